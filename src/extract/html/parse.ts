@@ -1,0 +1,177 @@
+import { TreeBuilder } from "./builder.js";
+import { BLOCK, LEAVES_FOREIGN, type Name, RAW_TEXT, RESOURCE, VOID } from "./names.js";
+import { decodeEntities, isLetter, Tokenizer } from "./tokenizer.js";
+import { append, attribute, Node, setAttribute, TEXT } from "./tree.js";
+
+/** Bounds memory. A 20 MB table of short cells stays under it. */
+export const MAX_NODES = 4_000_000;
+/** The `tag` of the only comments that are kept: those with which React marks a part that it streams later. */
+export const STREAM_MARK = "#stream";
+
+export interface ParsedHtml {
+  /** The `html` element. Its only child is `body`. */
+  root: Node;
+  body: Node;
+  /** The title, meta, link, base, script and style elements. Each knows its parent, but is not among its children. */
+  resources: Node[];
+  /** The tags that occur in `body`, so that a step can skip a walk that would find nothing. */
+  tags: Set<string>;
+  /** Whether the page had more than `maxNodes` nodes, and its end was left out. */
+  truncated: boolean;
+}
+
+export interface ParseOptions {
+  /** In XHTML any tag can close itself, and CDATA sections are text. */
+  xhtml?: boolean;
+  maxNodes?: number;
+}
+
+/** Parses in one pass, to the structure that a browser without scripts would give. An `svg` keeps only its name. */
+export function parseHtml(html: string, options: ParseOptions = {}): ParsedHtml {
+  return new Parser(html, options.xhtml ?? false).parse(options.maxNodes ?? MAX_NODES);
+}
+
+class Parser {
+  private readonly tokenizer: Tokenizer;
+  private readonly builder = new TreeBuilder();
+  private readonly root = new Node("html", "", true);
+  private readonly resources: Node[] = [];
+  private readonly tags = new Set<string>();
+  private readonly xhtml: boolean;
+  private inMath = false;
+
+  constructor(html: string, xhtml: boolean) {
+    this.tokenizer = new Tokenizer(html);
+    this.xhtml = xhtml;
+  }
+
+  parse(maxNodes: number): ParsedHtml {
+    const { tokenizer, builder, root, resources, tags } = this;
+    const { source } = tokenizer;
+    while (tokenizer.position < source.length && builder.nodeCount + resources.length < maxNodes) {
+      const start = tokenizer.position;
+      const markup = this.findMarkup(start);
+      if (markup > start) this.addText(decodeEntities(source.slice(start, markup)));
+      if (markup < source.length) this.readMarkup(markup);
+      else tokenizer.position = markup;
+    }
+    append(root, builder.body);
+    return { root, body: builder.body, resources, tags, truncated: tokenizer.position < source.length };
+  }
+
+  private findMarkup(from: number): number {
+    const { source } = this.tokenizer;
+    let at = source.charCodeAt(from) === 60 ? from : source.indexOf("<", from);
+    for (; at >= 0 && at + 1 < source.length; at = source.indexOf("<", at + 1)) {
+      const next = source.charCodeAt(at + 1);
+      if (next === 47 || isLetter(next) || next === 33 || next === 63) return at;
+    }
+    return source.length;
+  }
+
+  private addText(text: string): void {
+    this.builder.addText(text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text);
+  }
+
+  private readMarkup(at: number): void {
+    const { tokenizer } = this;
+    const { source } = tokenizer;
+    const next = source.charCodeAt(at + 1);
+    if (isLetter(next)) this.readStartTag(tokenizer.readTagName(at + 1));
+    else if (next === 47 && isLetter(source.charCodeAt(at + 2))) this.readEndTag(tokenizer.readTagName(at + 2));
+    else if (source.startsWith("!--", at + 1)) this.addComment(tokenizer.readComment(at + 4));
+    else if ((this.xhtml || this.inMath) && source.startsWith("![CDATA[", at + 1)) {
+      this.addText(tokenizer.readUntil("]]>", at + 9));
+    } else tokenizer.readUntil(">", at + 2);
+  }
+
+  private addComment(text: string): void {
+    if (text.length > 2 || !/^(?:\$[?!~]?|\/\$)$/.test(text)) return;
+    this.builder.nodeCount++;
+    append(this.builder.current, new Node(STREAM_MARK, text));
+  }
+
+  private readStartTag(tag: Name): void {
+    const { tokenizer, builder } = this;
+    const { name, flags } = tag;
+    if (name === "html" || name === "body" || name === "head" || name === "frameset") {
+      tokenizer.readAttributes(name === "html" ? this.root : name === "body" ? builder.body : null);
+      return;
+    }
+    const element = new Node(name === "image" ? "img" : name, "", (flags & BLOCK) !== 0);
+    if (!tokenizer.readAttributes(element)) return;
+    const isEmpty = (flags & VOID) !== 0 || (tokenizer.selfClosing && this.mayCloseItself(name));
+    if (flags & RAW_TEXT && !isEmpty) this.readRawText(element);
+    if (flags & RESOURCE && !(name === "script" && attribute(element, "type")?.startsWith("math/"))) {
+      element.parent = builder.current;
+      this.resources.push(element);
+      return;
+    }
+    this.tags.add(name);
+    builder.addElement(element, tag, !isEmpty && !(flags & RAW_TEXT) && name !== "svg");
+    if (isEmpty) return;
+    if (name === "svg") this.skipSvg(element);
+    else if (name === "math") this.inMath = true;
+    else if (name === "pre" || name === "listing") this.skipNewline();
+  }
+
+  private mayCloseItself(name: string): boolean {
+    if (this.inMath) this.inMath = this.builder.isOpen("math");
+    return this.xhtml || this.inMath || name === "svg" || name === "math";
+  }
+
+  private readEndTag(tag: Name): void {
+    if (!this.tokenizer.readAttributes(null) || tag.name === "body" || tag.name === "html") return;
+    if (tag.name === "br") this.builder.addElement(new Node("br"), tag, false);
+    else this.builder.close(tag);
+    if (tag.name === "math") this.inMath = false;
+  }
+
+  private readRawText(element: Node): void {
+    const { tag } = element;
+    const text = this.tokenizer.readRawText(tag);
+    if (tag === "iframe" || tag === "noembed" || text === "") return;
+    this.builder.nodeCount++;
+    append(element, new Node(TEXT, tag === "title" || tag === "textarea" ? decodeEntities(text) : text));
+  }
+
+  private skipNewline(): void {
+    const { tokenizer } = this;
+    if (tokenizer.source.charCodeAt(tokenizer.position) === 13) tokenizer.position++;
+    if (tokenizer.source.charCodeAt(tokenizer.position) === 10) tokenizer.position++;
+  }
+
+  /** Moves past an image's shapes, taking its `title` as its label. It stops where a browser would end the image. */
+  private skipSvg(svg: Node): void {
+    const { tokenizer } = this;
+    const { source } = tokenizer;
+    const open = ["svg"];
+    while (open.length > 0 && tokenizer.position < source.length) {
+      const at = this.findMarkup(tokenizer.position);
+      const isEnd = source.charCodeAt(at + 1) === 47;
+      const nameStart = at + (isEnd ? 2 : 1);
+      if (!isLetter(source.charCodeAt(nameStart))) {
+        if (source.startsWith("<!--", at)) tokenizer.readComment(at + 4);
+        else tokenizer.readUntil(source.startsWith("<![CDATA[", at) ? "]]>" : ">", at);
+        continue;
+      }
+      const { name, flags } = tokenizer.readTagName(nameStart);
+      const depth = isEnd ? open.lastIndexOf(name) : -1;
+      const leaves = isEnd ? depth < 0 && this.builder.isOpen(name) : flags & LEAVES_FOREIGN;
+      if (leaves && !open.some(holdsHtml)) {
+        tokenizer.position = at;
+        return;
+      }
+      tokenizer.readAttributes(null);
+      if (depth >= 0) open.length = depth;
+      if (isEnd || tokenizer.selfClosing || flags & VOID) continue;
+      if (name === "title" && open.length === 1 && attribute(svg, "aria-label") === undefined) {
+        const title = source.slice(tokenizer.position, this.findMarkup(tokenizer.position));
+        setAttribute(svg, "aria-label", decodeEntities(title));
+      }
+      if (open.length < 64) open.push(name);
+    }
+  }
+}
+
+const holdsHtml = (name: string): boolean => name === "foreignobject" || name === "desc" || name === "title";

@@ -1,0 +1,90 @@
+/** The `tag` of a text node. */
+export const TEXT = "#text";
+
+/** Shared by all nodes that have none, so never changed in place. */
+const NO_CHILDREN: readonly Node[] = [];
+const NO_ATTRIBUTES: readonly string[] = [];
+
+/** An element or a run of text. One class serves both, so that every walk over the tree stays monomorphic. */
+export class Node {
+  /** The lower-case tag name, or `TEXT`. */
+  tag: string;
+  /** The decoded characters of a text node, white space as written. Empty for an element. */
+  text: string;
+  /** Whether the element starts and ends a line: by its tag, or by its style. */
+  block: boolean;
+  parent: Node | null = null;
+  /** To prune, assign a new array. */
+  children: readonly Node[] = NO_CHILDREN;
+  id = "";
+  className = "";
+  /** Names and values in turn, apart from `id` and `class`. Only those listed in names.ts are kept. */
+  attributes: readonly string[] = NO_ATTRIBUTES;
+  /** Free for content selection to use, as an index into its own arrays. */
+  mark = 0;
+
+  constructor(tag: string, text = "", block = false) {
+    this.tag = tag;
+    this.text = text;
+    this.block = block;
+  }
+}
+
+export function attribute(node: Node, name: string): string | undefined {
+  const { attributes } = node;
+  for (let i = 0; i < attributes.length; i += 2) if (attributes[i] === name) return attributes[i + 1];
+  return undefined;
+}
+
+export function setAttribute(node: Node, name: string, value: string): void {
+  node.attributes = [name, value, ...node.attributes];
+}
+
+export function append(parent: Node, child: Node): void {
+  child.parent = parent;
+  if (parent.children.length === 0) parent.children = [child];
+  else (parent.children as Node[]).push(child);
+}
+
+export function setChildren(parent: Node, children: readonly Node[]): void {
+  parent.children = children;
+  for (const child of children) child.parent = parent;
+}
+
+export function createElement(tag: string, block: boolean, children: readonly Node[]): Node {
+  const element = new Node(tag, "", block);
+  setChildren(element, children);
+  return element;
+}
+
+/** All text beneath a node, as written, with a space at each block boundary and line break. */
+export function textOf(node: Node): string {
+  if (node.tag === TEXT) return node.text;
+  let text = "";
+  for (const child of node.children) text += child.block || child.tag === "br" ? ` ${textOf(child)} ` : textOf(child);
+  return text;
+}
+
+/** The first descendant, in document order, that passes the test. */
+export function find(node: Node, test: (node: Node) => boolean): Node | undefined {
+  for (const child of node.children) {
+    const found = test(child) ? child : find(child, test);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** The descendants that pass the test, without looking inside those that do. */
+export function findAll(node: Node, test: (node: Node) => boolean, found: Node[] = []): Node[] {
+  for (const child of node.children) {
+    if (test(child)) found.push(child);
+    else findAll(child, test, found);
+  }
+  return found;
+}
+
+/** The node itself or its nearest ancestor that passes the test. */
+export function closest(node: Node | null, test: (node: Node) => boolean): Node | undefined {
+  for (let at = node; at; at = at.parent) if (test(at)) return at;
+  return undefined;
+}
