@@ -1,0 +1,152 @@
+import { availableParallelism } from "node:os";
+import { ToolError } from "../errors.js";
+import type { Reading, ReadOptions } from "./document.js";
+import { readDocument } from "./read.js";
+import { ReaderThread } from "./reader-thread.js";
+import { sniff } from "./sniff.js";
+
+export interface Extractor {
+  /** Rejects with `signal.reason` when aborted, and ends the work if it runs on a thread. */
+  read(bytes: Uint8Array, options: ReadOptions, signal: AbortSignal): Promise<Reading>;
+  close(): Promise<void>;
+}
+
+interface PoolOptions {
+  cores?: number;
+  heapLimitMb?: number;
+  /** The script that the threads run. */
+  entry?: string | URL;
+}
+
+/** A page this small is read in about the time it takes to hand it to a thread and back. */
+const SMALL_PAGE_BYTES = 32 * 1024;
+/** Up to this size, one page is read sooner than a thread can start. */
+const ORDINARY_PAGE_BYTES = 1024 * 1024;
+/** A read that has run this long gives up its core's turn, so that the reads behind it go ahead. */
+const SLOW_READ_MS = 500;
+const IDLE_THREAD_MS = 60_000;
+
+export function createExtractor(options: PoolOptions = {}): Extractor {
+  return new Pool(options);
+}
+
+class Pool implements Extractor {
+  readonly #cores: number;
+  /** Bounds memory when slow reads pile up. */
+  readonly #maxThreads: number;
+  readonly #startThread: () => ReaderThread;
+  readonly #busy = new Set<ReaderThread>();
+  readonly #slow = new Set<ReaderThread>();
+  readonly #idle = new Map<ReaderThread, NodeJS.Timeout>();
+  readonly #waiting = new Set<{ start(): void; reject(reason: unknown): void }>();
+  #hasReadOrdinaryPage = false;
+  #closed = false;
+
+  constructor({ cores = availableParallelism(), heapLimitMb = 1024, entry }: PoolOptions) {
+    this.#cores = cores;
+    this.#maxThreads = Math.max(8, 2 * cores);
+    this.#startThread = () => new ReaderThread(heapLimitMb, entry);
+  }
+
+  async read(bytes: Uint8Array, options: ReadOptions, signal: AbortSignal): Promise<Reading> {
+    signal.throwIfAborted();
+    if (this.#closed) throw closedError();
+    if (this.#claimInline(bytes, options)) {
+      const reading = await readDocument(bytes, options);
+      signal.throwIfAborted();
+      return reading;
+    }
+    return new Promise((resolve, reject) => {
+      const leaveQueue = (reason: unknown): void => {
+        signal.removeEventListener("abort", onAbort);
+        this.#waiting.delete(turn);
+        reject(reason);
+      };
+      const onAbort = (): void => leaveQueue(signal.reason);
+      const turn = {
+        start: (): void => {
+          signal.removeEventListener("abort", onAbort);
+          this.#readOnThread(bytes, options, signal).then(resolve, reject);
+        },
+        reject: leaveQueue,
+      };
+      signal.addEventListener("abort", onAbort);
+      this.#waiting.add(turn);
+      this.#startWaiting();
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const turn of this.#waiting) turn.reject(closedError());
+    const threads = [...this.#busy, ...this.#idle.keys()];
+    for (const timer of this.#idle.values()) clearTimeout(timer);
+    this.#idle.clear();
+    await Promise.all(threads.map((thread) => thread.end(closedError())));
+  }
+
+  /** Whether to read on the calling thread. The first ordinary page is, as it may be the only one. */
+  #claimInline(bytes: Uint8Array, options: ReadOptions): boolean {
+    const { kind } = sniff(bytes, options);
+    if (kind === "binary") return true;
+    if (kind === "pdf" || bytes.length > ORDINARY_PAGE_BYTES) return false;
+    if (kind === "text" || kind === "markdown" || bytes.length <= SMALL_PAGE_BYTES) return true;
+    const isFirst = !this.#hasReadOrdinaryPage;
+    this.#hasReadOrdinaryPage = true;
+    return isFirst;
+  }
+
+  #startWaiting(): void {
+    for (const turn of this.#waiting) {
+      if (this.#busy.size - this.#slow.size >= this.#cores || this.#busy.size >= this.#maxThreads) return;
+      this.#waiting.delete(turn);
+      turn.start();
+    }
+  }
+
+  async #readOnThread(bytes: Uint8Array, options: ReadOptions, signal: AbortSignal): Promise<Reading> {
+    signal.throwIfAborted();
+    const thread = this.#takeIdle() ?? this.#startThread();
+    this.#busy.add(thread);
+    const onAbort = (): void => void thread.end(signal.reason);
+    signal.addEventListener("abort", onAbort);
+    const slowTimer = setTimeout(() => {
+      this.#slow.add(thread);
+      this.#startWaiting();
+    }, SLOW_READ_MS);
+    try {
+      return await thread.read(bytes, options);
+    } finally {
+      clearTimeout(slowTimer);
+      signal.removeEventListener("abort", onAbort);
+      this.#busy.delete(thread);
+      this.#slow.delete(thread);
+      this.#release(thread);
+    }
+  }
+
+  /** The thread used last: its code is the warmest, and the others are left to expire. */
+  #takeIdle(): ReaderThread | undefined {
+    for (const [thread, timer] of [...this.#idle].reverse()) {
+      clearTimeout(timer);
+      this.#idle.delete(thread);
+      if (thread.alive) return thread;
+    }
+    return undefined;
+  }
+
+  #release(thread: ReaderThread): void {
+    const retire = (): void => {
+      clearTimeout(this.#idle.get(thread));
+      this.#idle.delete(thread);
+      void thread.end();
+    };
+    if (thread.alive) this.#idle.set(thread, setTimeout(retire, IDLE_THREAD_MS).unref());
+    this.#startWaiting();
+    if (this.#idle.has(thread) && this.#idle.size > this.#cores) retire();
+  }
+}
+
+function closedError(): ToolError {
+  return new ToolError("cancelled", "The web tools were closed before this document was read.");
+}

@@ -1,0 +1,174 @@
+export const SNIFF_BYTES = 1024;
+
+export interface Sniffed {
+  kind: "html" | "pdf" | "feed" | "markdown" | "text" | "binary";
+  /** What the body is, which may not be what the server called it. Always a well-formed type. */
+  mediaType: string;
+}
+
+interface Source {
+  contentType?: string | undefined;
+  url?: string | undefined;
+}
+
+/** How binary formats begin, read as Latin-1. */
+const SIGNATURES: [start: string, mediaType: string, offset?: number][] = [
+  ["\x89PNG", "image/png"],
+  ["\xff\xd8\xff", "image/jpeg"],
+  ["GIF8", "image/gif"],
+  ["WEBP", "image/webp", 8],
+  ["ftypavif", "image/avif", 4],
+  ["ftyp", "video/mp4", 4],
+  ["\x1aE\xdf\xa3", "video/webm"],
+  ["WAVE", "audio/wav", 8],
+  ["ID3", "audio/mpeg"],
+  ["OggS", "application/ogg"],
+  ["wOF2", "font/woff2"],
+  ["wOFF", "font/woff"],
+  ["PK\x03\x04", "application/zip"],
+  ["\x1f\x8b", "application/gzip"],
+  ["\xfd7zXZ", "application/x-xz"],
+  ["(\xb5/\xfd", "application/zstd"],
+  ["7z\xbc\xaf", "application/x-7z-compressed"],
+  ["\x7fELF", "application/x-executable"],
+  ["\0asm", "application/wasm"],
+  ["SQLite format 3", "application/vnd.sqlite3"],
+];
+
+const MEDIA_TYPE = /^[a-z\d][\w.+-]{0,40}\/[a-z\d][\w.+-]{0,100}$/;
+const MEANINGLESS_TYPE = /\/(?:octet-stream|unknown|(?:x-|force-)?download|binary)$/;
+const BINARY_TYPE =
+  /^(?:image|audio|video|font)\/|^application\/(?:(?:x-)?(?:g?zip|tar|bzip2|xz|7z|rar)|wasm|msword|vnd\.(?:ms-|openxml|oasis))/;
+const TEXT_TYPE = /^text\/|[/+](?:json|xml)$|mpegurl$/;
+/** Random bytes have about one control code in ten; text has a stray one at most. */
+const MAX_CONTROL_SHARE = 0.03;
+
+/** What may precede the root element: white space, processing instructions and comments. */
+const PROLOGUE = /^(?:\s|<\?[^>]*>|<!--[\s\S]*?-->)*/;
+const HTML_DOCUMENT = /^<(?:!doctype\s+html|html|head|body)[\s>]/i;
+const HTML_FRAGMENT =
+  /^<(?:title|meta|link|script|style|iframe|h[1-6]|div|p|a|b|br|span|font|center|table|[uod]l|pre|img|form|main|article|section|header|nav|blockquote|figure)[\s/>]/i;
+const FEED_ROOT = /^(?:<!doctype[^>]*>\s*)?<(?:(rss)|(?:\w+:)?(feed)|rdf:RDF(?=[^>]*purl\.org\/rss))[\s>]/i;
+const JSON_START = /^\s*(?:\{\s*(?:"|\}\s*$)|\[\s*(?:[{["]|-?[\d.]+\s*,|\]\s*$))/;
+const MARKDOWN_START = /^(?:---\r?\n[\s\S]*?\n---\s+)?# \S[\s\S]*(?:\n\r?\n#{2,3} \S|\n```|\]\(\S+\))/;
+const MARKDOWN_FILE = /\.(?:md|mdx|markdown|mdown|mkd)$|\/llms(?:-\w+)?\.txt$/i;
+const NON_PAGE_FILE = /\.(?!(?:[sx]?html?|php|aspx?|jsp|cgi|xml|rss|atom)$)[a-z][a-z\d]{0,9}$/i;
+const RAW_FILE_ADDRESS =
+  /^(?:raw|cdn)\.|^[^/]*usercontent\.|\/(?:raw|plain|blob_plain)(?:\/|$)|[?&](?:raw|format=raw)\b/i;
+
+/** What a body is, from its first `SNIFF_BYTES` bytes (fewer only if it is shorter), its header and its address. */
+export function sniff(head: Uint8Array, { contentType, url }: Source): Sniffed {
+  const bytes = Buffer.from(head.buffer, head.byteOffset, Math.min(head.length, SNIFF_BYTES));
+  const declared = declaredType(contentType);
+  const latin1 = bytes.toString("latin1");
+  if (isPdf(latin1, declared)) return { kind: "pdf", mediaType: "application/pdf" };
+
+  const wideText = decodeUtf16(bytes, contentType);
+  const text = wideText ?? latin1.replace(/^\xef\xbb\xbf/, "");
+  const markup = text.replace(PROLOGUE, "");
+  const controls = countControls(text);
+  const signature = SIGNATURES.find(([start, , offset]) => latin1.startsWith(start, offset));
+  const declaredBinary = BINARY_TYPE.test(declared) && !TEXT_TYPE.test(declared);
+  const isBinary = signature
+    ? controls > 0 || /^[\x7f-\xff]/.test(signature[0])
+    : controls > Math.max(1, text.length * MAX_CONTROL_SHARE);
+  if (isBinary && !HTML_DOCUMENT.test(markup)) {
+    const fallback = declared === "" || TEXT_TYPE.test(declared) ? "application/octet-stream" : declared;
+    return { kind: "binary", mediaType: declaredBinary ? declared : (signature?.[1] ?? fallback) };
+  }
+  // An error page often keeps the type of the file that was asked for.
+  if (declaredBinary || declared === "application/pdf") {
+    if (HTML_DOCUMENT.test(markup)) return { kind: "html", mediaType: "text/html" };
+    if (JSON_START.test(text)) return { kind: "text", mediaType: "application/json" };
+    // Windows servers give Excel's type to every CSV file.
+    if (declaredBinary && declared !== "application/vnd.ms-excel") return { kind: "binary", mediaType: declared };
+  }
+  return sniffText(text, markup, declared, addressOf(url));
+}
+
+function sniffText(text: string, markup: string, declared: string, { path, full }: Address): Sniffed {
+  const isPlain = declared === "text/plain";
+  const isHtml = declared === "text/html" || declared === "application/xhtml+xml";
+  const isXml = /[/+]xml$/.test(declared);
+  const isVague = isPlain || declared === "";
+  if (/^text\/(?:x-)?(?:markdown|mdx)$/.test(declared) || (isVague && MARKDOWN_FILE.test(path))) {
+    return { kind: "markdown", mediaType: "text/markdown" };
+  }
+  if (isPlain && RAW_FILE_ADDRESS.test(full)) return { kind: "text", mediaType: declared };
+
+  const feed = FEED_ROOT.exec(markup);
+  if (feed && (isVague || isHtml || isXml)) {
+    return { kind: "feed", mediaType: feed[2] ? "application/atom+xml" : "application/rss+xml" };
+  }
+  if (JSON_START.test(text) && (isVague || isHtml)) return { kind: "text", mediaType: "application/json" };
+  if (isHtml) return { kind: "html", mediaType: declared };
+
+  const isSourceFile = NON_PAGE_FILE.test(path);
+  const mayBePage = isVague ? !isSourceFile : isXml || declared === "application/json";
+  if (mayBePage && HTML_DOCUMENT.test(markup) && !(isXml && /^<(?:head|body)/i.test(markup))) {
+    return { kind: "html", mediaType: "text/html" };
+  }
+  // A comment that outlasts the sniffed bytes hides the root element.
+  if (declared === "" && !isSourceFile && !text.startsWith("<?xml") && isHtmlFragment(markup)) {
+    return { kind: "html", mediaType: "text/html" };
+  }
+  if (/^application\/(?:rss|atom)\+xml$/.test(declared)) return { kind: "feed", mediaType: declared };
+  if (isVague && (!isSourceFile || path.endsWith(".txt")) && MARKDOWN_START.test(text)) {
+    return { kind: "markdown", mediaType: "text/markdown" };
+  }
+  return { kind: "text", mediaType: declared === "" || declared === "application/pdf" ? "text/plain" : declared };
+}
+
+function isHtmlFragment(markup: string): boolean {
+  return HTML_FRAGMENT.test(markup) || markup.startsWith("<!--");
+}
+
+/** Empty when the header is missing, malformed or says nothing. */
+function declaredType(contentType: string | undefined): string {
+  const type = contentType?.split(/[;,]/, 1)[0]?.trim().toLowerCase() ?? "";
+  return MEDIA_TYPE.test(type) && !MEANINGLESS_TYPE.test(type) ? type : "";
+}
+
+/** Readers accept junk before the header, but a text that merely mentions it is no PDF. */
+function isPdf(latin1: string, declared: string): boolean {
+  if (/^(?:\xef\xbb\xbf)?\s*%PDF-\d/.test(latin1)) return true;
+  return (declared === "" || declared.endsWith("pdf")) && /%PDF-\d\.\d\s*[\r\n]/.test(latin1);
+}
+
+function decodeUtf16(bytes: Buffer, contentType: string | undefined): string | undefined {
+  const units = Buffer.from(bytes.subarray(0, bytes.length & ~1));
+  if (units.length === 0) return undefined;
+  const zeros = [0, 0];
+  for (const [index, byte] of units.entries()) if (byte === 0) zeros[index % 2] = (zeros[index % 2] ?? 0) + 1;
+  const [even = 0, odd = 0] = zeros;
+  const label = /charset\s*=\s*"?utf-16(be)?/i.exec(contentType ?? "");
+  const mark = units.readUInt16BE(0);
+  const mostUnits = units.length * 0.4;
+  const littleEndian = mark === 0xfffe || (odd > mostUnits && even === 0);
+  const bigEndian = mark === 0xfeff || (even > mostUnits && odd === 0);
+  if (!littleEndian && !bigEndian && !label) return undefined;
+  if (!littleEndian && (bigEndian || label?.[1])) units.swap16();
+  return units.toString("utf16le").replace(/^\ufeff/, "");
+}
+
+/** Codes that text does not use. Bell, backspace, form feed and escape occur in logs and in ISO-2022-JP. */
+function countControls(text: string): number {
+  let count = 0;
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code < 0x07 || (code > 0x0d && code < 0x20 && code !== 0x1b)) count++;
+  }
+  return count;
+}
+
+interface Address {
+  path: string;
+  /** Host, path and query. */
+  full: string;
+}
+
+function addressOf(url: string | undefined): Address {
+  if (url === undefined || !URL.canParse(url)) return { path: "", full: "" };
+  const { host, pathname, search } = new URL(url);
+  return { path: pathname, full: host + pathname + search };
+}

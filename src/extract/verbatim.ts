@@ -1,0 +1,35 @@
+import { structureOf } from "../reading/structure.js";
+import { decodeText } from "./decode.js";
+import type { Reading, ReadOptions } from "./document.js";
+import type { Sniffed } from "./sniff.js";
+import { findUrls, webLinks } from "./urls.js";
+
+/** A title is looked for only this near the top. */
+const TITLE_SEARCH_CHARS = 4000;
+const FRONT_MATTER_TITLE = /^---\r?\n(?:(?!---).*\r?\n)*?title: *(["']?)([^>|\s].*?)\1\r?\n/;
+const LINK_DESTINATION = /\]\(([^\s()<>]{1,2000})[ )]|^ {0,3}\[[^\]^\n]{1,200}\]: +([^\s<>]{1,2000})/gm;
+
+/** Markdown, JSON, CSV, XML, source and plain text: decoded, and otherwise as they came. */
+export function readVerbatim(bytes: Uint8Array, { kind, mediaType }: Sniffed, options: ReadOptions): Reading {
+  const isXml = kind === "feed" || mediaType.endsWith("xml");
+  const content = decodeText(bytes, { contentType: options.contentType, kind: isXml ? "xml" : "text" });
+  const isMarkdown = kind === "markdown";
+  let unescaped = content;
+  if (isXml) unescaped = content.replaceAll("&amp;", "&");
+  else if (mediaType.endsWith("json")) unescaped = content.replaceAll("\\/", "/").replaceAll("\\u0026", "&");
+  const written = findUrls(unescaped).map(({ url }) => url);
+  const destinations = isMarkdown ? Array.from(content.matchAll(LINK_DESTINATION), (link) => link[1] ?? link[2]) : [];
+  return {
+    title: isMarkdown ? markdownTitle(content.slice(0, TITLE_SEARCH_CHARS)) : "",
+    content,
+    warnings: [],
+    syntax: isMarkdown ? "markdown" : "verbatim",
+    anchors: new Map(),
+    links: webLinks([...written, ...destinations], options.url),
+  };
+}
+
+function markdownTitle(content: string): string {
+  const [first] = structureOf({ content, syntax: "markdown" }).headings;
+  return FRONT_MATTER_TITLE.exec(content)?.[2] ?? (first?.level === 1 ? first.title : "");
+}

@@ -1,0 +1,31 @@
+import { Console } from "node:console";
+import { parentPort } from "node:worker_threads";
+import { type ErrorCode, messageOf, ToolError } from "../errors.js";
+import type { Reading, ReadOptions } from "./document.js";
+import { readDocument } from "./read.js";
+
+export interface Request {
+  bytes: Uint8Array;
+  options: ReadOptions;
+}
+
+/** An error's class and fields do not survive `structuredClone`, so a ToolError travels as its parts. */
+export type Reply =
+  | { reading: Reading }
+  | { failure: { code: ErrorCode; message: string; retryable: boolean; rule: string | undefined } }
+  | { error: Error };
+
+// Stdout may carry a protocol, and a library that logs must not write to it.
+globalThis.console = new Console(process.stderr);
+
+async function answer({ bytes, options }: Request): Promise<Reply> {
+  try {
+    return { reading: await readDocument(bytes, options) };
+  } catch (error) {
+    if (!(error instanceof ToolError)) return { error: error instanceof Error ? error : new Error(messageOf(error)) };
+    const { code, message, retryable, rule } = error;
+    return { failure: { code, message, retryable, rule } };
+  }
+}
+
+parentPort?.on("message", async (request: Request) => parentPort?.postMessage(await answer(request)));
