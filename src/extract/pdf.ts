@@ -1,10 +1,10 @@
 import { getDocumentProxy } from "unpdf";
 import { ToolError } from "../errors.js";
 import type { Metadata, Reading, ReadOptions, Warning } from "./document.js";
-import { dropInvisible } from "./unseen-characters.js";
 import { type Block, layOut } from "./pdf/blocks.js";
 import { type Line, linesOf } from "./pdf/lines.js";
 import { renderPages } from "./pdf/render.js";
+import { dropInvisible } from "./unseen-characters.js";
 import { findUrls, webLinks } from "./urls.js";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
@@ -16,8 +16,17 @@ const MAX_LISTED_PAGES = 10;
 const PLACEHOLDER_TITLE =
   /^(?:untitled|no title|microsoft (?:word|powerpoint) - .*|.*\.(?:docx?|dvi|pdf|tex|indd|qxd))$/i;
 
+const UNDECODED_FONT: Warning = {
+  code: "truncated",
+  message:
+    "Text in this PDF's Chinese, Japanese or Korean fonts could not be decoded and may be missing. Look for an HTML version.",
+};
+
 export async function readPdf(bytes: Uint8Array, options: ReadOptions): Promise<Reading> {
-  const pdf = await open(bytes);
+  let lacksCharacterMap = false;
+  const pdf = await open(bytes, () => {
+    lacksCharacterMap = true;
+  });
   try {
     const { lines, links, damaged } = await readPages(pdf);
     if (damaged.length === lines.length) throw damagedError();
@@ -27,7 +36,7 @@ export async function readPdf(bytes: Uint8Array, options: ReadOptions): Promise<
     return {
       ...(await metadataOf(pdf, pages[0] ?? [])),
       content,
-      warnings: warningsFor(pages, damaged, pdf.numPages),
+      warnings: [...(lacksCharacterMap ? [UNDECODED_FONT] : []), ...warningsFor(pages, damaged, pdf.numPages)],
       syntax: markdown ? "markdown" : "verbatim",
       anchors: new Map(),
       links: webLinks([...links, ...findUrls(content).map(({ url }) => url)]),
@@ -37,10 +46,18 @@ export async function readPdf(bytes: Uint8Array, options: ReadOptions): Promise<
   }
 }
 
-async function open(bytes: Uint8Array): Promise<Pdf> {
+async function open(bytes: Uint8Array, onMissingCharacterMap: () => void): Promise<Pdf> {
+  /** PDF.js asks this for every font and character map that a file does not embed, so it loads nothing by itself. */
+  class NoExternalData {
+    async fetch({ kind }: { kind: string }): Promise<never> {
+      if (kind === "cMapUrl") onMissingCharacterMap();
+      throw new Error("External data is not loaded");
+    }
+  }
   try {
     // PDF.js takes over the buffer it is given, hence the copy.
     return await getDocumentProxy(new Uint8Array(bytes), {
+      BinaryDataFactory: NoExternalData,
       isEvalSupported: false,
       useWorkerFetch: false,
       useWasm: false,
@@ -113,10 +130,11 @@ async function metadataOf(pdf: Pdf, firstPage: Block[]): Promise<Metadata> {
     );
   };
   const declared = clean(info.Title) ?? clean(found?.metadata?.get("dc:title"));
-  const largest = firstPage.filter(({ kind }) => kind === "heading").sort((a, b) => b.size - a.size)[0];
+  const [first, second] = firstPage.filter(({ kind }) => kind === "heading").sort((a, b) => b.size - a.size);
+  const largest = first?.size === second?.size ? undefined : first;
   const day = /^(?:D:)?(\d{4})(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])/.exec(clean(info.CreationDate) ?? "");
   return {
-    title: declared && !PLACEHOLDER_TITLE.test(declared) ? declared : (largest?.text ?? declared ?? ""),
+    title: declared && !PLACEHOLDER_TITLE.test(declared) ? declared : (largest?.text ?? ""),
     author: clean(info.Author) ?? clean(found?.metadata?.get("dc:creator")),
     date: day?.slice(1).join("-"),
     language: clean(info.Language),

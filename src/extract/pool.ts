@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { ToolError } from "../errors.js";
 import type { Reading, ReadOptions } from "./document.js";
 import { readDocument } from "./read.js";
-import { ReaderThread } from "./reader-thread.js";
+import { outOfMemoryError, ReaderThread } from "./reader-thread.js";
 import { sniff } from "./sniff.js";
 
 export interface Extractor {
@@ -24,6 +24,7 @@ const SMALL_PAGE_BYTES = 32 * 1024;
 const ORDINARY_PAGE_BYTES = 1024 * 1024;
 /** A read that has run this long gives up its core's turn, so that the reads behind it go ahead. */
 const SLOW_READ_MS = 500;
+const MEMORY_CHECK_MS = 200;
 const IDLE_THREAD_MS = 60_000;
 
 export function createExtractor(options: PoolOptions = {}): Extractor {
@@ -32,6 +33,7 @@ export function createExtractor(options: PoolOptions = {}): Extractor {
 
 class Pool implements Extractor {
   readonly #cores: number;
+  readonly #heapLimitMb: number;
   /** Bounds memory when slow reads pile up. */
   readonly #maxThreads: number;
   readonly #startThread: () => ReaderThread;
@@ -44,6 +46,7 @@ class Pool implements Extractor {
 
   constructor({ cores = availableParallelism(), heapLimitMb = 1024, entry }: PoolOptions) {
     this.#cores = cores;
+    this.#heapLimitMb = heapLimitMb;
     this.#maxThreads = Math.max(8, 2 * cores);
     this.#startThread = () => new ReaderThread(heapLimitMb, entry);
   }
@@ -114,15 +117,28 @@ class Pool implements Extractor {
       this.#slow.add(thread);
       this.#startWaiting();
     }, SLOW_READ_MS);
+    const memoryTimer = this.#watchMemory(thread);
     try {
       return await thread.read(bytes, options);
     } finally {
       clearTimeout(slowTimer);
+      clearInterval(memoryTimer);
       signal.removeEventListener("abort", onAbort);
       this.#busy.delete(thread);
       this.#slow.delete(thread);
       this.#release(thread);
     }
+  }
+
+  /** A heap limit does not count buffers, and a PDF's streams can inflate to gigabytes of them. */
+  #watchMemory(thread: ReaderThread): NodeJS.Timeout {
+    const before = process.memoryUsage.rss();
+    let mostThreads = 1;
+    return setInterval(() => {
+      mostThreads = Math.max(mostThreads, this.#busy.size);
+      const grownMb = (process.memoryUsage.rss() - before) / 2 ** 20;
+      if (grownMb > this.#heapLimitMb * (mostThreads + 0.5)) void thread.end(outOfMemoryError());
+    }, MEMORY_CHECK_MS);
   }
 
   /** The thread used last: its code is the warmest, and the others are left to expire. */

@@ -3,8 +3,11 @@ import type { Reading, ReadOptions } from "./document.js";
 import { sniff } from "./sniff.js";
 
 /** Reads a body as what it is. Each reader is loaded when first needed. */
-export async function readDocument(bytes: Uint8Array, options: ReadOptions): Promise<Reading> {
-  const sniffed = sniff(bytes, options);
+export async function readDocument(bytes: Uint8Array, given: ReadOptions): Promise<Reading> {
+  const sniffed = sniff(bytes, given);
+  const options = sniffed.charset
+    ? { ...given, contentType: `${sniffed.mediaType}; charset=${sniffed.charset}` }
+    : given;
   if (sniffed.kind === "binary") throw unsupportedContent(sniffed.mediaType, bytes.length);
   if (sniffed.kind === "pdf") return (await import("./pdf.js")).readPdf(bytes, options);
   if (sniffed.kind === "feed" && !options.raw) {

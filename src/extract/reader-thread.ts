@@ -55,10 +55,14 @@ export class ReaderThread {
   }
 }
 
+export function outOfMemoryError(): ToolError {
+  return new ToolError(
+    "too_large",
+    "Reading this document takes more memory than is allowed. Look for a smaller version.",
+  );
+}
+
 function crashError(cause: unknown): ToolError {
-  if (codeOf(cause) === "ERR_WORKER_OUT_OF_MEMORY") {
-    const message = "Reading this document takes more memory than is allowed. Look for a smaller version of it.";
-    return new ToolError("too_large", message, { cause });
-  }
+  if (codeOf(cause) === "ERR_WORKER_OUT_OF_MEMORY") return outOfMemoryError();
   return new ToolError("unsupported_content", "The reader crashed on this document. Try another source.", { cause });
 }

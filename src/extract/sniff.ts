@@ -4,7 +4,11 @@ export interface Sniffed {
   kind: "html" | "pdf" | "feed" | "markdown" | "text" | "binary";
   /** What the body is, which may not be what the server called it. Always a well-formed type. */
   mediaType: string;
+  /** Set when the text is in UTF-16, which it may not declare. */
+  charset?: Utf16;
 }
+
+type Utf16 = "utf-16le" | "utf-16be";
 
 interface Source {
   contentType?: string | undefined;
@@ -63,8 +67,8 @@ export function sniff(head: Uint8Array, { contentType, url }: Source): Sniffed {
   const latin1 = bytes.toString("latin1");
   if (isPdf(latin1, declared)) return { kind: "pdf", mediaType: "application/pdf" };
 
-  const wideText = decodeUtf16(bytes, contentType);
-  const text = wideText ?? latin1.replace(/^\xef\xbb\xbf/, "");
+  const charset = utf16Order(bytes, contentType);
+  const text = charset ? decodeUtf16(bytes, charset) : latin1.replace(/^\xef\xbb\xbf/, "");
   const markup = text.replace(PROLOGUE, "");
   const controls = countControls(text);
   const signature = SIGNATURES.find(([start, , offset]) => latin1.startsWith(start, offset));
@@ -83,7 +87,7 @@ export function sniff(head: Uint8Array, { contentType, url }: Source): Sniffed {
     // Windows servers give Excel's type to every CSV file.
     if (declaredBinary && declared !== "application/vnd.ms-excel") return { kind: "binary", mediaType: declared };
   }
-  return sniffText(text, markup, declared, addressOf(url));
+  return { ...sniffText(text, markup, declared, addressOf(url)), ...(charset && { charset }) };
 }
 
 function sniffText(text: string, markup: string, declared: string, { path, full }: Address): Sniffed {
@@ -135,19 +139,24 @@ function isPdf(latin1: string, declared: string): boolean {
   return (declared === "" || declared.endsWith("pdf")) && /%PDF-\d\.\d\s*[\r\n]/.test(latin1);
 }
 
-function decodeUtf16(bytes: Buffer, contentType: string | undefined): string | undefined {
-  const units = Buffer.from(bytes.subarray(0, bytes.length & ~1));
-  if (units.length === 0) return undefined;
+function utf16Order(bytes: Buffer, contentType: string | undefined): Utf16 | undefined {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
+  if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return undefined;
+  // In Latin script every other byte is zero.
   const zeros = [0, 0];
-  for (const [index, byte] of units.entries()) if (byte === 0) zeros[index % 2] = (zeros[index % 2] ?? 0) + 1;
+  for (let at = bytes.indexOf(0); at >= 0; at = bytes.indexOf(0, at + 1)) zeros[at % 2] = (zeros[at % 2] ?? 0) + 1;
   const [even = 0, odd = 0] = zeros;
+  if (odd > bytes.length * 0.4 && even === 0) return "utf-16le";
+  if (even > bytes.length * 0.4 && odd === 0) return "utf-16be";
   const label = /charset\s*=\s*"?utf-16(be)?/i.exec(contentType ?? "");
-  const mark = units.readUInt16BE(0);
-  const mostUnits = units.length * 0.4;
-  const littleEndian = mark === 0xfffe || (odd > mostUnits && even === 0);
-  const bigEndian = mark === 0xfeff || (even > mostUnits && odd === 0);
-  if (!littleEndian && !bigEndian && !label) return undefined;
-  if (!littleEndian && (bigEndian || label?.[1])) units.swap16();
+  if (!label) return undefined;
+  return label[1] ? "utf-16be" : "utf-16le";
+}
+
+function decodeUtf16(bytes: Buffer, charset: Utf16): string {
+  const units = Buffer.from(bytes.subarray(0, bytes.length & ~1));
+  if (charset === "utf-16be") units.swap16();
   return units.toString("utf16le").replace(/^\ufeff/, "");
 }
 

@@ -46,7 +46,9 @@ export function findPassages(doc: TextDocument, words: string, maxChars: number)
     const wanted = wantedChars(unit, hit, hit === best);
     const span = withContext(structure, units, hit, Math.min(wanted, room));
     const header = tableHeaderFor(structure, span);
-    const choices = [header ? [header, span] : [span], [span]].map((added) => added.reduce(merge, spans));
+    const choices = [header ? [header, span] : [span], [span]].map((added) =>
+      added.reduce((merged, next) => merge(structure, merged, next), spans),
+    );
     const fitting = choices.find((choice) => charsOf(passagesOf(choice)) <= budget);
     if (fitting) spans = fitting;
     else if (hit === best) return narrow(structure, unit, query, budget);
@@ -92,9 +94,11 @@ function tableHeaderFor(structure: Structure, { start }: Span): Span | undefined
   return { start: frame.start, end: frame.bodyStart };
 }
 
-/** Adds a span. Spans that touch become one, in the place of the better. */
-function merge(spans: Span[], added: Span): Span[] {
-  const touching = spans.filter(({ start, end }) => start <= added.end && added.start <= end);
+/** Adds a span. Spans that overlap, or meet within a section, become one in the place of the better. */
+function merge({ headings }: Structure, spans: Span[], added: Span): Span[] {
+  const reaches = (end: number, start: number): boolean =>
+    end > start || (end === start && itemAt(headings, start)?.start !== start);
+  const touching = spans.filter(({ start, end }) => reaches(added.end, start) && reaches(end, added.start));
   if (touching.length === 0) return [...spans, added];
   const joined = {
     start: Math.min(added.start, ...touching.map(({ start }) => start)),

@@ -46,7 +46,7 @@ export function rank(structure: Structure, units: Unit[], query: Query): Hit[] {
     });
   }
 
-  const definitions = new Map(query.terms.map((term) => [term, definitionPatterns(term)]));
+  const definitions = new Map([...new Set(strongest)].map((term) => [term, term && definitionPatterns(term)]));
   return [...units.keys()]
     .filter((index) => strongest[index])
     .sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0))

@@ -12,11 +12,15 @@ interface Habits {
   bodySize: number;
   /** The distance between the lines of a paragraph, in font sizes. */
   leading: number;
+  /** Of a full line of text. */
+  lineWidth: number;
   /** Every word and hyphenated compound that stands whole on a line, in lower case. */
   words: Set<string>;
 }
 
-const HEADING_SIZE = 1.15;
+const HEADING_SCALE = 1.15;
+const MINOR_HEADING_SCALE = 1.07;
+const SECTION_NUMBER = /^\d{1,2}(?:\.\d{1,2})+\.? +\p{Lu}\p{Ll}/u;
 const MAX_HEADING_CHARS = 160;
 const PARAGRAPH_GAP = 1.15;
 const MAX_CODE_INDENT = 80;
@@ -59,13 +63,15 @@ function habitsOf(lines: Line[]): Habits {
   for (const { text } of lines) {
     for (const word of text.toLowerCase().match(/\p{L}+(?:-\p{L}+)*/gu) ?? []) words.add(word);
   }
-  return { bodySize, leading: commonest(distances) ?? 1.2, words };
+  const lineWidth =
+    commonest(lines.map((line) => [Math.round((line.right - line.left) / 10) * 10, weightOf(line)])) ?? 0;
+  return { bodySize, lineWidth, leading: commonest(distances) ?? 1.2, words };
 }
 
 function continues(group: Line[], line: Line, { leading }: Habits): boolean {
   const previous = group.at(-1) as Line;
   const drop = (previous.y - line.y) / line.size;
-  if (drop < 0 || Math.abs(previous.size - line.size) > 0.08 * line.size) return false;
+  if (drop < 0 || Math.abs(previous.size - line.size) > 0.06 * line.size) return false;
   const inCode = previous.monospace && group[0]?.monospace;
   if (inCode && line.monospace) return drop < 2.6 * leading;
   if (drop > PARAGRAPH_GAP * leading || inCode) return false;
@@ -77,13 +83,20 @@ function continues(group: Line[], line: Line, { leading }: Habits): boolean {
 
 function blockOf(lines: Line[], habits: Habits): Block {
   const size = halfPoints((lines[0] as Line).size);
-  const isLarge = size >= habits.bodySize * HEADING_SIZE;
-  if (!isLarge && lines.every((line) => line.monospace)) return { kind: "code", text: codeText(lines, habits), size };
-  const written = proseText(lines, habits);
-  const text = written.replace(DOT_LEADER, " ......");
-  const isHeading =
-    isLarge && !text.includes("......") && text.length <= MAX_HEADING_CHARS && /\p{L}.*\p{L}/u.test(text);
-  return isHeading ? { kind: "heading", text: text.replace(/\s+/g, " "), size } : { kind: "paragraph", text, size };
+  const scale = size / habits.bodySize;
+  if (scale < HEADING_SCALE && lines.every((line) => line.monospace)) {
+    return { kind: "code", text: codeText(lines, habits), size };
+  }
+  const text = proseText(lines, habits).replace(DOT_LEADER, " ......");
+  if (isHeading(text, lines, scale)) return { kind: "heading", text: text.replace(/\s+/g, " "), size };
+  return { kind: "paragraph", text, size };
+}
+
+function isHeading(text: string, lines: Line[], scale: number): boolean {
+  if (text.length > MAX_HEADING_CHARS || text.includes("......") || !/\p{L}{2}/u.test(text)) return false;
+  if (scale >= HEADING_SCALE) return true;
+  const standsAlone = lines.length === 1 && text.length <= MAX_HEADING_CHARS / 2 && !/[.,;:\d]$/.test(text);
+  return standsAlone && (scale >= MINOR_HEADING_SCALE || (scale >= 1 && SECTION_NUMBER.test(text)));
 }
 
 function codeText(lines: Line[], { leading }: Habits): string {
@@ -99,22 +112,35 @@ function codeText(lines: Line[], { leading }: Habits): string {
 }
 
 /** Undoes the breaks that the margin made, and keeps those that the author did. */
-function proseText(lines: Line[], { words }: Habits): string {
+function proseText(lines: Line[], { words, lineWidth }: Habits): string {
   const margin = lines.reduce((right, line) => Math.max(right, line.right), Number.NEGATIVE_INFINITY);
   return lines
     .map((line, index) => {
       const next = lines[index + 1];
       if (!next) return line.text;
-      const unspaced = UNSPACED.test(line.text.slice(-1)) || UNSPACED.test(next.text.charAt(0));
-      const nextWordChars = unspaced ? 4 : `${next.text} `.indexOf(" ") + 3;
-      const wordHadRoom = line.right + (nextWordChars * (next.right - next.left)) / next.text.length < margin;
-      const isRow = (line.hasColumns && next.hasColumns) || (next.hasColumns && next.left <= line.left);
-      if (wordHadRoom || isRow || BULLET.test(next.text) || line.text.search(DOT_LEADER) >= 0) return `${line.text}\n`;
-      if (/\p{L}-$/u.test(line.text))
-        return isBrokenWord(line.text, next.text, words) ? line.text.slice(0, -1) : line.text;
-      return unspaced ? line.text : `${line.text} `;
+      if (!wraps(line, next, margin, lineWidth)) return `${line.text}\n`;
+      if (!/\p{L}-$/u.test(line.text)) return isUnspaced(line, next) ? line.text : `${line.text} `;
+      return isBrokenWord(line.text, next.text, words) ? line.text.slice(0, -1) : line.text;
     })
     .join("");
+}
+
+function isUnspaced(line: Line, next: Line): boolean {
+  return UNSPACED.test(line.text.slice(-1)) || UNSPACED.test(next.text.charAt(0));
+}
+
+function isMostlyFigures({ text }: Line): boolean {
+  return text.replace(/[^\d]/g, "").length > text.replace(/\P{L}/gu, "").length;
+}
+
+function wraps(line: Line, next: Line, margin: number, lineWidth: number): boolean {
+  const isRow = next.hasColumns && (line.hasColumns || next.left <= line.left);
+  if (isRow || isMostlyFigures(line) || BULLET.test(next.text) || line.text.search(DOT_LEADER) >= 0) return false;
+  const nextWordChars = isUnspaced(line, next) ? 4 : `${next.text} `.indexOf(" ") + 3;
+  if (line.right + (nextWordChars * (next.right - next.left)) / next.text.length < margin) return false;
+  // The longest line of a narrow block may end a list item as well as meet a margin.
+  const isNarrow = line.right - line.left < 0.6 * lineWidth;
+  return !isNarrow || (line.text.includes(" ") && /^\p{Ll}/u.test(next.text));
 }
 
 /** Whether the hyphen at the end of a line only breaks a word, judged by how the document spells it elsewhere. */
