@@ -1,0 +1,112 @@
+// Reads a corpus of labelled pages and scores extracted text by each set's published metric.
+// A corpus is a folder of sets; a set is `index.jsonl.gz` (a row a page) and `html/<id>.html.gz`.
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+
+export const FOLDS = 5;
+
+/** Where training leaves the model that has seen no site of the fold. */
+export const foldModelFile = (fold) => new URL(`../.cache/content-model-fold-${fold}.bin`, import.meta.url);
+
+/** Every page of every set, in the order of the indexes. */
+export function readCorpus(directory) {
+  const indexOf = (set) => join(directory, set, "index.jsonl.gz");
+  const sets = existsSync(directory) ? readdirSync(directory).filter((set) => existsSync(indexOf(set))) : [];
+  if (sets.length === 0) throw new Error(`${directory} is not a corpus: no folder in it has an index.jsonl.gz`);
+  return sets.sort().flatMap((set) =>
+    gunzipSync(readFileSync(indexOf(set)))
+      .toString()
+      .trim()
+      .split("\n")
+      .map((line) => {
+        const row = JSON.parse(line);
+        const site = siteOf(row);
+        const file = join(directory, set, "html", `${row.id}.html.gz`);
+        return { ...row, url: row.url || undefined, set, site, fold: draw(site) % FOLDS, file };
+      }),
+  );
+}
+
+export const readBytes = (page) => gunzipSync(readFileSync(page.file));
+
+/** A number that depends on the text alone, for splits and samples that are the same in every run. */
+export const draw = (text) => createHash("sha1").update(text).digest().readUInt32BE();
+
+export const sample = (pages, size) => pages.toSorted((a, b) => draw(a.id) - draw(b.id)).slice(0, size);
+
+/** The name before the public suffix, so that `shop.acme.com` and `acme.co.uk`, which share templates, are one site. */
+function siteOf({ url, id }) {
+  // An archived page's address ends with the original one, and a few rows have only `tag::host-page.html`.
+  const host = /^.*(?:https?:\/\/|::(?:www\.)?)([\w.-]+)/.exec(url)?.[1];
+  if (!host) return id;
+  const name = url.includes("::") ? host.split(".")[0] : host.replace(/(\.(com?|org?|net|gov|gv|ac|edu))?\.\w+$/, "");
+  return name.split(".").at(-1).toLowerCase();
+}
+
+export const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
+export const squeeze = (text) => text.normalize("NFC").replace(/\s+/g, " ").trim();
+
+const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
+const mean = (items, value) => sum(items, value) / items.length;
+const f1Of = (precision, recall) => (precision + recall === 0 ? 0 : (2 * precision * recall) / (precision + recall));
+
+/** Precision, recall and F1 of one page's bag of words. */
+export function scoreWords(text, expectedText) {
+  const [found, expected] = [wordsOf(text), wordsOf(expectedText)];
+  if (found.length === 0 || expected.length === 0) {
+    const agreement = found.length === expected.length ? 1 : 0;
+    return { precision: agreement, recall: agreement, f1: agreement };
+  }
+  const unmatched = new Map();
+  for (const word of expected) unmatched.set(word, (unmatched.get(word) ?? 0) + 1);
+  for (const word of found) if (unmatched.get(word)) unmatched.set(word, unmatched.get(word) - 1);
+  const matched = expected.length - sum([...unmatched.values()], (count) => count);
+  const [precision, recall] = [matched / found.length, matched / expected.length];
+  return { precision, recall, f1: f1Of(precision, recall) };
+}
+
+function scoreFullTexts(pages, textOf) {
+  const scores = pages.map((page) => ({ type: page.type, ...scoreWords(textOf(page), page.text) }));
+  const byType = [...new Set(pages.map((page) => page.type))].sort().map((type) => {
+    const ofType = scores.filter((score) => score.type === type);
+    return [type, mean(ofType, (score) => score.f1)];
+  });
+  return {
+    f1: mean(scores, (score) => score.f1),
+    precision: mean(scores, (score) => score.precision),
+    recall: mean(scores, (score) => score.recall),
+    lost: mean(scores, (score) => (score.recall < 0.5 ? 1 : 0)),
+    ...Object.fromEntries(byType),
+  };
+}
+
+function scoreSnippets(pages, textOf) {
+  const counts = pages.map((page) => {
+    const text = squeeze(textOf(page));
+    const present = (snippets) => snippets.filter((snippet) => text.includes(squeeze(snippet))).length;
+    return { right: present(page.with), wrong: present(page.without) };
+  });
+  const right = sum(counts, (count) => count.right);
+  const precision = right / sum(counts, (count) => count.right + count.wrong);
+  const recall = right / sum(pages, (page) => page.with.length);
+  return { f1: f1Of(precision, recall), precision, recall };
+}
+
+/** Scores by set: word F1 averaged over pages where the set has full texts, else F1 over its snippets. */
+export function scoreSets(pages, textOf) {
+  const scores = {};
+  for (const set of new Set(pages.map((page) => page.set))) {
+    const ofSet = pages.filter((page) => page.set === set);
+    scores[set] = (ofSet[0].text === undefined ? scoreSnippets : scoreFullTexts)(ofSet, textOf);
+  }
+  return scores;
+}
+
+export function formatScores(scores) {
+  const figures = (ofSet) => Object.entries(ofSet).map(([name, value]) => `${name}=${value.toFixed(3)}`);
+  return Object.entries(scores)
+    .map(([set, ofSet]) => `${set}: ${figures(ofSet).join(" ")}`)
+    .join("\n");
+}

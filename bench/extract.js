@@ -1,0 +1,146 @@
+// Times five ways from a page's bytes to Markdown on one thread, and scores the text that each keeps.
+//   npm run bench -- CORPUS_DIR [--sample PAGES] [--only NAME,NAME]
+import { existsSync, readFileSync } from "node:fs";
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { Readability } from "@mozilla/readability";
+import { Defuddle } from "defuddle/node";
+import { Parser } from "htmlparser2";
+import { parseHTML } from "linkedom";
+import TurndownService from "turndown";
+import { decodeText } from "../dist/extract/decode.js";
+import { readDocument } from "../dist/extract/read.js";
+import { decodeModel, useModel } from "../dist/extract/select/model.js";
+import { FOLDS, foldModelFile, formatScores, readBytes, readCorpus, sample, scoreSets } from "./corpus.js";
+
+const USAGE = "Usage: npm run bench -- CORPUS_DIR [--sample PAGES] [--only NAME,NAME]";
+const WARM_UP_PAGES = 30;
+const OURS = "triggerfish-web";
+const BASELINE = "readability";
+const contentType = "text/html";
+
+/** The others get our decoder, so that none loses quality to an encoding. */
+const decode = (bytes) => decodeText(bytes, { contentType, kind: "html" });
+const turndown = new TurndownService();
+
+/** `run` is timed. `toText` is not: it turns what `run` returned into the plain text that is scored. */
+const EXTRACTORS = {
+  [OURS]: {
+    run: (bytes, url) => readDocument(bytes, { url, contentType }),
+    toText: async (_, bytes, url) => (await readDocument(bytes, { url, contentType, format: "text" })).content,
+  },
+  [BASELINE]: {
+    run(bytes) {
+      const html = new Readability(parseHTML(decode(bytes)).document).parse()?.content ?? "";
+      return { html, markdown: turndown.turndown(html) };
+    },
+    toText: ({ html }) => textOfHtml(html),
+  },
+  defuddle: {
+    // Without `useAsync: false` it goes to the network for some sites.
+    run: (bytes, url) => Defuddle(parseHTML(decode(bytes)).document, url, { separateMarkdown: true, useAsync: false }),
+    toText: ({ content }) => textOfHtml(content),
+  },
+  mdream: await loadMdream(),
+  htmlparser2: { run: (bytes) => new Parser({}).end(decode(bytes)) },
+};
+
+async function loadMdream() {
+  try {
+    const { htmlToMarkdown } = await import("mdream");
+    return {
+      run: (bytes, url) => htmlToMarkdown(decode(bytes), { origin: url, minimal: true, frontmatter: false }),
+      toText: (markdown) => markdown.replace(/!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|<\/?\w+>|[*[\\]|\b_|_\b/g, ""),
+    };
+  } catch {
+    console.error("mdream is left out: its native binding did not load. npm installs it only on Node 22 and later.");
+    return undefined;
+  }
+}
+
+const INLINE_TAGS = new Set("a abbr b cite code em font i mark q s small span strong sub sup time u".split(" "));
+
+function textOfHtml(html) {
+  let text = "";
+  const part = (tag) => {
+    if (!INLINE_TAGS.has(tag)) text += "\n";
+  };
+  new Parser({ ontext: (piece) => (text += piece), onopentagname: part, onclosetag: part }).end(html);
+  return text;
+}
+
+/** The extractors take turns on each page, so that a change in the machine's load falls on all alike. */
+async function measure(names, pages, foldModels) {
+  const results = new Map(names.map((name) => [name, { times: [], texts: new Map(), failures: 0 }]));
+  for (const page of pages) {
+    const bytes = readBytes(page);
+    if (foldModels) useModel(foldModels[page.fold]);
+    for (const [name, result] of results) {
+      const { run, toText } = EXTRACTORS[name];
+      const start = process.cpuUsage();
+      const output = await attempt(() => run(bytes, page.url));
+      const { user, system } = process.cpuUsage(start);
+      result.times.push((user + system) / 1000);
+      if (output instanceof Error) result.failures++;
+      else if (toText) result.texts.set(page, await toText(output, bytes, page.url));
+    }
+  }
+  return results;
+}
+
+async function attempt(run) {
+  try {
+    return await run();
+  } catch (error) {
+    return new Error("The extractor failed", { cause: error });
+  }
+}
+
+function report(results, pages) {
+  const meanOf = (times) => times.reduce((sum, time) => sum + time, 0) / times.length;
+  const baseline = results.has(BASELINE) ? meanOf(results.get(BASELINE).times) : Number.NaN;
+  const table = {};
+  const details = [];
+  for (const [name, { times, texts, failures }] of results) {
+    const sorted = times.toSorted((a, b) => a - b);
+    const scores = EXTRACTORS[name].toText ? scoreSets(pages, (page) => texts.get(page) ?? "") : {};
+    table[name] = {
+      "mean ms": round(meanOf(times), 1),
+      "median ms": round(sorted[sorted.length >> 1], 1),
+      "p95 ms": round(sorted[Math.floor(sorted.length * 0.95)], 1),
+      "speed-up": round(baseline / meanOf(times), 1),
+      failures,
+      ...Object.fromEntries(Object.entries(scores).map(([set, { f1 }]) => [`${set} F1`, round(f1, 3)])),
+    };
+    if (EXTRACTORS[name].toText) details.push(`${name}\n${formatScores(scores)}`);
+  }
+  console.table(table);
+  console.log(details.join("\n\n"));
+}
+
+const round = (value, digits) => Number(value.toFixed(digits));
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { sample: { type: "string" }, only: { type: "string" } },
+});
+const available = Object.keys(EXTRACTORS).filter((name) => EXTRACTORS[name]);
+const names = values.only?.split(",") ?? available;
+const size = Number(values.sample ?? Number.POSITIVE_INFINITY);
+if (positionals.length !== 1 || !(size >= 1) || names.some((name) => !available.includes(name))) {
+  console.error(`${USAGE}\nNames: ${available.join(", ")}`);
+  process.exit(2);
+}
+
+const corpus = readCorpus(positionals[0]);
+const pages = sample(corpus, size);
+const foldFiles = Array.from({ length: FOLDS }, (_, fold) => foldModelFile(fold));
+const foldModels = foldFiles.every(existsSync) ? foldFiles.map((file) => decodeModel(readFileSync(file))) : undefined;
+console.log(`${pages.length} pages, CPU time, Node ${process.version}, ${cpus()[0]?.model}`);
+console.log(
+  foldModels
+    ? `${OURS} is cross-validated: each page is read by the model from \`npm run train\` that never saw its site.`
+    : `${OURS} may have SEEN THESE PAGES IN TRAINING, which inflates its quality. \`npm run train\` first to cross-validate.`,
+);
+await measure(names, corpus.slice(0, WARM_UP_PAGES), foldModels);
+report(await measure(names, pages, foldModels), pages);
