@@ -1,0 +1,88 @@
+import { attribute, type Node } from "../html/tree.js";
+
+export interface Page {
+  body: Node;
+  resources: readonly Node[];
+  url: string | undefined;
+  metadata: { title: string; author?: string; date?: string };
+  jsonLd: readonly Record<string, unknown>[];
+}
+
+/** What a page says that it is: in its structured data, its address and the classes of its body. */
+export interface Claims {
+  readonly title: string;
+  readonly author: string;
+  readonly description: string;
+  /** Each counts the signs for one kind of page. */
+  readonly article: number;
+  readonly news: number;
+  readonly thread: number;
+  readonly product: number;
+  readonly listing: number;
+  readonly manual: number;
+  readonly hasDate: boolean;
+  /** The segments of the address's path, and the words in the longest. */
+  readonly pathDepth: number;
+  readonly slugWords: number;
+}
+
+const MAX_CLAIM_LENGTH = 400;
+const THREAD_ADDRESS =
+  /[/.](?:forums?|foro|community|discuss(?:ions?)?|boards?|bbs)[/.]|\/(?:t|threads?|topics?|questions|issues|comments)\/.*\d|(?:viewtopic|showthread)\b|[?&](?:topic|thread)=/;
+
+export function claimsOf({ body, resources, url, metadata, jsonLd }: Page): Claims {
+  const types = jsonLd.map((item) => JSON.stringify(item["@type"])).join(" ");
+  const meta = (name: string): string => metaContent(resources, name);
+  const openGraphType = meta("og:type").toLowerCase();
+  const { host, pathname, search } = url && URL.canParse(url) ? new URL(url) : { host: "", pathname: "", search: "" };
+  const address = `/${host}${pathname}${search}`.slice(0, MAX_CLAIM_LENGTH).toLowerCase();
+  const segments = pathname.split("/").filter((segment) => segment !== "");
+  const names = `${body.className} ${body.id}`.slice(0, MAX_CLAIM_LENGTH).toLowerCase();
+  const title = metadata.title.slice(0, MAX_CLAIM_LENGTH);
+  return {
+    title,
+    author: metadata.author?.slice(0, MAX_CLAIM_LENGTH) ?? "",
+    description: (meta("description") || meta("og:description")).slice(0, MAX_CLAIM_LENGTH),
+    article: count(
+      /Article|BlogPosting/.test(types),
+      openGraphType === "article",
+      /\/(?:blogs?|articles?|posts?|news|story)\/.|\/20\d\d\/\d/.test(address),
+      /single-post|article|blog-?post|post-template/.test(names),
+    ),
+    news: count(/NewsArticle/.test(types), /news|\/20\d\d\/\d\d?\/\d/.test(address)),
+    thread: count(
+      /DiscussionForumPosting|QAPage/.test(types),
+      THREAD_ADDRESS.test(address),
+      /forum|thread|topic|question|phpbb/.test(names),
+      /discourse|bulletin|forum|bb\b/i.test(meta("generator")),
+    ),
+    product: count(
+      /\bProduct/.test(types),
+      openGraphType.includes("product"),
+      /\/(?:products?|p|dp|item|itm)\/./.test(address),
+      /single-product|template-product|product-(?:page|view|detail)/.test(names),
+    ),
+    listing: count(
+      /CollectionPage|ItemList|SearchResultsPage/.test(types),
+      /\/(?:collections?|categor(?:y|ies)|c|tags?|search|shop|browse)(?:[/?]|$)/.test(address),
+      /archive|collection|listing|search-results/.test(names),
+    ),
+    manual: count(
+      /TechArticle|APIReference/.test(types),
+      /[/.](?:docs?|documentation|developers?|reference|manual|api|wiki|help|support)[/.]/.test(address),
+      /docusaurus|sphinx|mkdocs|docutils|mediawiki|vitepress|starlight|rustdoc|gitbook/i.test(meta("generator")),
+    ),
+    hasDate: metadata.date !== undefined,
+    pathDepth: segments.length,
+    slugWords: segments.reduce((most, segment) => Math.max(most, segment.split(/[-_]/).length), 0),
+  };
+}
+
+const count = (...signs: boolean[]): number => signs.filter(Boolean).length;
+
+function metaContent(resources: readonly Node[], name: string): string {
+  const meta = resources.find(
+    (node) => node.tag === "meta" && (attribute(node, "property") === name || attribute(node, "name") === name),
+  );
+  return (meta && attribute(meta, "content")) ?? "";
+}

@@ -1,0 +1,93 @@
+import type { Ancestry } from "./ancestry.js";
+import { type Block, type Box, headingLevel } from "./block.js";
+import type { PageFeatures } from "./features.js";
+import { type Forest, predict } from "./forest.js";
+import type { Model } from "./model.js";
+import { ROW_WIDTH, RunningSum, share, sumByGroup } from "./table.js";
+
+/** A block that the first forest rates lower than this is not judged again. */
+export const HOPELESS = 0.015;
+const ANCESTOR_LEVELS = 4;
+
+/** For each block, the probability that it is content. */
+export function scoreBlocks(features: PageFeatures, model: Model): Float32Array {
+  const scores = firstScores(features, model.first);
+  addContext(features, scores);
+  for (let i = 0; i < scores.length; i++) {
+    if ((scores[i] as number) >= HOPELESS) scores[i] = predict(model.second, features.table.values, i * ROW_WIDTH);
+  }
+  return scores;
+}
+
+export function firstScores({ survey, table }: PageFeatures, forest: Forest): Float32Array {
+  const scores = new Float32Array(survey.blocks.length);
+  for (let i = 0; i < scores.length; i++) scores[i] = predict(forest, table.values, i * ROW_WIDTH);
+  return scores;
+}
+
+/** Adds to each hopeful row what the first forest made of the blocks around it. A change needs `npm run train`. */
+export function addContext(features: PageFeatures, scores: Float32Array): void {
+  const { table, size, wider, paths, pathSizes } = features;
+  const { blocks, boxes } = features.survey;
+  const content = new RunningSum(blocks, (block, i) => block.size * (scores[i] as number));
+  const pathContent = sumByGroup(paths, content);
+  const density = (first: number, end: number): number => share(content.between(first, end), size.between(first, end));
+  const core = coreOf(boxes, content);
+  const sectionEnds = sectionEndsOf(blocks);
+  const best = scores.reduce((most, score) => Math.max(most, score), 0);
+  let heading = 0;
+  for (let i = 0; i < blocks.length; i++) {
+    const block = blocks[i] as Block;
+    const score = scores[i] as number;
+    if (headingLevel(block.box.node) > 0) heading = i;
+    if (score < HOPELESS) continue;
+    const path = paths[i] as number;
+    const records = (features.ancestries[block.box.index] as Ancestry).record?.parent;
+    table.moveTo(i, features.width);
+    table.add(score);
+    table.add(score / best);
+    table.add(Math.round(Math.log2(content.total + 1)));
+    table.add(density(i - 1, i));
+    table.add(density(i + 1, i + 2));
+    table.add(density(i - 3, i));
+    table.add(density(i + 1, i + 4));
+    table.add(density(i - 10, i));
+    table.add(density(i + 1, i + 11));
+    table.add(content.between(0, i) / content.total);
+    table.add(content.between(i + 1, blocks.length) / content.total);
+    table.add(scores[heading] as number);
+    table.add(density(heading + 1, sectionEnds[i] as number));
+    table.add((pathContent[path] as number) / (pathSizes[path] as number));
+    table.add((pathContent[path] as number) / content.total);
+    table.add(i < core.first ? -1 : i < core.end ? block.box.depth - core.depth : -2);
+    table.add(content.within(core) / core.size);
+    table.add(records ? content.within(records) / records.size : -1);
+    table.add(records ? content.within(records) / content.total : -1);
+    let box = features.groupAround(block);
+    for (let level = 0; level < ANCESTOR_LEVELS; level++, box = wider[box.index] as Box) {
+      table.add(share(content.within(box) - block.size * score, box.size - block.size));
+      table.add(content.within(box) / content.total);
+    }
+  }
+}
+
+/** The box that, taken whole, would best match the content. */
+export function coreOf(boxes: readonly Box[], content: RunningSum): Box {
+  let core = boxes[0] as Box;
+  let best = 0;
+  for (const box of boxes) {
+    const match = content.within(box) / (box.size + content.total);
+    if (match >= best) [core, best] = [box, match];
+  }
+  return core;
+}
+
+/** For each block, the index of the next heading after it. */
+function sectionEndsOf(blocks: readonly Block[]): Int32Array {
+  const ends = new Int32Array(blocks.length);
+  for (let i = blocks.length - 1, end = blocks.length; i >= 0; i--) {
+    ends[i] = end;
+    if (headingLevel((blocks[i] as Block).box.node) > 0) end = i;
+  }
+  return ends;
+}

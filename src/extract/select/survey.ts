@@ -1,0 +1,62 @@
+import { Block, type Box, headingLevel } from "./block.js";
+import { type Claims, claimsOf, type Page } from "./claims.js";
+import { type Outline, outlineOf } from "./outline.js";
+import { askReadability } from "./readability.js";
+
+/** All that is known about a page before the model is asked. */
+export interface Survey extends Outline {
+  readonly claims: Claims;
+  /** For each block, 1 if Mozilla Readability kept it. */
+  readonly picked: Uint8Array;
+  /** The index of the block that is the page's headline, or -1. */
+  readonly headline: number;
+  /** For each block, from 0 to 1, how much of its start is found in the page's title. */
+  readonly titleMatch: Float32Array;
+  readonly descriptionMatch: Float32Array;
+  readonly authorMatch: Float32Array;
+}
+
+export function surveyOf(page: Page): Survey {
+  const outline = outlineOf(page.body);
+  const claims = claimsOf(page);
+  const titleMatch = matchesWith(claims.title, outline);
+  return {
+    ...outline,
+    claims,
+    picked: askReadability(outline),
+    headline: findHeadline(outline.blocks, titleMatch),
+    titleMatch,
+    descriptionMatch: matchesWith(claims.description, outline),
+    authorMatch: matchesWith(claims.author, outline),
+  };
+}
+
+/** The overlap of each block's first words with those of the text, as a share of the longer of the two. */
+function matchesWith(text: string, { blocks, boxes }: Outline): Float32Array {
+  const matches = new Float32Array(blocks.length);
+  const sought = new Block(boxes[0] as Box, 0);
+  sought.addText(text);
+  if (sought.size === 0) return matches;
+  const words = new Set(sought.leadingWords);
+  for (let i = 0; i < blocks.length; i++) {
+    const { leadingWords, hash } = blocks[i] as Block;
+    let shared = 0;
+    for (const word of leadingWords) if (words.has(word)) shared++;
+    matches[i] = hash === sought.hash ? 1 : shared / Math.max(1, leadingWords.length, sought.leadingWords.length);
+  }
+  return matches;
+}
+
+function findHeadline(blocks: readonly Block[], titleMatch: Float32Array): number {
+  let headline = -1;
+  let best = 0.75;
+  for (let i = 0; i < blocks.length; i++) {
+    const block = blocks[i] as Block;
+    if (block.size > 300) continue;
+    const level = headingLevel(block.box.node);
+    const rank = level === 1 ? 0.8 : level > 0 ? 0.25 : 0;
+    const score = (titleMatch[i] as number) + rank - (block.linkSize > 0 ? 0.15 : 0);
+    if (score > best) [headline, best] = [i, score];
+  }
+  return headline;
+}
