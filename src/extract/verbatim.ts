@@ -11,7 +11,7 @@ const LINK_DESTINATION = /\]\(([^\s()<>]{1,2000})[ )]|^ {0,3}\[[^\]^\n]{1,200}\]
 
 /** Markdown, JSON, CSV, XML, source and plain text: decoded, and otherwise as they came. */
 export function readVerbatim(bytes: Uint8Array, { kind, mediaType }: Sniffed, options: ReadOptions): Reading {
-  const isXml = kind === "feed" || mediaType.endsWith("xml");
+  const isXml = mediaType.endsWith("xml") || String.fromCharCode(...bytes.subarray(0, 5)) === "<?xml";
   const content = decodeText(bytes, { contentType: options.contentType, kind: isXml ? "xml" : "text" });
   const isMarkdown = kind === "markdown";
   let unescaped = content;

@@ -10,6 +10,7 @@ type AnchoredDocument = Pick<Reading, "content" | "syntax" | "anchors">;
 /** GitHub puts this before every id in a rendered file, and its links leave it out. */
 const USER_CONTENT = "user-content-";
 const MAX_NAME_CHARS = 1000;
+const MAX_TAG_CHARS = 1000;
 
 /** Where the place that a URL's fragment (with or without its `#`) names starts in the content. */
 export function fragmentStart(doc: AnchoredDocument, fragment: string): number | undefined {
@@ -45,10 +46,11 @@ function declaredIdStart(doc: AnchoredDocument, names: string[]): number | undef
   const id = `(?:${names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`;
   const attribute = String.raw`(?:\s(?:id|ID)|<[aA]\s(?:[^<>]{0,200}\s)?(?:name|NAME))\s?=\s?(?:"${id}"|'${id}'|${id}[\s>])`;
   for (const match of doc.content.matchAll(new RegExp(String.raw`${attribute}|\{#${id}\}`, "g"))) {
-    const lineStart = doc.content.lastIndexOf("\n", match.index) + 1;
-    if (itemAt(structureOf(doc).headings, lineStart)?.start === lineStart) return lineStart;
-    const tagStart = doc.content.lastIndexOf("<", match.index);
-    if (tagStart > doc.content.lastIndexOf(">", match.index)) return tagStart;
+    const heading = itemAt(structureOf(doc).headings, match.index);
+    if (heading && match.index < heading.end) return heading.start;
+    const from = Math.max(0, match.index - MAX_TAG_CHARS);
+    const before = doc.content.slice(from, match.index + 1);
+    if (before.lastIndexOf("<") > before.lastIndexOf(">")) return from + before.lastIndexOf("<");
   }
   return undefined;
 }
