@@ -1,4 +1,4 @@
-import { Buffer, isAscii, isUtf8, transcode } from "node:buffer";
+import { Buffer, isAscii, isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
 
 export interface DecodeOptions {
@@ -23,14 +23,8 @@ const detector = (): typeof import("chardet") => require("chardet");
 export function decodeText(bytes: Uint8Array, { contentType, kind }: DecodeOptions): string {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const encoding = fromByteOrderMark(buffer) ?? fromParameter(contentType) ?? declared(buffer, kind) ?? guess(buffer);
-  return encoding === UTF8 ? decodeUtf8(buffer) : encodings().legacyHookDecode(bytes, encoding);
-}
-
-function decodeUtf8(buffer: Buffer): string {
-  const body = fromByteOrderMark(buffer) === UTF8 ? buffer.subarray(3) : buffer;
-  if (isAscii(body)) return body.toString("latin1");
-  // Several times faster than toString("utf8"), but only for valid input.
-  return isUtf8(body) ? transcode(body, "utf8", "utf16le").toString("utf16le") : body.toString("utf8");
+  if (encoding !== UTF8) return encodings().legacyHookDecode(bytes, encoding);
+  return buffer.toString("utf8", fromByteOrderMark(buffer) ? 3 : 0);
 }
 
 function fromByteOrderMark(bytes: Buffer): string | undefined {
@@ -59,6 +53,8 @@ function declared(bytes: Buffer, kind: DecodeOptions["kind"]): string | undefine
     kind === "html" ? (fromMeta(start) ?? fromMeta(bytes.toString("latin1", 0, DECLARATION_BYTES)) ?? inXml) : inXml;
   // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
   if (encoding?.startsWith("utf-16")) return UTF8;
+  // Western text is never valid UTF-8 by chance: the page was converted, and its declaration forgotten.
+  if (encoding === WESTERN && isUtf8(bytes)) return UTF8;
   return encoding === "x-user-defined" ? WESTERN : encoding;
 }
 

@@ -101,12 +101,12 @@ export const ATTRIBUTES = new NameTable([
     0,
     `class id href src alt title style role hidden open name type rel lang xml:lang content property http-equiv media
      itemprop itemtype itemscope datetime pubdate width height colspan rowspan align start reversed value checked
-     for label color bgcolor background action slot shadowroot shadowrootmode popover srcdoc
+     for label color bgcolor background action slot shadowroot shadowrootmode popover
      aria-label aria-labelledby aria-describedby aria-hidden aria-controls aria-expanded aria-selected aria-modal
      aria-level aria-colspan aria-rowspan aria-colindex aria-checked
      data-testid data-state data-lang data-language data-code-language data-line-number data-target data-bs-target
      data-title data-label data-tab data-latex data-tex data-math data-footnotes data-footnote-ref data-footnote-backref
-     data-author data-nosnippet data-icon
+     data-author data-nosnippet data-icon data-cfemail data-w-id data-aos x-show x-collapse
      display alttext encoding mathvariant linethickness close separators notation`,
   ],
 ]);

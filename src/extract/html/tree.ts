@@ -88,3 +88,25 @@ export function closest(node: Node | null, test: (node: Node) => boolean): Node 
   for (let at = node; at; at = at.parent) if (test(at)) return at;
   return undefined;
 }
+
+export function hasText(node: Node): boolean {
+  return node.tag === TEXT ? /\S/.test(node.text) : node.children.some(hasText);
+}
+
+/** The number of characters beneath a node, not counting text nodes that are only white space. */
+export function textLength(node: Node): number {
+  if (node.tag === TEXT) return node.text.trim().length;
+  let length = 0;
+  for (const child of node.children) length += textLength(child);
+  return length;
+}
+
+export const isHeading = (node: Node): boolean => node.tag.length === 2 && node.tag >= "h1" && node.tag <= "h6";
+
+/** Takes nodes out of the tree, visiting each parent once however many of its children go. */
+export function removeAll(nodes: Iterable<Node>): void {
+  const removed = new Set(nodes);
+  for (const parent of new Set([...removed].map((node) => node.parent))) {
+    if (parent) parent.children = parent.children.filter((child) => !removed.has(child));
+  }
+}

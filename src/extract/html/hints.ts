@@ -1,0 +1,66 @@
+import type { Stylesheet } from "./stylesheet.js";
+
+/** What an element's classes suggest, by the conventions of common frameworks or by the page's own style sheet. */
+export const HIDDEN = 1;
+export const SHOWN_ON_WIDE_SCREENS = 2;
+export const FOR_SCREEN_READERS = 4;
+export const STYLED = 8;
+export const SET_APART = 16;
+export const SETS_CHILDREN_APART = 32;
+export const KEEPS_LINES = 64;
+export const MATH = 128;
+export const CODE = 256;
+export const ICON_FONT = 512;
+export const CONTROL = 1024;
+
+const CONVENTIONS: [hint: number, classes: string][] = [
+  [HIDDEN, "hidden d-none is-hidden u-hidden hide display-none invisible"],
+  [
+    FOR_SCREEN_READERS,
+    `sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only screenreader-only show-for-sr
+     u-visually-hidden u-sr-only is-sr-only element-invisible offscreen assistive-text`,
+  ],
+  [SET_APART, "block d-block badge"],
+  [SET_APART | SETS_CHILDREN_APART, "flex grid d-flex d-grid"],
+  [SETS_CHILDREN_APART, "inline-flex d-inline-flex"],
+  [KEEPS_LINES, "whitespace-pre-wrap whitespace-pre-line whitespace-break-spaces"],
+  [
+    MATH,
+    `katex katex-display mwe-math-element MathJax MathJax_Preview MathJax_Display MathJax_SVG MathJax_SVG_Display
+     MathJax_CHTML MJXc-display math latex tex ql-img-inline-formula ql-img-displayed-equation`,
+  ],
+  [CODE, "CodeMirror cm-editor view-lines ace_text-layer w3-code whitespace-pre"],
+  [
+    ICON_FONT,
+    "material-icons material-icons-outlined material-symbols-outlined material-symbols-rounded google-symbols",
+  ],
+  [CONTROL, "mw-editsection mw-cite-backlink headerlink hash-link copybtn copy-button copy-code-button crayon-toolbar"],
+];
+
+const HINT_BY_CLASS = new Map(
+  CONVENTIONS.flatMap(([hint, classes]) => classes.split(/\s+/).map((name) => [name, hint] as const)),
+);
+const SHOWS_WHEN_WIDE =
+  /(?:^|\s)(?:\S{1,40}:!?|d-(?:sm|md|lg|xl|xxl)-)(?:block|flex|grid|inline|table|contents|visible|not-sr)/;
+
+export class ClassHints {
+  private readonly known = new Map<string, number>();
+  private readonly styled = new Map<string, number>();
+
+  constructor(sheet: Stylesheet) {
+    for (const key of sheet.separating) if (key[0] === ".") this.styled.set(key.slice(1), SET_APART);
+    for (const key of sheet.concealing) if (key[0] === ".") this.styled.set(key.slice(1), STYLED);
+  }
+
+  of(className: string): number {
+    if (className === "") return 0;
+    let hints = this.known.get(className);
+    if (hints !== undefined) return hints;
+    hints = 0;
+    for (const name of className.split(/\s+/)) hints |= (HINT_BY_CLASS.get(name) ?? 0) | (this.styled.get(name) ?? 0);
+    if (hints & (HIDDEN | FOR_SCREEN_READERS | STYLED) && SHOWS_WHEN_WIDE.test(className))
+      hints |= SHOWN_ON_WIDE_SCREENS;
+    this.known.set(className, hints);
+    return hints;
+  }
+}

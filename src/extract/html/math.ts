@@ -1,0 +1,53 @@
+import { oneLine } from "./invisible.js";
+import { mathmlToTex } from "./mathml.js";
+import { attribute, createElement, find, Node, TEXT, textOf } from "./tree.js";
+
+/**
+ * Reduces a typeset formula, with all its copies for eyes and for screen readers, to a `math` element whose text is TeX.
+ * Undefined if the element turns out not to be one.
+ */
+export function readFormula(element: Node): Node | undefined {
+  const { tag, className } = element;
+  if (tag === "script") return formula(textOf(element), /mode\s*=\s*display/.test(attribute(element, "type") ?? ""));
+  if (tag === "img") return formula(attribute(element, "alt") ?? "", className.includes("display"));
+  const isDisplay = /display|block/i.test(className) || /true|block/.test(attribute(element, "display") ?? "");
+  const source = attribute(element, "data-latex") ?? attribute(element, "data-tex") ?? attribute(element, "data-math");
+  if (source && tag !== "math") return formula(source, isDisplay || element.block);
+  // A class such as "math" may also name a whole section.
+  if (tag !== "math" && tag !== "mjx-container" && !/katex|mwe-math|MathJax|MJX/.test(className)) return undefined;
+  const math = tag === "math" ? element : find(element, (node) => node.tag === "math");
+  if (math) return formula(texOf(math), isDisplay || attribute(math, "display") === "block");
+  const labelled = find(element, (node) => attribute(node, "data-latex") !== undefined || node.tag === "img");
+  const label = labelled && (attribute(labelled, "data-latex") ?? attribute(labelled, "alt"));
+  return formula(label ?? attribute(element, "aria-label") ?? "", isDisplay);
+}
+
+/** MathJax 2 leaves its source in a script, after a preview and the typeset copy. */
+export function isCopyOfScript(siblings: readonly Node[], index: number): boolean {
+  const following = siblings
+    .slice(index + 1, index + 5)
+    .find((node) => node.tag !== TEXT && !/MathJax|MJX/.test(node.className));
+  return /MathJax|MJX/.test(siblings[index]?.className ?? "") && following?.tag === "script";
+}
+
+function texOf(math: Node): string {
+  const annotation = find(
+    math,
+    (node) =>
+      node.tag === "annotation" &&
+      /tex/i.test(attribute(node, "encoding") ?? "") &&
+      !/^text\//.test(attribute(node, "encoding") ?? ""),
+  );
+  if (annotation) return textOf(annotation);
+  const alternative = attribute(math, "alttext") ?? "";
+  return /[\\^_=]/.test(alternative) ? alternative : mathmlToTex(math);
+}
+
+function formula(source: string, isDisplay: boolean): Node | undefined {
+  // A TeX comment runs to the end of its line, and the formula is about to become one line.
+  const tex = oneLine(source.replace(/(?<!\\)%.*\n/g, " "))
+    .replace(/^\{\\(?:display|text)style (.*)\}$/, "$1")
+    .replace(/^\$\$?(.*?)\$?\$$/, "$1")
+    .trim();
+  return tex === "" ? undefined : createElement("math", isDisplay, [new Node(TEXT, tex)]);
+}

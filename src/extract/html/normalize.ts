@@ -1,0 +1,241 @@
+import { addAnchors, collectAnchors, isPermalink } from "./anchors.js";
+import { codeCells, flattenCode, hasLines, isGutter } from "./code.js";
+import {
+  type ClassHints,
+  CODE,
+  CONTROL,
+  ICON_FONT,
+  KEEPS_LINES,
+  MATH,
+  SET_APART,
+  SETS_CHILDREN_APART,
+} from "./hints.js";
+import { oneLine } from "./invisible.js";
+import { isCopyOfScript, readFormula } from "./math.js";
+import { STREAM_MARK } from "./parse.js";
+import { attribute, closest, find, hasText, isHeading, Node, setAttribute, setChildren, TEXT, textOf } from "./tree.js";
+import type { Visibility } from "./visibility.js";
+
+const NEVER_SHOWN = new Set([
+  STREAM_MARK,
+  ..."template iframe noembed select datalist video audio canvas rp map frame embed".split(" "),
+]);
+const TAG_BY_ROLE = new Map(
+  Object.entries({
+    table: "table",
+    grid: "table",
+    treegrid: "table",
+    row: "tr",
+    cell: "td",
+    gridcell: "td",
+    columnheader: "th",
+    rowheader: "th",
+    list: "ul",
+    listitem: "li",
+    heading: "h2",
+    paragraph: "p",
+    blockquote: "blockquote",
+  }),
+);
+const MAX_LABEL_LENGTH = 80;
+
+/**
+ * One walk that leaves the tree as a reader finds the page. It removes what cannot be seen, reduces code to `pre` and
+ * formulas to `math`, each with a single text node, and gives elements the tags that their ARIA roles stand for.
+ */
+export class Normalizer {
+  /** Whether a `noscript` element asked the reader to turn scripts on. */
+  asksForScripts = false;
+  private readonly hints: ClassHints;
+  private readonly visibility: Visibility;
+  /** The ids of removed or empty elements, which pass to the next element. */
+  private looseIds: string[] = [];
+
+  constructor(hints: ClassHints, visibility: Visibility) {
+    this.hints = hints;
+    this.visibility = visibility;
+  }
+
+  visitChildren(parent: Node, inCode: boolean): void {
+    const { children } = parent;
+    let kept: Node[] | undefined;
+    let previous: Node | undefined;
+    for (let i = 0; i < children.length; i++) {
+      const child = children[i] as Node;
+      const result = child.tag === TEXT ? child : this.visit(child, children, i, previous, inCode);
+      if (result !== child) kept ??= children.slice(0, i);
+      if (result) kept?.push(result);
+      if (child.tag !== TEXT) previous = child;
+    }
+    if (kept) setChildren(parent, kept);
+  }
+
+  private visit(
+    element: Node,
+    siblings: readonly Node[],
+    index: number,
+    previous: Node | undefined,
+    inCode: boolean,
+  ): Node | undefined {
+    const { tag } = element;
+    if (NEVER_SHOWN.has(tag) || (tag === "dialog" && attribute(element, "open") === undefined)) return undefined;
+    const hints = this.hints.of(element.className);
+    if (hints & MATH && isCopyOfScript(siblings, index)) return undefined;
+    if (hints & CONTROL || (tag === "a" && isPermalink(element, previous))) {
+      const heading = previous && isHeading(previous) ? previous : closest(element, (node) => node.block);
+      if (heading) addAnchors(heading, collectAnchors(element, []));
+      return undefined;
+    }
+    const concealment = this.visibility.concealment(element, hints, previous);
+    if (concealment === "closed" && tag !== "script") return undefined;
+    if (concealment === "offscreen" && tag === "math") return readFormula(element);
+    if (concealment === "offscreen" || hints & ICON_FONT) return asLabel(element);
+    if (concealment === "faint") dropInheritingText(element);
+    if (hints & MATH || tag === "math" || tag === "script" || tag === "mjx-container" || hasTexSource(element)) {
+      const formula = readFormula(element);
+      if (formula) formula.id = element.id;
+      if (formula || tag === "script" || tag === "math") return formula;
+    }
+    if (this.looseIds.length > 0 && element.children.length > 0) {
+      addAnchors(element, this.looseIds);
+      this.looseIds = [];
+    }
+    if (inCode) {
+      this.visitChildren(element, true);
+      return element;
+    }
+    return this.visitShown(element, hints, siblings[index + 1]);
+  }
+
+  private visitShown(element: Node, hints: number, next: Node | undefined): Node | undefined {
+    const { tag } = element;
+    const style = element.attributes.length > 0 ? applyAttributes(element) : "";
+    if (element.children.length === 0) return this.visitEmpty(element, next);
+    const cells = tag === "table" ? codeCells(element) : undefined;
+    if (cells || isCodeBlock(element, hints, style)) {
+      if (isGutter(element) && element.parent?.children.length !== 1) return undefined;
+      this.visitChildren(element, true);
+      for (const cell of cells ?? []) cell.tag = "div";
+      flattenCode(element, cells);
+      return element;
+    }
+    if (tag === "textarea") return undefined;
+    if (next && (next.tag === "pre" || next.tag === "code") && isGutter(element)) return undefined;
+    this.visitChildren(element, false);
+    if (tag === "noscript" || tag === "noframes") return this.visitFallback(element);
+    if (hints & KEEPS_LINES || /white-space\s*:\s*(?:pre|break-spaces)/.test(style)) keepLines(element);
+    if (hints & SETS_CHILDREN_APART || /display\s*:\s*(?:inline-)?(?:flex|grid)/.test(style))
+      element.children.forEach(setApart);
+    if (hints & SET_APART) setApart(element);
+    return element;
+  }
+
+  /** An empty anchor would be pruned with the boilerplate, so the element after it takes its id. */
+  private visitEmpty(element: Node, next: Node | undefined): Node | undefined {
+    if (element.tag === "img" && /^[01](?:px)?$/.test(attribute(element, "width") ?? "")) return undefined;
+    const isBeforeText = next?.tag === TEXT && next.text.trim() !== "";
+    const isAnchor = element.tag === "a" || element.tag === "span" || element.tag === "div";
+    if (isAnchor && !isBeforeText && !(element.parent && isHeading(element.parent)))
+      collectAnchors(element, this.looseIds);
+    return element;
+  }
+
+  private visitFallback(element: Node): Node | undefined {
+    const text = oneLine(textOf(element));
+    const isNotice = text.length < 400 && /java\s?script|\bJS\b|browser/i.test(text);
+    this.asksForScripts ||= isNotice;
+    element.block = true;
+    return isNotice || text === "" ? undefined : element;
+  }
+}
+
+const hasTexSource = (element: Node): boolean =>
+  element.attributes.length > 0 &&
+  (attribute(element, "data-latex") ?? attribute(element, "data-tex") ?? attribute(element, "data-math")) !== undefined;
+
+/** Applies an element's role and `display`, and returns its inline style. */
+function applyAttributes(element: Node): string {
+  const isGeneric = element.tag === "div" || element.tag === "span" || element.tag.includes("-");
+  const role = attribute(element, "role");
+  const tag = role !== undefined && (isGeneric || role === "heading") ? TAG_BY_ROLE.get(role) : undefined;
+  if (tag && !isHeading(element)) {
+    const level = attribute(element, "aria-level") ?? "";
+    element.tag = role === "heading" && /^[1-6]$/.test(level) ? `h${level}` : tag;
+    element.block = true;
+  }
+  const email = attribute(element, "data-cfemail");
+  if (email) revealEmail(element, email);
+  const style = attribute(element, "style") ?? "";
+  const display = /display\s*:\s*([\w-]+)/.exec(style)?.[1] ?? "";
+  if (display === "inline" && element.tag === "div") element.block = false;
+  else if (/^(?:block|flex|grid|list-item|table(?:-row)?)$/.test(display) && element.tag !== "img")
+    element.block = true;
+  return style;
+}
+
+/** A widespread proxy scrambles addresses with a one-byte key, and unscrambles them by script. */
+function revealEmail(element: Node, hex: string): void {
+  const [key = 0, ...bytes] = Buffer.from(hex.slice(0, 512), "hex");
+  element.tag = "span";
+  setChildren(element, [new Node(TEXT, Buffer.from(bytes.map((byte) => byte ^ key)).toString())]);
+}
+
+function isCodeBlock(element: Node, hints: number, style: string): boolean {
+  switch (element.tag) {
+    case "pre":
+    case "xmp":
+    case "listing":
+    case "plaintext":
+      return true;
+    case "code":
+      return element.block || hasLines(element);
+    case "textarea":
+      return textOf(element).trim().includes("\n");
+    case "div":
+      if (hints & CODE) return !element.className.includes("whitespace-pre") || element.className.includes("mono");
+      return /white-space\s*:\s*pre/.test(style) && /monospace|consolas|courier/i.test(style);
+    default:
+      return false;
+  }
+}
+
+/** Text for screen readers is no part of the prose, but it may be all that names an icon in a link or a cell. */
+function asLabel(element: Node): Node | undefined {
+  const text = oneLine(textOf(element));
+  // An empty cell keeps the columns after it in place.
+  if (element.tag === "td" || element.tag === "th") return new Node(element.tag, "", true);
+  if (text === "" || text.length > MAX_LABEL_LENGTH || find(element, (node) => node.block)) return undefined;
+  const label = new Node("span");
+  setAttribute(label, "aria-label", text);
+  return label;
+}
+
+/** Drops text of no size or colour. A child with a class or a font of its own may well be readable. */
+function dropInheritingText(element: Node): void {
+  element.children = element.children.filter((child) => child.tag !== TEXT || child.text.trim() === "");
+  for (const child of element.children) {
+    const hasOwnLook =
+      child.className !== "" || /font|color/i.test(attribute(child, "style") ?? "") || attribute(child, "color");
+    if (child.tag !== TEXT && !hasOwnLook) dropInheritingText(child);
+  }
+}
+
+function keepLines(element: Node): void {
+  const children = element.children.flatMap((child) => {
+    if (child.tag === TEXT && child.text.includes("\n")) {
+      return child.text
+        .split("\n")
+        .flatMap((line, i) => (i === 0 ? [new Node(TEXT, line)] : [new Node("br"), new Node(TEXT, line)]));
+    }
+    if (child.tag !== TEXT && !child.block && child.tag !== "code") keepLines(child);
+    return child;
+  });
+  setChildren(element, children);
+}
+
+/** Puts spaces around an element that has a box of its own, unless it is one letter of an animated word. */
+function setApart(element: Node): void {
+  if (element.block || element.tag === TEXT || element.tag === "math" || !hasText(element)) return;
+  if (element.tag === "sup" || element.tag === "sub" || textOf(element).length === 1) return;
+  setChildren(element, [new Node(TEXT, " "), ...element.children, new Node(TEXT, " ")]);
+}

@@ -1,0 +1,110 @@
+import { decodeText } from "../decode.js";
+import type { ExtractOptions, Metadata } from "../document.js";
+import { assemble } from "./assemble.js";
+import { linkFootnotes } from "./footnotes.js";
+import { ClassHints } from "./hints.js";
+import { contentOfJsonLd, type JsonLd, readJsonLd } from "./json-ld.js";
+import { readMetadata } from "./metadata.js";
+import { Normalizer } from "./normalize.js";
+import { parseHtml } from "./parse.js";
+import { Stylesheet } from "./stylesheet.js";
+import { survey } from "./survey.js";
+import { labelTabs } from "./tabs.js";
+import { type Node, setChildren, TEXT, textLength, textOf } from "./tree.js";
+import { baseOf } from "./urls.js";
+import { Visibility } from "./visibility.js";
+
+/** A page as a reader finds it, before its main content is chosen. */
+export interface Page {
+  /** The decoded source. */
+  html: string;
+  url: string | undefined;
+  /** What relative links are resolved against. */
+  base: string | undefined;
+  root: Node;
+  /** Holds only what can be seen or opened. A `pre` or `math` element has a single text node. */
+  body: Node;
+  /** The title, meta, link, base, script and style elements. */
+  resources: Node[];
+  metadata: Metadata;
+  jsonLd: JsonLd[];
+  /** The `href` of every link, as written. */
+  hrefs: Set<string>;
+  footnotes: Map<string, Node>;
+  /** The characters of text outside links, menus, headers and footers. */
+  proseLength: number;
+  asksForScripts: boolean;
+  hasPasswordField: boolean;
+  truncated: boolean;
+}
+
+/** With less prose than this, a page is a shell around content that is elsewhere. */
+const SHELL_PROSE_LENGTH = 250;
+
+export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions): Page {
+  const html = decodeText(bytes, { contentType, kind: "html" });
+  const parsed = parseHtml(html, { xhtml: isXhtml(html, contentType) });
+  const { root, body, resources, truncated } = parsed;
+  assemble(parsed);
+  const found = survey(body);
+  labelTabs(found);
+  const sheet = new Stylesheet(resources);
+  const normalizer = new Normalizer(new ClassHints(sheet), new Visibility(body, sheet, found));
+  normalizer.visitChildren(body, false);
+  const footnotes = linkFootnotes(found, body);
+  const jsonLd = readJsonLd(resources);
+  const metadata = readMetadata(parsed, jsonLd, url);
+
+  let proseLength = proseLengthOf(body);
+  const described = descriptionInPlaceOf(body, proseLength, jsonLd);
+  if (described) {
+    setChildren(body, [described]);
+    normalizer.visitChildren(body, false);
+    proseLength = proseLengthOf(body);
+  }
+  const { hrefs, hasPasswordField } = found;
+  const { asksForScripts } = normalizer;
+  const base = baseOf(resources, url);
+  return {
+    html,
+    url,
+    base,
+    root,
+    body,
+    resources,
+    metadata,
+    jsonLd,
+    hrefs,
+    footnotes,
+    proseLength,
+    asksForScripts,
+    hasPasswordField,
+    truncated,
+  };
+}
+
+function isXhtml(html: string, contentType: string | undefined): boolean {
+  return /^\s*text\/html/i.test(contentType ?? "") ? false : /xml/i.test(contentType ?? "") || html.startsWith("<?xml");
+}
+
+function proseLengthOf(node: Node): number {
+  const { tag } = node;
+  if (tag === TEXT) return node.text.trim().length;
+  if (tag === "a" || tag === "nav" || tag === "footer" || tag === "button") return 0;
+  let length = 0;
+  for (const child of node.children) length += proseLengthOf(child);
+  return length;
+}
+
+/** JSON-LD is not shown to readers, so it stands in only for an empty shell or for a text that the page just begins. */
+function descriptionInPlaceOf(body: Node, proseLength: number, jsonLd: JsonLd[]): Node | undefined {
+  const hasLongerBody = jsonLd.some(
+    ({ articleBody }) => typeof articleBody === "string" && articleBody.length > 2 * proseLength,
+  );
+  const described = proseLength < SHELL_PROSE_LENGTH || hasLongerBody ? contentOfJsonLd(jsonLd) : undefined;
+  if (!described || textLength(described) < Math.max(100, 2 * proseLength)) return undefined;
+  if (proseLength < SHELL_PROSE_LENGTH) return described;
+  const letters = (node: Node): string => textOf(node).replace(/[^\p{L}]+/gu, "");
+  const opening = described.children.find((node) => node.tag !== "h1");
+  return opening && letters(body).includes(letters(opening).slice(0, 60)) ? described : undefined;
+}

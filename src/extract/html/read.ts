@@ -1,0 +1,36 @@
+import type { Reading, ReadOptions, Warning } from "../document.js";
+import { render } from "../markdown/render.js";
+import { loadPage } from "./page.js";
+import { LinkResolver, refreshOf } from "./urls.js";
+import { wallWarnings } from "./walls.js";
+
+const TRUNCATED: Warning = {
+  code: "truncated",
+  message: "The page is too large to read whole, and its end is missing.",
+};
+
+/** No real page comes near this; one that is built to swell, by spans or a long base URL, is cut here. */
+const maxOutputLength = (html: string): number => Math.min(100_000_000, 1_000_000 + 8 * html.length);
+
+export function readHtml(bytes: Uint8Array, options: ReadOptions): Reading {
+  const page = loadPage(bytes, options);
+  const { html, metadata, footnotes } = page;
+  const maxLength = maxOutputLength(html);
+  const resolver = new LinkResolver(page.base);
+  const refresh = refreshOf(page.resources, page.base, page.url, page.proseLength < 200);
+  // Walls are judged before selection, which prunes the tree.
+  const warnings = wallWarnings(page);
+  const common = {
+    ...metadata,
+    warnings,
+    links: resolver.webLinks(page.hrefs, maxLength),
+    ...(refresh && { refresh }),
+  };
+  if (options.raw) return { ...common, content: html, syntax: "verbatim", anchors: new Map() };
+
+  const format = options.format ?? "markdown";
+  const resolve = (href: string): string => resolver.resolve(href);
+  const { content, anchors, truncated } = render(page.body, { format, resolve, footnotes, maxLength });
+  if (page.truncated || truncated) warnings.push({ ...TRUNCATED });
+  return { ...common, content, syntax: format === "markdown" ? "markdown" : "verbatim", anchors };
+}

@@ -1,0 +1,104 @@
+/** CSS properties by name, in lower case. */
+export type Style = Map<string, string>;
+
+/** How a style keeps an element from being seen. */
+export type Concealment =
+  /** Not laid out, or folded to nothing, as a script might undo. */
+  | "closed"
+  /** Laid out where no eye finds it, as text for screen readers is. */
+  | "offscreen"
+  /** Its text is too small or too clear to see; a child may set that right. */
+  | "faint";
+
+/** Passes every declaration that `concealmentOf` could object to, and few others. */
+export const MAY_CONCEAL =
+  /display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|opacity\s*:\s*(?:0|\.0)(?!\.[1-9])|font(?:-size)?\s*:\s*(?:0|\.\d|[12](?:\.\d+)?p[xt])|:\s*-\d{3}|:\s*\d{4,}px|-\d{3}v[wh]|clip(?:-path)?\s*:|(?:height|width)\s*:\s*(?:0|1px)|scale[xy]?\(0|translate\w*\([^)]{0,20}\d{4}|(?<![\w-])color\s*:\s*(?:transparent|[rh]\w+\([^)]{0,30}[,/]\s*0\s*\)|#\w{6}00)|\/\*/i;
+
+export function addDeclarations(style: Style, declarations: string): Style {
+  const text = declarations.includes("/*") ? declarations.replace(/\/\*[\s\S]*?(?:\*\/|$)/g, "") : declarations;
+  for (const declaration of text.toLowerCase().split(";")) {
+    const colon = declaration.indexOf(":");
+    if (colon < 0) continue;
+    const name = declaration.slice(0, colon).trim();
+    const bang = declaration.indexOf("!", colon);
+    if (bang < 0 && style.has(`!${name}`)) continue;
+    style.set(name, declaration.slice(colon + 1, bang < 0 ? undefined : bang).trim());
+    if (bang >= 0) style.set(`!${name}`, "");
+  }
+  return style;
+}
+
+const PIXELS_PER_UNIT: Record<string, number> = {
+  em: 16,
+  rem: 16,
+  pt: 4 / 3,
+  vw: 12,
+  vh: 8,
+  in: 96,
+  cm: 38,
+  "%": 0.16,
+};
+
+/** NaN, which fails every comparison, for anything but a plain length. */
+function pixels(value: string | undefined): number {
+  const match = value?.match(/^(-?[\d.]+)(px|r?em|pt|v[wh]|in|cm|%|)(?:$|[\s/])/);
+  return match ? Number(match[1]) * (PIXELS_PER_UNIT[match[2] as string] ?? 1) : Number.NaN;
+}
+
+export function concealmentOf(style: Style): Concealment | undefined {
+  const get = (name: string): string => style.get(name) ?? "";
+  if (get("display") === "none" || get("content-visibility") === "hidden") return "closed";
+  if (isOffscreen(style)) return "offscreen";
+  if (/hidden|clip/.test(get("overflow") + get("overflow-y") + get("overflow-x"))) {
+    const sizes = ["height", "max-height", "width", "max-width"].map((name) => get(name));
+    // A box with no height but padding keeps the shape of a video or a picture.
+    const isPadded = ["padding", "padding-top", "padding-bottom"].some((name) => /[1-9]/.test(get(name)));
+    if (sizes.includes("1px")) return "offscreen";
+    if (!isPadded && sizes.some((size) => pixels(size) === 0)) return "closed";
+  }
+  const isShrunk = /scale[xy]?\(0(?:\.0+)?[,)]/.test(get("transform"));
+  const isClear = Number.parseFloat(get("opacity")) < 0.05 || /opacity\(0%?\)/.test(get("filter"));
+  // What is about to fade or slide in starts out clear.
+  const isEntering = [...style.keys()].some((name) => /transition|animation|will-change/.test(name));
+  const isDisplaced = style.has("transform") || get("filter").includes("blur");
+  if (!isEntering && (isShrunk || (isClear && !isDisplaced))) return "closed";
+  if (/hidden|collapse/.test(get("visibility")) && !style.has("animation-name")) return "closed";
+  if (pixels(style.get("font-size") ?? style.get("font")) <= 2) return "faint";
+  const showsBackground = [...style.keys()].some((name) => /background-clip|text-stroke|text-shadow/.test(name));
+  return parseColor(get("color"))?.[3] === 0 && !showsBackground ? "faint" : undefined;
+}
+
+function isOffscreen(style: Style): boolean {
+  const isPositioned = /absolute|fixed|relative/.test(style.get("position") ?? "");
+  const offsets = isPositioned ? ["left", "top", "right"].map((name) => pixels(style.get(name))) : [];
+  const shifts = ["text-indent", "margin-left", "margin-top"].map((name) => pixels(style.get(name)));
+  return (
+    [...offsets, ...shifts].some((offset) => offset <= -999) ||
+    (offsets[0] as number) >= 9000 ||
+    /translate[xy]?\((?:0(?:px)?, ?)?-?(?:9\d{3}|\d{5,})px/.test(style.get("transform") ?? "") ||
+    /^rect\((?:[01](?:px)?[ ,]*){4}\)/.test(style.get("clip") ?? "") ||
+    /^(?:inset\((?:50|100)%\)|circle\(0(?:px|%)?\))/.test(style.get("clip-path") ?? "")
+  );
+}
+
+export type Color = [red: number, green: number, blue: number, alpha: number];
+
+const NAMED_COLORS = new Map(
+  Object.entries({ white: "#fff", black: "#000", transparent: "#0000", red: "#f00", blue: "#00f", snow: "#fffafa" }),
+);
+
+export function parseColor(written: string): Color | undefined {
+  const value = NAMED_COLORS.get(written) ?? written;
+  if (/^#(?:[\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})$/.test(value)) {
+    const digits = value.length <= 5 ? value.slice(1).replace(/./g, "$&$&") : value.slice(1);
+    const [red = 0, green = 0, blue = 0, alpha = 255] = (digits.match(/../g) ?? []).map((pair) => Number(`0x${pair}`));
+    return [red, green, blue, alpha / 255];
+  }
+  if (!/^rgba?\([\d\s.,/]+\)$/.test(value)) return undefined;
+  const [red = 0, green = 0, blue = 0, alpha = 1] = (value.match(/[\d.]+/g) ?? []).map(Number);
+  return [red, green, blue, alpha];
+}
+
+export function looksTheSame(a: Color, b: Color): boolean {
+  return b[3] === 1 && Math.abs(a[0] - b[0]) + Math.abs(a[1] - b[1]) + Math.abs(a[2] - b[2]) <= 18;
+}

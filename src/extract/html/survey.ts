@@ -1,0 +1,70 @@
+import { attribute, type Node, TEXT } from "./tree.js";
+
+/** What later steps need to look up, gathered in one walk before anything is removed. */
+export interface Survey {
+  /** The first element with each id, or anchor with each name. */
+  targets: Map<string, Node>;
+  /** The ids of elements that some control opens. */
+  controlled: Set<string>;
+  hrefs: Set<string>;
+  /** Links to a place on the page. */
+  fragmentLinks: Node[];
+  tabLists: Node[];
+  hasPasswordField: boolean;
+}
+
+export function survey(body: Node): Survey {
+  const found: Survey = {
+    targets: new Map(),
+    controlled: new Set(),
+    hrefs: new Set(),
+    fragmentLinks: [],
+    tabLists: [],
+    hasPasswordField: false,
+  };
+  visit(body, found);
+  return found;
+}
+
+function visit(element: Node, found: Survey): void {
+  if (element.id !== "" && !found.targets.has(element.id)) found.targets.set(element.id, element);
+  const { attributes, tag } = element;
+  for (let i = 0; i < attributes.length; i += 2) {
+    const value = attributes[i + 1] as string;
+    switch (attributes[i]) {
+      case "href":
+        if (tag === "a" || tag === "area") found.hrefs.add(value);
+        if (value.length > 1 && value.charCodeAt(0) === 35) found.fragmentLinks.push(element);
+        break;
+      case "name":
+        if (tag === "a" && !found.targets.has(value)) found.targets.set(value, element);
+        break;
+      case "aria-controls":
+      case "data-target":
+      case "data-bs-target":
+        for (const id of value.split(" ")) found.controlled.add(id.replace("#", ""));
+        break;
+      case "role":
+        if (value === "tablist") found.tabLists.push(element);
+        break;
+      case "type":
+        if (value === "password") found.hasPasswordField = true;
+    }
+  }
+  if (tag === "ul" || tag === "div") {
+    const isTabList = element.className.includes("tab") && /\b(?:tabbed-labels|nav-tabs)\b/.test(element.className);
+    if (isTabList && attribute(element, "role") !== "tablist") found.tabLists.push(element);
+  }
+  for (const child of element.children) if (child.tag !== TEXT && child.tag !== "template") visit(child, found);
+}
+
+/** The id or name that a link such as "#caf%C3%A9" points at. */
+export function fragmentOf(link: Node): string {
+  const href = attribute(link, "href") ?? "";
+  const fragment = href.startsWith("#") ? href.slice(1) : "";
+  try {
+    return fragment.includes("%") ? decodeURIComponent(fragment) : fragment;
+  } catch {
+    return fragment;
+  }
+}

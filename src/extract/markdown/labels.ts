@@ -1,0 +1,44 @@
+import { oneLine } from "../html/invisible.js";
+import { attribute, type Node } from "../html/tree.js";
+
+const MAX_LABEL_LENGTH = 1000;
+const FILE_NAME = /^(?:data:|https?:\/\/)|^\S+\.(?:png|jpe?g|gif|webp|svg|avif)$|^(?:image|img|photo|picture|icon)$/i;
+const ICON = /icon|(?<![a-z])(?:fa|bi|lucide|mdi|ti|ri)(?![a-z])/i;
+const TICK = /(?<![a-z])(?:check(?:mark)?|tick|yes)(?![a-z])/i;
+const CROSS = /(?<![a-z])(?:times|xmark|cross|close)(?![a-z])|[a-z]-(?:x|no)(?:$|\s|-(?:lg|circle|mark))/i;
+
+export function altText(image: Node): string {
+  const alt = oneLine(attribute(image, "alt") ?? "", MAX_LABEL_LENGTH);
+  return FILE_NAME.test(alt) ? "" : alt;
+}
+
+/** An emoji drawn as a picture is part of its sentence. */
+export const isEmoji = (alt: string): boolean => alt.length <= 16 && /^\p{Extended_Pictographic}[^\p{L}]*$/u.test(alt);
+
+/** What a cell or a link without text shows: the accessible name of the icon in it, or a tick or a cross. */
+export function iconLabel(node: Node): string {
+  return nameWithin(node) || symbolWithin(node);
+}
+
+function nameWithin(node: Node): string {
+  const name =
+    (node.tag === "img" && altText(node)) ||
+    oneLine(attribute(node, "aria-label") || attribute(node, "title") || "", 200);
+  return name || firstOf(node, nameWithin);
+}
+
+function symbolWithin(node: Node): string {
+  if (attribute(node, "type") === "checkbox") return attribute(node, "checked") === undefined ? "☐" : "☑";
+  const names = `${node.className} ${attribute(node, "data-icon") ?? ""}`;
+  const isIcon = node.tag === "svg" || node.tag === "i" || ICON.test(names);
+  if (isIcon && TICK.test(names)) return "✓";
+  return isIcon && CROSS.test(names) ? "✗" : firstOf(node, symbolWithin);
+}
+
+function firstOf(parent: Node, read: (node: Node) => string): string {
+  for (const child of parent.children) {
+    const text = read(child);
+    if (text) return text;
+  }
+  return "";
+}

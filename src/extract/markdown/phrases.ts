@@ -1,0 +1,223 @@
+import { NOTE_REFERENCE } from "../html/footnotes.js";
+import { oneLine } from "../html/invisible.js";
+import { attribute, closest, find, hasText, isHeading, type Node, TEXT, textOf } from "../html/tree.js";
+import { defuseTex } from "./escape.js";
+import { altText, iconLabel, isEmoji } from "./labels.js";
+import { BOLD, ITALIC, STRUCK } from "./line.js";
+import { scriptText } from "./scripts.js";
+import type { Writer } from "./writer.js";
+
+const MARK_BY_TAG = new Map(
+  Object.entries({ b: BOLD, strong: BOLD, i: ITALIC, em: ITALIC, s: STRUCK, strike: STRUCK, del: STRUCK }),
+);
+
+/** Renders the elements that stand inside a paragraph. */
+export class Phrases {
+  /** The labels of the footnotes referred to so far. */
+  readonly citedNotes = new Set<string>();
+  /** The link around the heading that is yet to come, which is the part of a card that names its target. */
+  private cardUrl: string | undefined;
+  private codeDepth = 0;
+  private linkChars = 0;
+  private readonly writer: Writer;
+  private readonly resolve: (href: string) => string;
+  private readonly renderChildren: (parent: Node) => void;
+
+  constructor(writer: Writer, resolve: (href: string) => string, renderChildren: (parent: Node) => void) {
+    this.writer = writer;
+    this.resolve = resolve;
+    this.renderChildren = renderChildren;
+  }
+
+  addText(text: string): void {
+    this.writer.line.add(this.codeDepth > 0 ? "code" : "text", text);
+  }
+
+  render(element: Node, next: Node | undefined): void {
+    const { writer } = this;
+    switch (element.tag) {
+      case "br":
+        writer.breakLine();
+        break;
+      case "a":
+        this.renderLink(element);
+        break;
+      case "code":
+      case "kbd":
+      case "samp":
+      case "tt":
+        this.renderCode(element);
+        break;
+      case "img":
+        this.renderImage(element);
+        break;
+      case "sup":
+      case "sub":
+        this.renderScript(element, next);
+        break;
+      case "math":
+        this.renderFormula(element);
+        break;
+      case "q":
+        this.renderBetween("“", element, "”");
+        break;
+      case "rt":
+        this.renderBetween("(", element, ")");
+        break;
+      case "button":
+      case "label":
+        this.renderBetween(" ", element, " ");
+        break;
+      case "input":
+      case "svg":
+        this.renderControl(element);
+        break;
+      default:
+        this.renderMarked(element, markOf(element));
+    }
+  }
+
+  renderMarked(element: Node, mark: number): void {
+    const { line } = this.writer;
+    const { marks } = line;
+    if (this.writer.isMarkdown) line.marks |= this.writer.oneLineOf === "heading" ? mark & ~BOLD : mark;
+    this.renderChildren(element);
+    line.marks = marks;
+  }
+
+  /** Runs `render` with the link of the card that a heading stands in. */
+  withCardLink(render: () => void): void {
+    const url = this.cardUrl;
+    this.cardUrl = undefined;
+    if (url === undefined) render();
+    else this.withLink(url, render);
+  }
+
+  private withLink(url: string, render: () => void): void {
+    const { line, output } = this.writer;
+    const outer = line.link;
+    // Counted here, since one paragraph of short links to a long address could fill the memory before it is written.
+    this.linkChars += url.length;
+    if (this.linkChars > output.room + output.length) output.isFull = true;
+    line.link = { url, isWritten: false };
+    render();
+    line.link = outer;
+  }
+
+  private renderBetween(open: string, element: Node, close: string): void {
+    if (!hasText(element)) return;
+    this.writer.line.add("text", open);
+    this.renderChildren(element);
+    this.writer.line.add("text", close);
+  }
+
+  private renderLink(link: Node): void {
+    const { line, isMarkdown } = this.writer;
+    const note = attribute(link, NOTE_REFERENCE);
+    if (note !== undefined) {
+      this.citedNotes.add(note);
+      line.add("markup", isMarkdown ? `[^${note}]` : `[${note}]`);
+      return;
+    }
+    const href = attribute(link, "href");
+    if (href !== undefined && line.atSeam && this.codeDepth === 0 && line.lastElement === "a") line.addSpace();
+    const isPartOfCode = this.codeDepth > 0;
+    const url = isMarkdown && href !== undefined && href !== "#" && !isPartOfCode ? this.resolve(href) : "";
+    if (url === "") this.renderChildren(link);
+    else if (!this.writer.oneLineOf && find(link, (node) => isHeading(node) && hasText(node))) {
+      this.cardUrl = url;
+      this.renderChildren(link);
+      this.cardUrl = undefined;
+    } else if (hasText(link)) this.withLink(url, () => this.renderChildren(link));
+    else this.withLink(url, () => this.addApart(iconLabel(link)));
+  }
+
+  private renderCode(code: Node): void {
+    // A link that is all of the code can go around it; one inside would break it up.
+    const only = code.children.length === 1 ? code.children[0] : undefined;
+    const href =
+      only?.tag === "a" && this.codeDepth === 0 && this.writer.isMarkdown ? attribute(only, "href") : undefined;
+    const url = href === undefined ? "" : this.resolve(href);
+    this.codeDepth++;
+    if (url === "") this.renderChildren(code);
+    else this.withLink(url, () => this.renderChildren(code));
+    this.codeDepth--;
+  }
+
+  private renderImage(image: Node): void {
+    const alt = altText(image);
+    if (isEmoji(alt)) this.addText(alt);
+    else if (!this.writer.isMarkdown || alt === "" || repeatsNearbyText(image, alt)) this.writer.line.addSpace();
+    else this.addApart(alt);
+  }
+
+  private addApart(text: string): void {
+    if (text !== "") this.writer.line.add("text", ` ${text} `);
+  }
+
+  private renderControl(control: Node): void {
+    const { line, isMarkdown, oneLineOf } = this.writer;
+    const startsItem = line.runs.length === 0 && !oneLineOf && closest(control, (node) => node.block)?.tag === "li";
+    if (isMarkdown && startsItem && attribute(control, "type") === "checkbox" && hasText(control.parent as Node)) {
+      line.add("markup", attribute(control, "checked") === undefined ? "[ ] " : "[x] ");
+    } else if (attribute(control, "type") !== "hidden") line.addSpace();
+  }
+
+  private renderScript(script: Node, next: Node | undefined): void {
+    const { line, isMarkdown } = this.writer;
+    const text = oneLine(nestedScriptText(script));
+    const link = find(script, (node) => node.tag === "a");
+    if (
+      text === "" ||
+      text.length > 200 ||
+      find(script, (node) => node.block || node.tag === "math" || attribute(node, NOTE_REFERENCE) !== undefined)
+    ) {
+      this.renderChildren(script);
+    } else if (link) {
+      line.addSpace();
+      this.renderChildren(script);
+    } else {
+      const written = textOf(script);
+      const before = line.isInWord ? line.tail.slice(-1) : "";
+      const after = /\s$/.test(written)
+        ? " "
+        : next && !next.block && next.tag !== "sup" && next.tag !== "sub"
+          ? textOf(next).slice(0, 1)
+          : "";
+      line.atSeam = false;
+      this.addText(scriptText(script.tag, text, before, after, isMarkdown));
+      if (/\s$/.test(written)) line.addSpace();
+    }
+  }
+
+  renderFormula(formula: Node): void {
+    const { writer } = this;
+    const tex = writer.isMarkdown ? defuseTex(textOf(formula)) : textOf(formula);
+    if (formula.block && !writer.oneLineOf) {
+      writer.endParagraph();
+      writer.writeBlock(writer.isMarkdown ? `$$${tex}$$` : tex);
+    } else writer.line.add("markup", writer.isMarkdown ? `$${tex}$` : tex);
+  }
+}
+
+function markOf(element: Node): number {
+  const mark = MARK_BY_TAG.get(element.tag);
+  if (mark !== undefined) return mark;
+  const isStruck = element.className.includes("line-through") || attribute(element, "style")?.includes("line-through");
+  return isStruck ? STRUCK : 0;
+}
+
+function nestedScriptText(node: Node): string {
+  if (node.tag === TEXT) return node.text;
+  return node.children
+    .map((child) => (child.tag === "sup" ? "^" : child.tag === "sub" ? "_" : "") + nestedScriptText(child))
+    .join("");
+}
+
+/** A card's picture is often described by the card's own title, and a figure's by its caption. */
+function repeatsNearbyText(image: Node, alt: string): boolean {
+  for (let at = image.parent, n = 0; at && n < 4 && at.children.length <= 8; at = at.parent, n++) {
+    if (hasText(at)) return oneLine(textOf(at).slice(0, 2000)).includes(alt);
+  }
+  return false;
+}
