@@ -1,8 +1,8 @@
 import { decodeText } from "./decode.js";
 import type { Reading, ReadOptions } from "./document.js";
 import { type FeedRecord, htmlParagraphs, parseFeed } from "./feed-parser.js";
+import { dropInvisible } from "./html/invisible.js";
 import { escapeLineStart } from "./line-start.js";
-import { dropInvisible } from "./unseen-characters.js";
 import { webLink, webLinks } from "./urls.js";
 
 /** An RSS, Atom or RDF feed as a list of its entries. Undefined when it has none, so that it can be shown as it is. */

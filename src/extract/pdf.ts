@@ -1,10 +1,10 @@
 import { getDocumentProxy } from "unpdf";
 import { ToolError } from "../errors.js";
 import type { Metadata, Reading, ReadOptions, Warning } from "./document.js";
+import { dropInvisible } from "./html/invisible.js";
 import { type Block, layOut } from "./pdf/blocks.js";
 import { type Line, linesOf } from "./pdf/lines.js";
 import { renderPages } from "./pdf/render.js";
-import { dropInvisible } from "./unseen-characters.js";
 import { findUrls, webLinks } from "./urls.js";
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;

@@ -9,6 +9,7 @@ export async function readDocument(bytes: Uint8Array, given: ReadOptions): Promi
     ? { ...given, contentType: `${sniffed.mediaType}; charset=${sniffed.charset}` }
     : given;
   if (sniffed.kind === "binary") throw unsupportedContent(sniffed.mediaType, bytes.length);
+  if (sniffed.kind === "html") return (await import("./html/read.js")).readHtml(bytes, options);
   if (sniffed.kind === "pdf") return (await import("./pdf.js")).readPdf(bytes, options);
   if (sniffed.kind === "feed" && !options.raw) {
     const feed = (await import("./feed.js")).readFeed(bytes, options);

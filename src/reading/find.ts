@@ -17,7 +17,7 @@ interface Span {
   end: number;
 }
 
-const MAX_TOTAL_CHARS = 4500;
+const MAX_TOTAL_CHARS = 4000;
 const MAX_HITS = 8;
 /** A hit that scores less than this share of the best is left out. */
 const MIN_SCORE_SHARE = 0.45;

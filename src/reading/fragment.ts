@@ -45,8 +45,9 @@ function pageStart(doc: AnchoredDocument, name: string): number | undefined {
 function declaredIdStart(doc: AnchoredDocument, names: string[]): number | undefined {
   const id = `(?:${names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`;
   const attribute = String.raw`(?:\s(?:id|ID)|<[aA]\s(?:[^<>]{0,200}\s)?(?:name|NAME))\s?=\s?(?:"${id}"|'${id}'|${id}[\s>])`;
+  const { headings } = structureOf(doc);
   for (const match of doc.content.matchAll(new RegExp(String.raw`${attribute}|\{#${id}\}`, "g"))) {
-    const heading = itemAt(structureOf(doc).headings, match.index);
+    const heading = itemAt(headings, match.index);
     if (heading && match.index < heading.end) return heading.start;
     const from = Math.max(0, match.index - MAX_TAG_CHARS);
     const before = doc.content.slice(from, match.index + 1);

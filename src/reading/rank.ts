@@ -18,6 +18,8 @@ const HEADING_CONTEXT = 0.6;
 const LINK_TARGET_QUALITY = 0.3;
 /** A list item that is nothing but a link, or a line with dot leaders, points to the answer and does not hold it. */
 const CONTENTS_ENTRY = /^\s*(?:[-*+]|\d+[.)]) +[*`]*\[.*\]\(\S*\)[*`]*\s*$|(?:\. ?){6}/;
+/** One of a list of names, with nothing said about it. */
+const BARE_NAMES_ITEM = /^[-*+] +`[^`]+`(?:, `[^`]+`)*\s*$/;
 const DECLARATION = "function\\*?|def|class|fn|func|interface|type|struct|enum|const|let|var|define|macro";
 
 /** The units that match a query, the best first. */
@@ -55,7 +57,7 @@ export function rank(structure: Structure, units: Unit[], query: Query): Hit[] {
       const unit = units[index] as Unit;
       const term = strongest[index] as Term;
       const source = structure.content.slice(unit.start, unit.end);
-      const isPointer = unit.kind !== "heading" && CONTENTS_ENTRY.test(source);
+      const isPointer = unit.kind !== "heading" && pointsElsewhere(source, units[index + 1]);
       const definition = isPointer
         ? 0
         : definitionStrength(unit, source, term, definitions.get(term) as Patterns, query);
@@ -64,6 +66,10 @@ export function rank(structure: Structure, units: Unit[], query: Query): Hit[] {
       return { index, score: score * sameCase * (isPointer ? 0.6 : 1), defines: definition >= 0.5 };
     })
     .sort((a, b) => b.score - a.score || a.index - b.index);
+}
+
+function pointsElsewhere(source: string, next: Unit | undefined): boolean {
+  return CONTENTS_ENTRY.test(source) || (BARE_NAMES_ITEM.test(source) && /^[-*+] /.test(next?.folded ?? ""));
 }
 
 function qualityIn({ content }: Structure, unit: Unit, term: Term): number {

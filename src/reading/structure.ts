@@ -40,6 +40,8 @@ export interface Structure {
   pages: Page[];
 }
 
+/** Bounds time and memory on a file of nothing but headings. Any more are read as text. */
+const MAX_HEADINGS = 200_000;
 const MAX_TITLE_SOURCE_CHARS = 2000;
 const BLANK = /^[ \t>]*$/;
 const PAGE_MARKER = /^\[Page (\d+)\]$/;
@@ -167,6 +169,7 @@ function tableFrom(content: string, header: Line, delimiter: Line): Frame | unde
 }
 
 function headingFrom({ headings }: Structure, line: Line, underline: Line | undefined): Heading | undefined {
+  if (headings.length >= MAX_HEADINGS) return undefined;
   const atx = ATX_HEADING.exec(line.text);
   const setext = !atx && underline && SETEXT_UNDERLINE.test(underline.text) && !LIST_ITEM.test(line.text);
   if (!atx && !setext) return undefined;

@@ -19,6 +19,7 @@ test.each([
     [
       "# Command line\n\n- [`--max-old-space-size`](#max)\n- [Other](#other)",
       repeat(20, (n) => `## Tip ${n}\n\nRaise --max-old-space-size, since --max-old-space-size is low.`, "\n\n"),
+      "Allowed:\n\n- `--max-old-space-size`\n- `--other`",
       "### `--max-old-space-size-percentage`\n\nA share of memory.",
       filler(80),
       `## Memory\n\n${definition}`,

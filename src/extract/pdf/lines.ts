@@ -1,4 +1,4 @@
-import { dropInvisible } from "../unseen-characters.js";
+import { dropInvisible } from "../html/invisible.js";
 
 /** What we use of PDF.js's text content. */
 interface TextContent {
