@@ -1,5 +1,6 @@
 import type { Reading, ReadOptions, Warning } from "../document.js";
 import { render } from "../markdown/render.js";
+import { selectContent } from "../select/index.js";
 import { loadPage } from "./page.js";
 import { LinkResolver, refreshOf } from "./urls.js";
 import { wallWarnings } from "./walls.js";
@@ -30,7 +31,7 @@ export function readHtml(bytes: Uint8Array, options: ReadOptions): Reading {
 
   const format = options.format ?? "markdown";
   const resolve = (href: string): string => resolver.resolve(href);
-  const { content, anchors, truncated } = render(page.body, { format, resolve, footnotes, maxLength });
+  const { content, anchors, truncated } = render(selectContent(page), { format, resolve, footnotes, maxLength });
   if (page.truncated || truncated) warnings.push({ ...TRUNCATED });
   return { ...common, content, syntax: format === "markdown" ? "markdown" : "verbatim", anchors };
 }
