@@ -16,6 +16,7 @@ export const ERROR_CODES = [
   "unsupported_content",
   "store_failed",
   "cancelled",
+  "internal_error",
 ] as const;
 
 /** Why a tool call failed. Later releases may add codes. */

@@ -1,0 +1,59 @@
+import type { Level } from "./levels.js";
+import type { Redaction } from "./redact.js";
+
+export type ToolName = "web_search" | "web_fetch";
+export type HookName = "PRE_TOOL_CALL" | "POST_TOOL_RESPONSE";
+export type Action = "ALLOW" | "BLOCK" | "REDACT" | "REQUIRE_APPROVAL";
+
+/** What a rule's conditions are tested against. */
+export interface Facts {
+  readonly tool: ToolName;
+  readonly parameters: Readonly<Record<string, string | number | undefined>>;
+  /** The hop, or the address that answered. A search has none. */
+  readonly url?: URL;
+  readonly classification: Level;
+  readonly taint: Level;
+  /** Every reading of what is sent or was received. It is computed on first use. */
+  texts(): readonly string[];
+}
+
+export interface RateLimit {
+  /** As written, such as `100/hour`. */
+  readonly source: string;
+  /** Names the counter in the store, the same on every replica and wherever the rule moves in the file. */
+  readonly key: string;
+  readonly count: number;
+  readonly windowMs: number;
+}
+
+export interface Rule {
+  readonly name: string;
+  readonly line?: number;
+  readonly hook: HookName;
+  /** A rule that only counts calls has none. */
+  readonly action?: Action;
+  readonly reason?: string;
+  readonly conditions: readonly ((facts: Facts) => boolean)[];
+  readonly redactions: readonly Redaction[];
+  readonly rateLimit?: RateLimit;
+  readonly approvalTimeoutMs?: number;
+}
+
+/** The rules that apply, in order. At most one of them is an ALLOW, a BLOCK or a REQUIRE_APPROVAL. */
+export function matchRules(rules: readonly Rule[], hook: HookName, facts: Facts): Rule[] {
+  const matched: Rule[] = [];
+  let awaitsApproval = false;
+  for (const rule of rules) {
+    // An approval settles whether the call goes on, but waives no redaction or limit.
+    const isSettled = awaitsApproval && rule.action !== "REDACT" && rule.action !== undefined;
+    if (rule.hook !== hook || isSettled || !rule.conditions.every((holds) => holds(facts))) continue;
+    matched.push(rule);
+    if (rule.action === "ALLOW" || rule.action === "BLOCK") break;
+    awaitsApproval ||= rule.action === "REQUIRE_APPROVAL";
+  }
+  return matched;
+}
+
+export function describeRule(rule: Rule): string {
+  return rule.line === undefined ? rule.name : `${rule.name} (line ${rule.line})`;
+}

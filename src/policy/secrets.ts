@@ -1,0 +1,74 @@
+import { escapeRegExp, finderOf, type Redaction, redact } from "./redact.js";
+import { percentDecode } from "./urls.js";
+import { viewsOf } from "./views.js";
+
+/** Shorter strings occur in ordinary pages by chance. */
+const MIN_LENGTH = 6;
+
+/** The characters that the secret alone decides, at each place that it may take within a longer encoded text. */
+function radixForms(bytes: Buffer, alphabet: string): string[] {
+  const width = Math.log2(alphabet.length);
+  const bits = [...bytes].map((byte) => byte.toString(2).padStart(8, "0")).join("");
+  const skips = new Set([0, 8, 16, 24, 32].map((before) => (width - (before % width)) % width));
+  return [...skips].map((skip) =>
+    (bits.slice(skip).match(new RegExp(`.{${width}}`, "g")) ?? [])
+      .map((group) => alphabet[Number.parseInt(group, 2)])
+      .join(""),
+  );
+}
+
+const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+const ALPHANUMERICS = `${LETTERS}${LETTERS.toLowerCase()}0123456789`;
+const ALPHABETS = [`${ALPHANUMERICS}+/`, `${ALPHANUMERICS}-_`, `${LETTERS}234567`, "0123456789abcdef"];
+
+function rot13(text: string): string {
+  return text.replace(/[a-z]/gi, (letter) => LETTERS[(LETTERS.indexOf(letter.toUpperCase()) + 13) % 26] as string);
+}
+
+function formsOf(secret: string): string[] {
+  const encoded = ALPHABETS.flatMap((alphabet) => radixForms(Buffer.from(secret), alphabet));
+  return [secret, [...secret].reverse().join(""), rot13(secret), ...encoded];
+}
+
+/** Drops what a sender could vary at no cost: letter case and separators. */
+function skeletonOf(text: string): string {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+}
+
+/** The configured keys and credentials, which must neither leave nor be shown. */
+export class Secrets {
+  /** Empty when there is nothing to hide. */
+  readonly redactions: readonly Redaction[];
+  readonly #skeletons: string[];
+
+  constructor(values: readonly string[]) {
+    const forms = [...new Set(values.filter((value) => value.length >= MIN_LENGTH).flatMap(formsOf))];
+    const anyForm = new RegExp(
+      forms
+        .sort((a, b) => b.length - a.length)
+        .map(escapeRegExp)
+        .join("|"),
+      "i",
+    );
+    this.redactions = forms.length > 0 ? [{ find: finderOf(anyForm), replacement: "[SECRET]" }] : [];
+    this.#skeletons = forms.map(skeletonOf).filter((skeleton) => skeleton.length >= MIN_LENGTH - 1);
+  }
+
+  /** Whether a URL or query carries a secret: plain, escaped, Base64, Base32, hex, reversed or ROT13, even split up. */
+  occurIn(text: string): boolean {
+    if (this.#skeletons.length === 0) return false;
+    const once = percentDecode(text);
+    const spellings = new Set([text, once, percentDecode(percentDecode(once))]);
+    return [...spellings]
+      .flatMap(viewsOf)
+      .map((view) => skeletonOf(view.text))
+      .some((skeleton) => this.#skeletons.some((secret) => skeleton.includes(secret)));
+  }
+
+  /** For messages and records. A text that would still give a secret away is withheld whole. */
+  scrub(text: string): string {
+    if (!this.occurIn(text)) return text;
+    const scrubbed = redact(text, this.redactions).text;
+    return this.occurIn(scrubbed) ? "[SECRET]" : scrubbed;
+  }
+}
