@@ -1,0 +1,49 @@
+import { LEVELS, type Level } from "../policy/levels.js";
+import type { AuditQuery, SessionRecord } from "./store.js";
+
+/** Levels are stored as their rank, so that the database can take the maximum. */
+export function levelAt(rank: unknown): Level {
+  const level = LEVELS[Number(rank)];
+  if (!level) throw new Error(`The store holds an unknown level (${String(rank)}).`);
+  return level;
+}
+
+export interface SessionRow {
+  id: string;
+  level: number;
+  reason: string | null;
+  raised_at: string | null;
+  raised_by: string | null;
+  created_at: string;
+  used_at: string;
+}
+
+export function sessionOf(row: SessionRow): SessionRecord {
+  return {
+    id: row.id,
+    level: levelAt(row.level),
+    reason: row.reason ?? undefined,
+    raisedAt: row.raised_at ?? undefined,
+    raisedBy: row.raised_by ?? undefined,
+    createdAt: row.created_at,
+    usedAt: row.used_at,
+  };
+}
+
+/** The tests of an audit query, each wanting one bound value after it. */
+export function auditFilters(query: AuditQuery): [test: string, value: string | number][] {
+  const filters: [string, string | number | undefined][] = [
+    ["position >", query.after ?? 0],
+    ["session =", query.session],
+    ["verdict =", query.verdict],
+    ["time >=", query.since],
+    ["time <", query.until],
+  ];
+  return filters.filter((filter): filter is [string, string | number] => filter[1] !== undefined);
+}
+
+export function newerStore(found: number, known: number): Error {
+  return new Error(
+    `it was written by a newer release (format ${found}; this one reads up to ${known}). Upgrade triggerfish-web`,
+  );
+}

@@ -1,0 +1,94 @@
+import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import Database from "libsql";
+import { codeOf } from "../errors.js";
+import { newerStore } from "./rows.js";
+
+/** "TFWB", which tells our files from other programs' databases. */
+const APPLICATION_ID = 0x54465742;
+const LOCK_WAIT_MS = 10_000;
+
+/** Entry n takes a store from format n to n + 1. A released entry never changes. */
+const MIGRATIONS = [
+  `CREATE TABLE sessions (
+     id TEXT PRIMARY KEY, level INTEGER NOT NULL DEFAULT 0, reason TEXT, raised_at TEXT, raised_by TEXT,
+     created_at TEXT NOT NULL, used_at TEXT NOT NULL) WITHOUT ROWID;
+   CREATE TABLE audit (
+     position INTEGER PRIMARY KEY AUTOINCREMENT, call_id TEXT NOT NULL, time TEXT NOT NULL, session TEXT NOT NULL,
+     verdict TEXT NOT NULL, record TEXT NOT NULL);
+   CREATE INDEX audit_pending ON audit (call_id) WHERE verdict = 'pending';
+   CREATE INDEX audit_session ON audit (session);
+   CREATE TABLE sources (
+     session TEXT NOT NULL, url TEXT NOT NULL, title TEXT NOT NULL, time TEXT NOT NULL, classification INTEGER NOT NULL,
+     UNIQUE (session, url));
+   CREATE TABLE marks (
+     session TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, time TEXT NOT NULL,
+     PRIMARY KEY (session, key)) WITHOUT ROWID;
+   CREATE TABLE turns (session TEXT NOT NULL, key TEXT NOT NULL, expires_ms INTEGER NOT NULL);
+   CREATE INDEX turns_by_key ON turns (session, key, expires_ms);`,
+];
+
+/** Waits for another process's lock without holding up the event loop, as SQLite's own busy timeout would. */
+export async function whenUnlocked<T>(work: () => T): Promise<T> {
+  const giveUpAt = performance.now() + LOCK_WAIT_MS;
+  for (;;) {
+    try {
+      return work();
+    } catch (error) {
+      if (!codeOf(error)?.startsWith("SQLITE_BUSY") || performance.now() > giveUpAt) throw error;
+      await sleep(1 + Math.random() * 8);
+    }
+  }
+}
+
+export function inTransaction<T>(database: Database.Database, work: () => T): T {
+  database.exec("BEGIN IMMEDIATE");
+  try {
+    const result = work();
+    database.exec("COMMIT");
+    return result;
+  } catch (error) {
+    // SQLite has already rolled back after some errors, a full disk among them.
+    if (database.inTransaction) database.exec("ROLLBACK");
+    throw error;
+  }
+}
+
+function formatOf(database: Database.Database): number {
+  const query =
+    "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version, pragma_application_id";
+  const [format, application, objects] = database.prepare(query).raw().get() as [number, number, number];
+  if (application !== APPLICATION_ID && objects > 0)
+    throw new Error("it is another program's database. Set web.store to a file of its own");
+  if (format > MIGRATIONS.length) throw newerStore(format, MIGRATIONS.length);
+  return format;
+}
+
+function prepare(database: Database.Database): void {
+  // Read first: a file that is not ours to use must be left exactly as it is.
+  const isCurrent = formatOf(database) === MIGRATIONS.length;
+  database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  if (isCurrent) return;
+  inTransaction(database, () => {
+    for (const migration of MIGRATIONS.slice(formatOf(database))) database.exec(migration);
+    database.exec(`PRAGMA user_version = ${MIGRATIONS.length}; PRAGMA application_id = ${APPLICATION_ID}`);
+  });
+}
+
+/** Opens the file, or a database in memory, in the current format. A new file is readable by its owner only. */
+export async function openDatabase(path: string | undefined): Promise<Database.Database> {
+  // Closing a descriptor drops this process's locks on the file, so an existing one is left alone.
+  if (path && !existsSync(path)) {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    closeSync(openSync(path, "a", 0o600));
+  }
+  const database = new Database(path ?? ":memory:");
+  try {
+    await whenUnlocked(() => prepare(database));
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}

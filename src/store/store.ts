@@ -1,0 +1,125 @@
+import type { ErrorCode } from "../errors.js";
+import type { Level } from "../policy/levels.js";
+
+export interface Taint {
+  level: Level;
+  /** What raised the session to this level. A PUBLIC session has none. */
+  reason?: string;
+}
+
+export interface SessionRecord extends Taint {
+  id: string;
+  createdAt: string;
+  usedAt: string;
+  /** When, and by which call, the session reached its level. */
+  raisedAt?: string;
+  raisedBy?: string;
+}
+
+/** A page that a session was really shown. */
+export interface Source {
+  /** After redirects. */
+  url: string;
+  title: string;
+  /** When it was last read, in ISO 8601. */
+  time: string;
+  classification: Level;
+}
+
+export interface Hop {
+  url: string;
+  addresses?: string[];
+  status?: number;
+  /** The answer came from the session's snapshot, and nothing was sent. */
+  cached?: true;
+  /** The rule that refused this hop. */
+  refusedBy?: string;
+}
+
+/** What a rule or hook did or, in report mode, would have done. */
+export interface Decision {
+  rule: string;
+  line?: number;
+  hook: string;
+  action: string;
+  enforced: boolean;
+  approved?: boolean;
+}
+
+/** A call stays "pending" while it runs, and for good if its process died. */
+export const VERDICTS = ["allowed", "blocked", "failed", "pending"] as const;
+
+export interface AuditRecord {
+  callId: string;
+  /** When the call began, in ISO 8601. */
+  time: string;
+  session: string;
+  tool: string;
+  arguments: unknown;
+  verdict: (typeof VERDICTS)[number];
+  hops: Hop[];
+  decisions: Decision[];
+  code?: ErrorCode;
+  rule?: string;
+  classification?: Level;
+  /** The store fills these two in, within the transaction that reads or raises the taint. */
+  taintBefore?: Level;
+  taintAfter?: Level;
+  /** SHA-256 of the text returned, in hex. */
+  textHash?: string;
+  durationMs?: number;
+}
+
+export interface Outcome {
+  /** It takes the place of the pending record with the same `callId`, if there is one. */
+  record: AuditRecord;
+  /** Raises the session's taint, if that is lower. */
+  raise?: Required<Taint>;
+  source?: Source;
+  /** Small facts to remember for the session, under keys that are hashes. */
+  marks?: ReadonlyMap<string, string>;
+}
+
+export interface AuditQuery {
+  session?: string;
+  verdict?: AuditRecord["verdict"];
+  /** ISO 8601 in UTC; `since` is inclusive and `until` is not. */
+  since?: string;
+  until?: string;
+  /** Only records written after the one with this position. */
+  after?: number;
+  limit: number;
+}
+
+export interface AuditEntry {
+  /** Rises in the order in which records become visible. */
+  position: number;
+  record: AuditRecord;
+}
+
+export interface Allowance {
+  key: string;
+  count: number;
+  windowMs: number;
+}
+
+/** Each method is atomic and durable, and safe among processes. A session that is written to comes into being. */
+export interface Store {
+  createSession(id: string): Promise<void>;
+  session(id: string): Promise<SessionRecord | undefined>;
+  /** In order of id, starting after `afterId`. */
+  sessions(afterId: string, limit: number): Promise<SessionRecord[]>;
+  /** Records the intent, and returns the taint by which the call is judged. */
+  begin(record: AuditRecord): Promise<Level>;
+  /** Records the outcome, and returns the session's taint. */
+  commit(outcome: Outcome): Promise<Level>;
+  marks(session: string, keys: readonly string[]): Promise<Map<string, string>>;
+  /** Oldest first. */
+  sources(session: string): Promise<Source[]>;
+  /** Uses up one of `count` turns in a sliding window. Returns 0, or the milliseconds until a turn is free. */
+  take(session: string, allowance: Allowance): Promise<number>;
+  audit(query: AuditQuery): Promise<AuditEntry[]>;
+  /** Removes records, sources, marks and PUBLIC sessions older than `before`, and returns the number of records. */
+  prune(before: string): Promise<number>;
+  close(): Promise<void>;
+}
