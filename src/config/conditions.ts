@@ -1,0 +1,148 @@
+import { RE2JS } from "re2js";
+import { messageOf } from "../errors.js";
+import { nearest } from "../nearest.js";
+import { compileDomainPattern, hostOf } from "../policy/domains.js";
+import { matchesGlob } from "../policy/glob.js";
+import { parseLevel, rankOf } from "../policy/levels.js";
+import type { Finder } from "../policy/redact.js";
+import type { Facts } from "../policy/rules.js";
+import { canonicalUrl, compileUrlPattern } from "../policy/urls.js";
+
+const ORDERINGS = {
+  gt: (a: number, b: number) => a > b,
+  gte: (a: number, b: number) => a >= b,
+  lt: (a: number, b: number) => a < b,
+  lte: (a: number, b: number) => a <= b,
+};
+const OPERATORS = ["equals", "not_equals", "contains", "matches", ...Object.keys(ORDERINGS)];
+const SIGNS: Record<string, string> = { ">=": "gte", "<=": "lte", "!=": "not_equals", ">": "gt", "<": "lt" };
+const FIELDS = ["tool_name", "domain", "url", "parameter.NAME", "content_matches", "classification", "taint"];
+const ALIASES: Record<string, string> = {
+  content_matches: "content",
+  session_taint: "taint",
+  resource_classification: "classification",
+};
+
+/** Either of Triggerfish's two shapes, as one. A list of values means any of them. */
+export interface Condition {
+  readonly field: string;
+  readonly operator: string;
+  readonly values: readonly unknown[];
+}
+
+export interface CompiledCondition {
+  holds(facts: Facts): boolean;
+  /** What a REDACT rule replaces. Only content conditions have any. */
+  readonly finders: readonly Finder[];
+}
+
+function conditionOf(written: string, operator: string | undefined, value: unknown): Condition {
+  const name = written.toLowerCase().replace(/^parameters\./, "parameter.");
+  const field = ALIASES[name] ?? name;
+  const [, sign = "", rest] =
+    (!operator && field !== "content" && /^\s*([<>]=?|!=)\s*(.+)$/s.exec(String(value))) || [];
+  const implied = field === "content" ? "matches" : (SIGNS[sign] ?? "equals");
+  return { field, operator: operator ?? implied, values: [rest ?? value].flat() };
+}
+
+/** One entry of a rule's `conditions`: `{ field, operator, value }`, or names with their values. */
+export function readConditions(entry: Record<string, unknown>): Condition[] {
+  const {
+    field,
+    operator = "equals",
+    value,
+    ...others
+  } = Object.fromEntries(Object.entries(entry).map(([key, item]) => [key.toLowerCase(), item]));
+  if (field === undefined) return Object.entries(entry).map(([name, item]) => conditionOf(name, undefined, item));
+  const strays = Object.entries(others).map(([name, item]) => conditionOf(name, undefined, item));
+  return [conditionOf(String(field), String(operator).toLowerCase(), value), ...strays];
+}
+
+function compileRe2(pattern: string): RE2JS {
+  try {
+    return RE2JS.compile(pattern);
+  } catch (error) {
+    throw new Error(`${messageOf(error)}. Patterns use RE2 syntax, which has no lookaround or backreferences.`);
+  }
+}
+
+function finderFor(regex: RE2JS): Finder {
+  return function* (text) {
+    if (!regex.test(text)) return;
+    const matcher = regex.matcher(text);
+    while (matcher.find()) yield [matcher.start(), matcher.end()];
+  };
+}
+
+function textTest(operator: string, wanted: string): (actual: string) => boolean {
+  const folded = wanted.toLowerCase();
+  if (operator === "equals") return (actual) => matchesGlob(folded, actual.toLowerCase());
+  if (operator === "contains") return (actual) => actual.toLowerCase().includes(folded);
+  if (operator !== "matches") throw new Error(`"${operator}" compares numbers and levels only`);
+  const regex = compileRe2(wanted);
+  return (actual) => regex.test(actual);
+}
+
+function testFor(field: string, operator: string, wanted: string): (facts: Facts) => boolean {
+  const ordering = ORDERINGS[operator as keyof typeof ORDERINGS] as (typeof ORDERINGS)["gt"] | undefined;
+  if (field === "classification" || field === "taint") {
+    if (ordering) {
+      const rank = rankOf(parseLevel(wanted));
+      return (facts) => ordering(rankOf(facts[field]), rank);
+    }
+    const test = textTest(operator, operator === "equals" ? parseLevel(wanted) : wanted);
+    return (facts) => test(facts[field]);
+  }
+  if (field === "domain") {
+    const test = operator === "equals" ? compileDomainPattern(wanted).matches : textTest(operator, wanted);
+    return ({ url }) => url !== undefined && test(hostOf(url));
+  }
+  if (field === "url") {
+    if (operator === "equals") {
+      const fits = compileUrlPattern(wanted);
+      return ({ url }) => url !== undefined && fits(url);
+    }
+    const test = textTest(operator, wanted);
+    return ({ url }) => url !== undefined && test(canonicalUrl(url));
+  }
+  if (field === "tool_name") {
+    const test = textTest(operator, wanted);
+    return ({ tool }) => test(tool);
+  }
+  if (!field.startsWith("parameter.")) {
+    const meant = nearest(field, FIELDS, 3);
+    throw new Error(
+      `the condition "${field}" cannot be honoured here; ${meant ? `did you mean "${meant}"?` : `use ${FIELDS.join(", ")}`}`,
+    );
+  }
+  if (ordering && !Number.isFinite(Number(wanted))) throw new Error(`"${wanted}" is not a number`);
+  const name = field.slice("parameter.".length);
+  const test = ordering ? (actual: string) => ordering(Number(actual), Number(wanted)) : textTest(operator, wanted);
+  return ({ parameters }) => parameters[name] !== undefined && test(String(parameters[name]));
+}
+
+/** Throws, with the reason, on a condition that cannot be honoured. */
+export function compileCondition({ field, operator, values }: Condition): CompiledCondition {
+  if (!OPERATORS.includes(operator)) throw new Error(`"${operator}" is not an operator; use ${OPERATORS.join(", ")}`);
+  if (values.length === 0 || values.some((value) => value === undefined || value === "" || typeof value === "object")) {
+    throw new Error(`the condition "${field}" needs a value: text, a number or a list of them`);
+  }
+  const wanted = values.map(String);
+  if (field === "content") {
+    if (operator !== "matches" && operator !== "contains")
+      throw new Error("content takes the operators matches and contains");
+    // In double quotes YAML reads \b as a backspace, and the pattern would silently never match.
+    if (wanted.some((value) => value.includes("\b")))
+      throw new Error("put a pattern with backslashes in single quotes");
+    const regexes = wanted.map((value) => compileRe2(operator === "matches" ? value : `(?i)${RE2JS.quote(value)}`));
+    const holds = (facts: Facts): boolean => regexes.some((regex) => facts.texts().some((text) => regex.test(text)));
+    return { holds, finders: regexes.map(finderFor) };
+  }
+  const negated = operator === "not_equals";
+  const tests = wanted.map((value) => testFor(field, negated ? "equals" : operator, value));
+  const needsUrl = field === "domain" || field === "url";
+  return {
+    holds: (facts) => (!needsUrl || facts.url !== undefined) && tests.some((test) => test(facts)) !== negated,
+    finders: [],
+  };
+}

@@ -1,0 +1,82 @@
+import { dirname } from "node:path";
+import { messageOf } from "../errors.js";
+import { percentDecode } from "../policy/urls.js";
+import { expandPath } from "./files.js";
+import { configError, locate, type Path } from "./problems.js";
+import { isReference, resolveReference } from "./references.js";
+
+const HARMLESS_HEADER =
+  /^(?:accept(?:-.*)?|user-agent|content-type|cache-control|origin|referer|from|x-requested-with|.*-version)$/i;
+/** Such as "postgres", "ollama" or "not-needed". Hiding these would blank ordinary words in every page. */
+const PLACEHOLDER = /^[a-z-]{1,10}$/i;
+const MIN_COOKIE_SECRET = 12;
+
+/** The parts of a header's value that would be enough to impersonate the operator. */
+function secretsInHeader(name: string, value: string): string[] {
+  if (/^cookie$/i.test(name)) {
+    const values = value.split(";").map((pair) => pair.slice(pair.indexOf("=") + 1).trim());
+    return [value, ...values.filter((part) => part.length >= MIN_COOKIE_SECRET)];
+  }
+  const [, scheme = "", token] = /^([a-z-]+) +(\S+)$/i.exec(value) ?? [];
+  if (!token) return [value];
+  if (!/^basic$/i.test(scheme)) return [token];
+  const login = Buffer.from(token, "base64").toString();
+  return [token, login, ...[login.slice(login.indexOf(":") + 1)].filter((password) => !PLACEHOLDER.test(password))];
+}
+
+/** Resolves the config's secret references, and collects every value that must be kept in. */
+export class Credentials {
+  readonly secrets: string[] = [];
+  readonly #written: unknown;
+
+  constructor(written: unknown) {
+    this.#written = written;
+  }
+
+  /** A key that travels in a header. */
+  async key(path: Path, value: string, { mayBePlaceholder = false } = {}): Promise<string> {
+    const key = await this.#line(path, value);
+    if (!(mayBePlaceholder && PLACEHOLDER.test(key))) this.secrets.push(key);
+    return key;
+  }
+
+  /** A header's value, in which a reference may follow a scheme: `Bearer env:WIKI_TOKEN`. */
+  async header(path: Path, name: string, value: string): Promise<string> {
+    const [, scheme = "", rest = value] = /^([a-z-]+ +)(.+)$/i.exec(value) ?? [];
+    const resolved = isReference(rest) ? scheme + (await this.#line(path, rest)) : await this.#line(path, value);
+    if (resolved !== value || !HARMLESS_HEADER.test(name)) this.secrets.push(...secretsInHeader(name, resolved));
+    return resolved;
+  }
+
+  /** A URL that may hold a password. */
+  async url(path: Path, value: string): Promise<string> {
+    const resolved = await this.#resolve(path, value);
+    const address = resolved.includes("://") ? resolved : `http://${resolved}`;
+    const url = URL.canParse(address) ? new URL(address) : undefined;
+    const password = percentDecode(url?.password ?? "") || url?.searchParams.get("password");
+    if (password) this.secrets.push(PLACEHOLDER.test(password) ? `${url?.username}:${password}` : password);
+    return resolved;
+  }
+
+  /** A relative path starts at the config file, so that it means the same from any working directory. */
+  filePath(path: Path, value: string): string {
+    return expandPath(value, this.#folderOf(path));
+  }
+
+  #folderOf(path: Path): string | undefined {
+    const file = locate(this.#written, path)?.file;
+    return file && dirname(file);
+  }
+
+  async #line(path: Path, value: string): Promise<string> {
+    const line = await this.#resolve(path, value);
+    if (/^[\t -~]*$/.test(line)) return line;
+    throw configError(this.#written, [{ path, message: "must be one line of ASCII, since it is sent in a header" }]);
+  }
+
+  #resolve(path: Path, value: string): Promise<string> {
+    return resolveReference(value, this.#folderOf(path)).catch((error: unknown) => {
+      throw configError(this.#written, [{ path, message: messageOf(error) }]);
+    });
+  }
+}

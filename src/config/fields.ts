@@ -1,0 +1,97 @@
+import * as z from "zod";
+import { messageOf } from "../errors.js";
+import { nearest } from "../nearest.js";
+
+function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function expecting(what: string): { error: (issue: { input?: unknown }) => string } {
+  // The value is not quoted, since it may be a secret on the wrong line.
+  return { error: ({ input }) => (input === undefined ? `is missing; it must be ${what}` : `must be ${what}`) };
+}
+
+/**
+ * A map whose keys may be in any letter case, and where an empty value is an absent one. An unknown key is an error,
+ * except in a section that is `shared` with Triggerfish, where only a near miss of one of ours is.
+ */
+export function section<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  { shared = false } = {},
+): z.ZodType<z.output<z.ZodObject<Shape>>> {
+  const known = Object.keys(shape);
+  const tidy = (value: unknown, context: z.RefinementCtx): unknown => {
+    if (!isMap(value)) return value;
+    const tidied: Record<string, unknown> = {};
+    for (const [written, entry] of Object.entries(value)) {
+      const key = written.toLowerCase();
+      const report = (message: string): void =>
+        context.addIssue({ code: "custom", path: [written], message, continue: true });
+      if (!known.includes(key)) {
+        const meant = nearest(key, known, shared ? (key.length > 6 ? 3 : 1) : undefined);
+        if (meant) report(`unknown key; did you mean "${meant}"?`);
+      } else if (key in tidied) report("is given twice");
+      else if (entry !== null && entry !== undefined) tidied[key] = entry;
+    }
+    return tidied;
+  };
+  const object = (shared ? z.looseObject : z.strictObject)(shape, expecting("a map of keys and values"));
+  return z.preprocess(tidy, object) as z.ZodType<z.output<z.ZodObject<Shape>>>;
+}
+
+export function oneOf<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {
+  const fold = (value: unknown): unknown =>
+    words.find((word) => word.toLowerCase() === String(value).trim().toLowerCase()) ?? value;
+  return z.preprocess(fold, z.enum(words, expecting(`one of ${words.join(", ")}`)));
+}
+
+export function flag(): z.ZodType<boolean> {
+  const fold = (value: unknown): unknown =>
+    /^(?:true|yes|on)$/i.test(String(value)) || (/^(?:false|no|off)$/i.test(String(value)) ? false : value);
+  return z.preprocess(fold, z.boolean(expecting("true or false")));
+}
+
+function toNumber(value: unknown): unknown {
+  return typeof value === "string" && /^\s*\d+(?:\.\d+)?\s*$/.test(value) ? Number(value) : value;
+}
+
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): z.ZodType<number> {
+  const range = most === Number.MAX_SAFE_INTEGER ? `${least} or more` : `from ${least} to ${most}`;
+  return z.preprocess(
+    toNumber,
+    z
+      .int(expecting(`a whole number, ${range}`))
+      .min(least)
+      .max(most),
+  );
+}
+
+export function positiveNumber(): z.ZodType<number> {
+  return z.preprocess(toNumber, z.number(expecting("a number above 0")).positive());
+}
+
+/** Text, which `check` may refuse by throwing. */
+export function text(check?: (value: string) => unknown): z.ZodType<string> {
+  return z
+    .string(expecting("text; put it in quotes"))
+    .trim()
+    .superRefine((value, context) => {
+      try {
+        if (value === "") throw new Error("is empty");
+        check?.(value);
+      } catch (error) {
+        context.addIssue({ code: "custom", message: messageOf(error) });
+      }
+    });
+}
+
+export function fitting(pattern: RegExp, what: string): z.ZodType<string> {
+  return text((value) => {
+    if (!pattern.test(value)) throw new Error(`must be ${what}`);
+  });
+}
+
+/** A list, or one item standing for a list of one. */
+export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+}

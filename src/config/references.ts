@@ -1,0 +1,49 @@
+import { codeOf, messageOf } from "../errors.js";
+import { expandPath, readText } from "./files.js";
+
+const REFERENCE = /^(env|file|secret):(?!\/\/)(.+)$/s;
+
+export function isReference(value: string): boolean {
+  return REFERENCE.test(value);
+}
+
+/** Under the service and key that Triggerfish stores its secrets by. */
+async function readKeychain(key: string): Promise<string> {
+  const [program, args] =
+    process.platform === "darwin"
+      ? ["security", ["find-generic-password", "-s", "triggerfish", "-a", key, "-w"]]
+      : ["secret-tool", ["lookup", "service", "triggerfish", "key", key]];
+  const { execFile } = await import("node:child_process");
+  return new Promise((resolve, reject) => {
+    execFile(program, args, { timeout: 30_000 }, (error, output) => {
+      if (!error) return resolve(output);
+      const cause = codeOf(error) === "ENOENT" ? `${program} is not installed` : `${program} did not find it`;
+      reject(
+        new Error(
+          `the secret "${key}" cannot be read from the keychain: ${cause}. Store it there, or use env:NAME or file:PATH`,
+        ),
+      );
+    });
+  });
+}
+
+async function readReference(kind: string, name: string, folder: string | undefined): Promise<string> {
+  if (kind === "secret") return readKeychain(name);
+  if (kind === "file") {
+    return readText(expandPath(name, folder)).catch((error: unknown) => {
+      throw new Error(`the file cannot be read: ${messageOf(error)}`);
+    });
+  }
+  const value = process.env[name];
+  if (value === undefined) throw new Error(`the environment variable ${name} is not set`);
+  return value;
+}
+
+/** The value of `env:NAME`, `file:PATH` (from `folder`) or `secret:KEY`. Anything else stands for itself. */
+export async function resolveReference(value: string, folder: string | undefined): Promise<string> {
+  const [, kind, name] = REFERENCE.exec(value) ?? [];
+  if (!kind || !name) return value;
+  const resolved = (await readReference(kind, name.trim(), folder)).trim();
+  if (resolved === "") throw new Error(`${value} is empty`);
+  return resolved;
+}

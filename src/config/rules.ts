@@ -1,0 +1,167 @@
+import { createHash } from "node:crypto";
+import type * as z from "zod";
+import { parseDurationMs } from "../duration.js";
+import { messageOf } from "../errors.js";
+import { nearest } from "../nearest.js";
+import { DEFAULT_REPLACEMENT } from "../policy/redact.js";
+import type { Facts, HookName, RateLimit, Rule, ToolName } from "../policy/rules.js";
+import { PARAMETERS } from "../tools/definitions.js";
+import { type CompiledCondition, type Condition, compileCondition, readConditions } from "./conditions.js";
+import type { Path, Problem } from "./problems.js";
+import { OTHER_HOOKS, ruleSchema } from "./schema.js";
+
+const TOOLS: readonly ToolName[] = ["web_search", "web_fetch"];
+const MAX_APPROVAL_MS = 7 * 86_400_000;
+
+type Written = z.output<typeof ruleSchema>;
+type Report = (path: Path, message: string) => void;
+
+export interface SkippedRule {
+  readonly name: string;
+  readonly line?: number;
+  readonly why: string;
+}
+
+export interface CompiledRules {
+  readonly rules: Rule[];
+  readonly skipped: SkippedRule[];
+  readonly problems: Problem[];
+}
+
+function entryOf(rule: Record<string, unknown>, key: string): unknown {
+  return Object.entries(rule).find(([name]) => name.toLowerCase() === key)?.[1];
+}
+
+function mayName(condition: Condition, tool: ToolName): boolean {
+  try {
+    return compileCondition(condition).holds({ tool } as Facts);
+  } catch {
+    // Keep the rule, so that the fault is reported with its line.
+    return true;
+  }
+}
+
+function parameterOf({ field }: Condition): string | undefined {
+  return field.startsWith("parameter.") ? field.slice("parameter.".length) : undefined;
+}
+
+/** Why a rule is none of our business. It is judged before validation, since such a rule may use anything. */
+function whyForeign(rule: Record<string, unknown>, conditions: Condition[], tools: ToolName[]): string | undefined {
+  const hook = OTHER_HOOKS.find((name) => name === String(entryOf(rule, "hook")).trim().toUpperCase());
+  if (hook) return `it is for the hook ${hook}`;
+  const names = conditions.filter(({ field }) => field === "tool_name").flatMap(({ values }) => values.map(String));
+  // A near miss of our tools' or parameters' names is a typing error, and must not pass as another tool's rule.
+  if (tools.length === 0) return names.some((name) => nearest(name, TOOLS, 2)) ? undefined : "it is for other tools";
+  const ours = Object.values(PARAMETERS).flat();
+  const stranger = conditions.map(parameterOf).find((name) => name !== undefined && !nearest(name, ours, 1));
+  return stranger && names.every((name) => name === "*")
+    ? `only other tools have a parameter "${stranger}"`
+    : undefined;
+}
+
+function checkReachable(condition: Condition, tools: ToolName[]): void {
+  const parameter = parameterOf(condition);
+  const offered = tools.flatMap((tool) => PARAMETERS[tool]);
+  if (tools.length === 0) {
+    if (condition.field === "tool_name") throw new Error(`no tool has this name; ours are ${TOOLS.join(" and ")}`);
+  } else if (parameter !== undefined && !offered.includes(parameter)) {
+    throw new Error(
+      `${tools.join(" or ")} has no parameter "${parameter}"; did you mean "${nearest(parameter, offered)}"?`,
+    );
+  } else if (["domain", "url"].includes(condition.field) && !tools.includes("web_fetch")) {
+    throw new Error(`a search has no ${condition.field}; use parameter.query, or web.domains.denylist to drop results`);
+  }
+}
+
+function readRateLimit(written: Written, report: Report): RateLimit | undefined {
+  if (written.rate_limit === undefined) return undefined;
+  const source = String(written.rate_limit);
+  const [, count, period = ""] = /^\s*(\d+)\s*\/(.+)$/.exec(source) ?? [];
+  const windowMs = parseDurationMs(period);
+  if (!windowMs || !Number(count)) report(["rate_limit"], "must be like 100/hour (second, minute, hour, day or 10m)");
+  if (written.hook !== "PRE_TOOL_CALL") report(["rate_limit"], "needs hook: PRE_TOOL_CALL");
+  const key = createHash("sha256")
+    .update(JSON.stringify([written.id, written.conditions, windowMs, count]))
+    .digest("base64url")
+    .slice(0, 16);
+  return { source, key, count: Number(count), windowMs: windowMs ?? 0 };
+}
+
+function readApprovalTimeout({ timeout }: Written, report: Report): number | undefined {
+  if (timeout === undefined) return undefined;
+  const limitMs = parseDurationMs(String(timeout));
+  if (!limitMs || limitMs > MAX_APPROVAL_MS)
+    report(["timeout"], "must be a time with its unit, such as 90s or 1h, of at most a week");
+  return limitMs;
+}
+
+function reportUnhonoured(written: Written, report: Report): void {
+  if (written.notify)
+    report(["notify"], "cannot be honoured, since nothing is sent from here; remove it and watch `audit --follow`");
+  if (written.approvers) report(["approvers"], "cannot be honoured, since whoever runs the agent is asked; remove it");
+  if (written.timeout_action && !/^(?:deny|block)$/i.test(written.timeout_action)) {
+    report(["timeout_action"], "cannot be honoured: an approval that times out is always denied");
+  }
+  if (!written.action && written.rate_limit === undefined) report([], "needs an action or a rate_limit");
+}
+
+function compileRule(written: Written, tools: ToolName[], report: Report): Omit<Rule, "name"> {
+  reportUnhonoured(written, report);
+  const conditions: CompiledCondition[] = [];
+  let isSound = true;
+  for (const [index, entry] of (written.conditions ?? []).entries()) {
+    try {
+      for (const condition of readConditions(entry)) {
+        checkReachable(condition, tools);
+        conditions.push(compileCondition(condition));
+      }
+    } catch (error) {
+      isSound = false;
+      report(["conditions", index], messageOf(error));
+    }
+  }
+  const finders = written.action === "REDACT" ? conditions.flatMap((condition) => condition.finders) : [];
+  if (written.action === "REDACT" && finders.length === 0 && isSound) {
+    report(["action"], "REDACT needs a content_matches condition that says what to replace");
+  }
+  const rateLimit = readRateLimit(written, report);
+  return {
+    hook: written.hook as HookName,
+    // With a rate limit, BLOCK says what happens beyond it.
+    action: rateLimit && written.action === "BLOCK" ? undefined : written.action,
+    reason: written.reason ?? written.message,
+    // Content is the costly test, so it comes last.
+    conditions: conditions.sort((a, b) => a.finders.length - b.finders.length).map((condition) => condition.holds),
+    redactions: finders.map((find) => ({ find, replacement: written.redaction_pattern ?? DEFAULT_REPLACEMENT })),
+    rateLimit,
+    approvalTimeoutMs: readApprovalTimeout(written, report),
+  };
+}
+
+/** Validates and compiles `policy.rules`, highest priority first. */
+export function compileRules(
+  entries: readonly Record<string, unknown>[],
+  lineOf: (path: Path) => number | undefined,
+): CompiledRules {
+  const ranked: { rule: Rule; priority: number }[] = [];
+  const [skipped, problems]: [SkippedRule[], Problem[]] = [[], []];
+  for (const [index, entry] of entries.entries()) {
+    const base = ["policy", "rules", index];
+    const report: Report = (path, message) => void problems.push({ path: [...base, ...path], message });
+    const identity = { name: String(entryOf(entry, "id") ?? `policy.rules[${index}]`), line: lineOf(base) };
+    const maps = [entryOf(entry, "conditions")].flat().filter((item) => typeof item === "object" && item !== null);
+    const conditions = maps.flatMap((item) => readConditions(item as Record<string, unknown>));
+    const tools = TOOLS.filter((tool) =>
+      conditions.every((condition) => condition.field !== "tool_name" || mayName(condition, tool)),
+    );
+    const why = whyForeign(entry, conditions, tools);
+    if (why) {
+      skipped.push({ ...identity, why });
+      continue;
+    }
+    const { data, error } = ruleSchema.safeParse(entry);
+    for (const issue of error?.issues ?? []) report(issue.path, issue.message);
+    if (data) ranked.push({ rule: { ...identity, ...compileRule(data, tools, report) }, priority: data.priority ?? 0 });
+  }
+  return { rules: ranked.sort((a, b) => b.priority - a.priority).map(({ rule }) => rule), skipped, problems };
+}

@@ -1,0 +1,168 @@
+import * as z from "zod";
+import { isDnsServer } from "../net/network.js";
+import { compileDomainPattern } from "../policy/domains.js";
+import { LEVELS } from "../policy/levels.js";
+import { fitting, flag, listOf, oneOf, positiveNumber, section, text, wholeNumber } from "./fields.js";
+import type { Config } from "./types.js";
+
+const SECRET = "A literal, env:NAME, file:PATH or secret:KEY (the OS keychain).";
+const CONNECTION_HEADERS =
+  /^(?:host|connection|keep-alive|upgrade|expect|te|content-length|transfer-encoding|accept-encoding)$/i;
+
+const level = oneOf(LEVELS);
+const pattern = text(compileDomainPattern);
+const endpoint = text((value) => {
+  if (!/^https?:\/\//i.test(value) || !URL.canParse(value))
+    throw new Error("must be a URL starting with http:// or https://");
+});
+const dnsServer = text((value) => {
+  if (!isDnsServer(value)) throw new Error("must be an IP address, with a port if it is not 53");
+});
+const headerValue = z.preprocess((value) => (typeof value === "number" ? String(value) : value), text());
+const headers = z
+  .record(z.string(), headerValue, { error: "must be a map of header names and values" })
+  .superRefine((map, context) => {
+    for (const name of Object.keys(map)) {
+      if (/^[\w!#$%&'*+.^`|~-]+$/.test(name) && !CONNECTION_HEADERS.test(name)) continue;
+      context.addIssue({ code: "custom", path: [name], message: "is not a header that can be set" });
+    }
+  });
+
+const search = section({
+  provider: oneOf(["brave", "searxng", "cloud"]).optional().describe("Default: brave."),
+  api_key: z
+    .preprocess((value) => (value === "" ? undefined : value), text().optional())
+    .optional()
+    .describe(`${SECRET} Default: $BRAVE_API_KEY.`),
+  endpoint: endpoint.optional().describe("The provider's origin or base URL. Required for searxng."),
+  max_results: wholeNumber(1).optional().describe("Results when the call names no number, at most 20. Default: 5."),
+  safe_search: z
+    .preprocess((value) => (value === false ? "off" : value), oneOf(["off", "moderate", "strict"]))
+    .optional()
+    .describe("Default: moderate."),
+  rate_limit: positiveNumber().optional().describe("Searches a second. Default: what the provider's headers say."),
+  clearance: level.optional().describe("The highest taint at which a session may search. Default: PUBLIC."),
+  country: fitting(/^(?:[a-z]{2}|all)$/i, "a two-letter country code such as DE, or ALL")
+    .optional()
+    .describe("A country code such as DE, or ALL."),
+  language: fitting(/^[a-z]{2,3}(?:[-_][a-z\d]{2,4}){0,2}$/i, "a language code such as ja or pt-BR")
+    .optional()
+    .describe("A language code such as ja or pt-BR."),
+});
+
+const fetching = section({
+  enabled: flag().optional().describe("Default: true."),
+  default_mode: oneOf(["readability", "raw", "rendered"]).optional().describe("Default: readability."),
+  timeout: wholeNumber(1, 2 ** 31 - 1)
+    .optional()
+    .describe("Milliseconds for a whole call. Default: 30000."),
+  max_content_length: wholeNumber(1).optional().describe("Characters in one answer. Default: 20000."),
+  max_bytes: wholeNumber(1, 2 ** 28)
+    .optional()
+    .describe("Bytes of one body after decompression. Default: 20971520."),
+  rate_limit: positiveNumber().optional().describe("Requests a second to one host. Default: no limit."),
+  respect_robots: flag().optional().describe("Obey robots.txt. Default: false."),
+  user_agent: fitting(/^[ -~]+$/, "one line of ASCII")
+    .optional()
+    .describe("Default: triggerfish-web and its version."),
+  proxy: fitting(/^(?:https?:\/\/|(?!\w+:\/\/))/i, "an http:// or https:// URL")
+    .optional()
+    .describe(`An HTTP proxy. ${SECRET} Default: $HTTPS_PROXY and $HTTP_PROXY.`),
+  dns_servers: listOf(dnsServer).optional().describe("DNS servers to ask in place of the system's resolver."),
+  browser: text().optional().describe("The path of Chromium or Chrome, or auto. It turns on mode: rendered."),
+  known_urls_only: flag()
+    .optional()
+    .describe("Fetch only URLs that the session has met or the host vouched for. Default: false."),
+});
+
+const domains = section({
+  allowlist: listOf(pattern).optional().describe("Hosts that may be fetched. Empty allows all."),
+  denylist: listOf(pattern).optional().describe("Hosts that may not be fetched. It wins over the allowlist."),
+  classifications: listOf(section({ pattern, classification: level, clearance: level.optional() }))
+    .optional()
+    .describe("The first match gives a host its level. Clearance defaults to the classification."),
+  headers: listOf(section({ pattern, headers, allow_http: flag().optional() }))
+    .optional()
+    .describe(`Credentials for matching hosts. ${SECRET}`),
+  sentinel_containment: flag().optional().describe("Triggerfish's own; ignored."),
+});
+
+const ask = section({
+  endpoint: endpoint.optional().describe("The base URL of an OpenAI-compatible API."),
+  model: text().optional(),
+  api_key: text().optional().describe(SECRET),
+  clearance: level.optional().describe("The highest level that the model may be shown. Default: PUBLIC."),
+});
+
+const token = section({
+  name: fitting(/^[\w.@-]{1,64}$/, "up to 64 letters, digits and . _ @ -"),
+  token: text().describe(SECRET),
+  level: level.optional().describe("The taint at which this caller's sessions start."),
+});
+
+export const RULE_HOOKS = ["PRE_TOOL_CALL", "POST_TOOL_RESPONSE"] as const;
+export const OTHER_HOOKS = ["PRE_CONTEXT_INJECTION", "PRE_OUTPUT", "MCP_TOOL_CALL", "SESSION_RESET"] as const;
+
+const scalar = z.union([z.string(), z.number()], { error: "must be text or a number" });
+
+/** Only rules that concern our tools are held to this. */
+export const ruleSchema = section({
+  id: scalar.optional().describe("The name by which refusals and the audit log know the rule."),
+  priority: z
+    .number({ error: "must be a number" })
+    .optional()
+    .describe("Higher is tried first. Default: 0, then file order."),
+  hook: oneOf([...RULE_HOOKS, ...OTHER_HOOKS]),
+  conditions: listOf(z.record(z.string(), z.unknown(), { error: "must be a map, such as tool_name: web_fetch" }))
+    .optional()
+    .describe(
+      "All must hold: tool_name, domain, url, parameter.NAME, content_matches, classification, taint; or { field, operator, value }.",
+    ),
+  action: oneOf(["ALLOW", "BLOCK", "REDACT", "REQUIRE_APPROVAL"]).optional(),
+  reason: text().optional().describe("Shown to the model or the approver."),
+  message: text().optional().describe("Another name for reason."),
+  redaction_pattern: z
+    .string({ error: "must be text; put it in quotes" })
+    .optional()
+    .describe("What replaces each match. Default: [REDACTED]."),
+  rate_limit: scalar.optional().describe("Calls for each session, such as 100/hour."),
+  timeout: scalar.optional().describe("How long an approval may take, such as 90s or 1h. Default: 5m."),
+  timeout_action: text().optional().describe("Only DENY."),
+  log_level: text().optional().describe("Triggerfish's own; every match is audited."),
+  notify: z.unknown().optional(),
+  approvers: z.unknown().optional(),
+});
+
+function schemaWith(rule: z.ZodType<Record<string, unknown>>): z.ZodType<Config> {
+  const web = section({
+    search: search.optional(),
+    fetch: fetching.optional(),
+    domains: domains.optional(),
+    store: text().optional().describe(`A SQLite file or a postgres:// URL. ${SECRET}`),
+    ask: ask.optional(),
+    server: section({ tokens: listOf(token).optional() }).optional(),
+  });
+  const policy = {
+    default_action: oneOf(["ALLOW", "BLOCK", "DENY", "REQUIRE_APPROVAL"])
+      .optional()
+      .describe("For a call that no rule decides. Default: ALLOW."),
+    mode: oneOf(["enforce", "report"]).optional().describe("report records what rules would do without doing it."),
+    rules: listOf(rule).optional(),
+  };
+  return section({ web: web.optional(), policy: section(policy, { shared: true }).optional() }, { shared: true });
+}
+
+export const configSchema = schemaWith(
+  z.record(z.string(), z.unknown(), { error: "must be a map with a hook and an action" }),
+);
+
+/** For editors. A key left empty is allowed, as it is when loading. */
+export function configJsonSchema(): object {
+  return z.toJSONSchema(schemaWith(ruleSchema), {
+    target: "draft-7",
+    override({ jsonSchema }) {
+      if (jsonSchema.type === "object" || jsonSchema.type === "array")
+        Object.assign(jsonSchema, { type: [jsonSchema.type, "null"] });
+    },
+  });
+}

@@ -1,0 +1,52 @@
+import { isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from "yaml";
+import { messageOf } from "../errors.js";
+import { ConfigError, places } from "./problems.js";
+
+const STAR_HINT = 'A pattern that starts with * needs quotes, like "*.example.com".';
+
+/** Parses a config file, and notes in `places` the line of everything in it. */
+export function parseYaml(source: string, file: string): unknown {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(source, { lineCounter, merge: true, prettyErrors: false, logLevel: "error" });
+  const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
+  const fault = (offset: number | undefined, message: string): ConfigError =>
+    new ConfigError(`${file}, line ${lineAt(offset)}: ${message}`);
+
+  const [error] = document.errors;
+  // The parser's own pretty errors quote the line, which may hold a key.
+  if (error)
+    throw fault(
+      error.pos[0],
+      `this is not valid YAML: ${error.message}.${error.code === "BAD_ALIAS" ? ` ${STAR_HINT}` : ""}`,
+    );
+  visit(document, {
+    Alias(_key, alias) {
+      if (!alias.resolve(document))
+        throw fault(alias.range?.[0], `*${alias.source} is read as a YAML alias. ${STAR_HINT}`);
+    },
+  });
+
+  const note = (node: unknown, value: unknown): void => {
+    if (!(isMap(node) || isSeq(node)) || typeof value !== "object" || value === null) return;
+    const children = isMap(node)
+      ? node.items.map((pair) => ({
+          name: String(isScalar(pair.key) && pair.key.value),
+          start: pair.key,
+          child: pair.value,
+        }))
+      : node.items.map((item, index) => ({ name: String(index), start: item, child: item }));
+    const lines = new Map<string, number>();
+    for (const { name, start, child } of children) {
+      if (isNode(start)) lines.set(name.toLowerCase(), lineAt(start.range?.[0]));
+      note(child, (value as Record<string, unknown>)[name]);
+    }
+    places.set(value, { file, line: lineAt((node as Node).range?.[0]), lines });
+  };
+  try {
+    const value: unknown = document.toJS();
+    note(document.contents, value);
+    return value;
+  } catch (cause) {
+    throw new ConfigError(`${file}: ${messageOf(cause)}`);
+  }
+}

@@ -1,0 +1,17 @@
+export { loadConfig } from "./config/load.js";
+export type { Config } from "./config/types.js";
+export type { ErrorCode } from "./errors.js";
+export type { ExtractedDocument, ExtractOptions } from "./extract/document.js";
+export { extract } from "./extract/index.js";
+export type { Level } from "./policy/levels.js";
+export type { SearchHit, SearchProvider, SearchRequest } from "./search/provider.js";
+export type { Session } from "./session.js";
+export type { Source, Taint } from "./store/store.js";
+export type { ApprovalRequest } from "./tools/approval.js";
+export type { FetchArguments, SearchArguments } from "./tools/arguments.js";
+export type { CallOptions } from "./tools/call.js";
+export { instructions, type ToolDefinition, toolDefinitions } from "./tools/definitions.js";
+export type { WebToolsOptions } from "./tools/gateway.js";
+export type { HookCall, HookResponse, Hooks } from "./tools/hooks.js";
+export type { FetchData, SearchData, ToolResult } from "./tools/results.js";
+export { createWebTools, type WebTools } from "./web-tools.js";

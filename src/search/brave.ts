@@ -1,0 +1,119 @@
+import type { SearchSettings } from "../config/settings.js";
+import { ToolError } from "../errors.js";
+import type { HttpClient } from "../net/client.js";
+import { type HttpResponse, headerOf } from "../net/exchange.js";
+import { Pacer } from "../net/pacer.js";
+import { oneLine } from "../text.js";
+import { askEndpoint, type EndpointReply, endpointUrl, recordOf } from "./endpoint.js";
+import type { SearchHit, SearchProvider, SearchRequest } from "./provider.js";
+
+const ORIGIN = "https://api.search.brave.com";
+const MAX_QUERY = { chars: 400, words: 50 };
+const FRESHNESS = { day: "pd", week: "pw", month: "pm", year: "py" };
+/** A second, and a little more because requests do not arrive as evenly as they leave. */
+const WINDOW_MS = 1050;
+const MAX_ATTEMPTS = 10;
+
+/** Brave pairs each figure: this second's, then this month's. */
+function pairOf(response: HttpResponse, name: string): [number, number] {
+  const [second = Number.NaN, month = Number.NaN] = (headerOf(response, `x-ratelimit-${name}`)?.split(",") ?? []).map(
+    Number,
+  );
+  return [second, month];
+}
+
+function isOutOfQuota({ response, json }: EndpointReply): boolean {
+  // A monthly limit of 0 means that there is none.
+  const isSpent = pairOf(response, "limit")[1] > 0 && pairOf(response, "remaining")[1] === 0;
+  return recordOf(json.error).code === "QUOTA_LIMITED" || (response.status === 429 && isSpent);
+}
+
+function failureOf(reply: EndpointReply): ToolError {
+  const { status } = reply.response;
+  const { code, detail } = recordOf(reply.json.error);
+  const untilMended = (cause: string): ToolError =>
+    new ToolError("search_failed", `${cause} Do not retry; web_fetch still works.`);
+  if (code === "SUBSCRIPTION_TOKEN_INVALID" || status === 401) {
+    return untilMended("Brave refused the API key. The operator should check web.search.api_key.");
+  }
+  if (code === "USAGE_LIMIT_EXCEEDED" || status === 402) {
+    return untilMended("The Brave account has reached its spend cap. The operator can raise it in Brave's dashboard.");
+  }
+  if (isOutOfQuota(reply))
+    return new ToolError(
+      "rate_limited",
+      "The Brave key's monthly quota is used up. Do not retry; web_fetch still works.",
+    );
+  if (status === 429)
+    return new ToolError("rate_limited", "Brave's rate limit was reached. Try again in a few seconds.", {
+      retryable: true,
+    });
+  const said = oneLine([code, detail].filter((part) => typeof part === "string").join(": "), 200);
+  const advice =
+    status >= 500
+      ? "Try again later."
+      : "Try a simpler query; if that fails too, the operator should check web.search.";
+  return new ToolError("search_failed", `Brave answered HTTP ${status}${said && ` (${said})`}. ${advice}`, {
+    retryable: status >= 500,
+  });
+}
+
+function hitsOf({ json }: EndpointReply): SearchHit[] {
+  // When nothing matches there is no `web` member.
+  const results = recordOf(json.web).results ?? [];
+  if (!Array.isArray(results) || !(json.type || json.query || json.web)) {
+    throw new ToolError(
+      "search_failed",
+      "The endpoint's answer is not a Brave search result. The operator should check web.search.endpoint.",
+    );
+  }
+  return results
+    .map(recordOf)
+    .map(({ title, url, description }) => ({ title, url, snippet: description }) as SearchHit);
+}
+
+function urlFor(request: SearchRequest, endpoint: string): URL {
+  const { query, maxResults, safeSearch, freshness } = request;
+  if (query.length > MAX_QUERY.chars || query.split(/\s+/).length > MAX_QUERY.words) {
+    throw new ToolError(
+      "invalid_arguments",
+      `The query is too long: Brave takes ${MAX_QUERY.chars} characters and ${MAX_QUERY.words} words at most. Shorten it.`,
+    );
+  }
+  const url = endpointUrl(endpoint, "/res/v1/web/search");
+  const parameters = {
+    q: query,
+    count: String(maxResults),
+    safesearch: safeSearch,
+    freshness: freshness && FRESHNESS[freshness],
+    text_decorations: "false",
+    result_filter: "web",
+  };
+  for (const [name, value] of Object.entries(parameters)) if (value) url.searchParams.set(name, value);
+  return url;
+}
+
+export function braveProvider(settings: SearchSettings, apiKey: string, client: HttpClient): SearchProvider {
+  // Until an answer tells the key's limit, it is taken to be the lowest plan's.
+  const pacer = new Pacer(WINDOW_MS / (settings.perSecond ?? 1));
+  const learnFrom = (response: HttpResponse): void => {
+    const [limit] = pairOf(response, "limit");
+    if (response.status === 429) pacer.holdFor(WINDOW_MS * Math.min(pairOf(response, "reset")[0] || 1, 5));
+    if (settings.perSecond !== undefined) return;
+    if (limit > 0) pacer.setInterval(WINDOW_MS / limit);
+    else if (response.status === 200) pacer.setInterval(0);
+  };
+  return {
+    async search(request, { signal }) {
+      const url = urlFor(request, settings.endpoint ?? ORIGIN);
+      for (let attempt = 1; ; attempt++) {
+        await pacer.turn(signal);
+        const reply = await askEndpoint(client, url, { "x-subscription-token": apiKey }, signal);
+        learnFrom(reply.response);
+        if (reply.response.status === 200) return hitsOf(reply);
+        // Another process may share the key. A refused request is not billed.
+        if (reply.response.status !== 429 || isOutOfQuota(reply) || attempt === MAX_ATTEMPTS) throw failureOf(reply);
+      }
+    },
+  };
+}

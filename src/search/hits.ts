@@ -1,0 +1,34 @@
+import { decodeHTML } from "entities/decode";
+import { dropInvisible } from "../extract/html/invisible.js";
+import { oneLine } from "../text.js";
+import { recordOf } from "./endpoint.js";
+import type { SearchHit } from "./provider.js";
+
+const MAX_CHARS = { title: 300, snippet: 1000, url: 2000 };
+
+// Named tags only, since a snippet may well speak of Vec<T>.
+const INLINE_TAG =
+  /<\/?(?:a|abbr|b|big|cite|code|em|font|i|ins|del|kbd|mark|s|small|span|strong|su[bp]|u|wbr)(?:[\s/][^<>]*)?>/gi;
+const BREAKING_TAG = /<\/?(?:br|div|h[1-6r]|img|iframe|li|[ou]l|p|pre|script|style|table|t[dhr])(?:[\s/][^<>]*)?>/gi;
+
+function plainText(html: unknown): string {
+  if (typeof html !== "string") return "";
+  return oneLine(dropInvisible(decodeHTML(html.replace(INLINE_TAG, "").replace(BREAKING_TAG, " "))));
+}
+
+/** Hits with web addresses, each once, with their text on one line and free of HTML. */
+export function cleanHits(hits: readonly unknown[]): SearchHit[] {
+  const byUrl = new Map<string, SearchHit>();
+  for (const { title, url: address, snippet } of hits.map(recordOf)) {
+    if (typeof address !== "string" || address.length > MAX_CHARS.url || !URL.canParse(address)) continue;
+    const url = new URL(address);
+    if (!/^https?:$/.test(url.protocol) || url.username || url.password || byUrl.has(url.href)) continue;
+    byUrl.set(url.href, { title: plainText(title) || url.hostname, url: url.href, snippet: plainText(snippet) });
+  }
+  return [...byUrl.values()];
+}
+
+/** Comes after redaction, which a match cut in half would slip past. */
+export function shortenHit({ title, url, snippet }: SearchHit): SearchHit {
+  return { title: oneLine(title, MAX_CHARS.title), url, snippet: oneLine(snippet, MAX_CHARS.snippet) };
+}

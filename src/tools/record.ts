@@ -1,0 +1,29 @@
+import type { Secrets } from "../policy/secrets.js";
+import { clip } from "../text.js";
+
+const MAX_TEXT_CHARS = 20_000;
+const MAX_ENTRIES = 32;
+const MAX_DEPTH = 3;
+
+/** Arguments as the audit log can hold them, however malformed: JSON, bounded, and free of secrets. */
+export function recordable(value: unknown, secrets: Secrets, depth = 0): unknown {
+  // Scrubbing sees well past the cut, so that it cannot leave the first half of a secret.
+  if (typeof value === "string")
+    return clip(withoutLogin(secrets.scrub(value.slice(0, 2 * MAX_TEXT_CHARS))), depth > 1 ? 200 : MAX_TEXT_CHARS);
+  if (value === null || value === undefined || typeof value === "boolean") return value;
+  if (typeof value === "number") return secrets.occurIn(String(value)) ? "[SECRET]" : value;
+  if (typeof value !== "object" || depth >= MAX_DEPTH) return `[${typeof value}]`;
+  const inner = (item: unknown): unknown => recordable(item, secrets, depth + 1);
+  try {
+    if (Array.isArray(value)) return value.slice(0, MAX_ENTRIES).map(inner);
+    const entries = Object.entries(value).slice(0, MAX_ENTRIES);
+    return Object.fromEntries(entries.map(([name, item]) => [recordable(name, secrets, MAX_DEPTH), inner(item)]));
+  } catch {
+    return "[unreadable]";
+  }
+}
+
+/** A password typed into a URL is not one of ours, and still has no place in a log. */
+function withoutLogin(text: string): string {
+  return text.replace(/(?<=:\/\/)[^/?#\s"]{1,2000}@/g, "[LOGIN]@");
+}
