@@ -2,7 +2,7 @@ import { decodeHTML, escapeText } from "entities";
 import { Parser } from "htmlparser2";
 import { webLink } from "./urls.js";
 
-interface Field {
+export interface Field {
   text: string;
   isHtml: boolean;
 }
@@ -19,6 +19,8 @@ export interface FeedRecord {
 }
 
 const MAX_DEPTH = 256;
+/** A longer base would let a small feed of short links grow without bound. */
+const MAX_BASE_CHARS = 2048;
 const CONTAINERS = new Set(["rss", "channel", "feed", "rdf:rdf", "media:group"]);
 const HTML_FIELDS = new Set(["description", "content:encoded"]);
 
@@ -35,11 +37,12 @@ export function parseFeed(xml: string, url: string | undefined): { channel: Feed
       onopentag(qualifiedName, attributes) {
         const name = qualifiedName.replace(/^(?:atom|a10):/, "");
         if (open.push(name) > MAX_DEPTH) parser.pause();
-        const base = webLink(attributes["xml:base"], record.base) ?? record.base;
+        const declaredBase = webLink(attributes["xml:base"], record.base);
+        const base = declaredBase && declaredBase.length <= MAX_BASE_CHARS ? declaredBase : record.base;
         if (field?.name === "author") {
           if (name === "name") field = { name: "author/name", text: "", isHtml: false, depth: open.length };
         } else if (field) {
-          if (field.isHtml) field.text += `<${name}${isUnseen(name, attributes) ? " hidden" : ""}>`;
+          if (field.isHtml) field.text += startTag(name, attributes);
         } else if (name === "item" || name === "entry") {
           record = { fields: new Map(), base, enclosures: [], links: [] };
           entries.push(record);
@@ -90,30 +93,8 @@ function addLink(record: FeedRecord, name: string, attributes: Record<string, st
   else record.links.push(link);
 }
 
-function isUnseen(name: string, attributes: Record<string, string>): boolean {
-  return (
-    name === "script" || name === "style" || "hidden" in attributes || /display:\s*none/.test(attributes.style ?? "")
-  );
-}
-
-export function htmlParagraphs(html: string): string[] {
-  const paragraphs = [""];
-  const unseen: boolean[] = [];
-  const breakAt = (name: string): void => {
-    if (/^(?:p|div|br|li|h\d|tr|pre|blockquote)$/.test(name)) paragraphs.push("");
-  };
-  new Parser({
-    onopentag(name, attributes) {
-      unseen.push(unseen.at(-1) || isUnseen(name, attributes));
-      breakAt(name);
-    },
-    ontext(text) {
-      if (!unseen.at(-1)) paragraphs[paragraphs.length - 1] += text;
-    },
-    onclosetag(name) {
-      unseen.pop();
-      breakAt(name);
-    },
-  }).end(html);
-  return paragraphs;
+/** Atom's XHTML content is turned back into markup, so that it is read like any other entry's HTML. */
+function startTag(name: string, attributes: Record<string, string>): string {
+  const written = Object.entries(attributes).map(([key, value]) => ` ${key}="${value.replaceAll('"', "&quot;")}"`);
+  return `<${name}${written.join("")}>`;
 }

@@ -1,58 +1,91 @@
 import { decodeText } from "./decode.js";
-import type { Reading, ReadOptions } from "./document.js";
-import { type FeedRecord, htmlParagraphs, parseFeed } from "./feed-parser.js";
-import { dropInvisible } from "./html/invisible.js";
-import { escapeLineStart } from "./line-start.js";
-import { webLink, webLinks } from "./urls.js";
+import type { Reading, ReadOptions, Warning } from "./document.js";
+import { type FeedRecord, type Field, parseFeed } from "./feed-parser.js";
+import { oneLine } from "./html/invisible.js";
+import { loadPage } from "./html/page.js";
+import { destination, escapeText } from "./markdown/escape.js";
+import { render } from "./markdown/render.js";
+import { findUrls, webLink, webLinks } from "./urls.js";
+
+type Format = "markdown" | "text";
+
+interface Text {
+  content: string;
+  truncated: boolean;
+}
+
+const BODY_FIELDS = ["description", "summary", "content:encoded", "content", "media:description"];
+const TRUNCATED: Warning = { code: "truncated", message: "Some entries of this feed were too large and were cut." };
+
+/** Only markup that is built to swell comes near this. */
+const maxOutputLength = (html: string): number => 2000 + 8 * html.length;
 
 /** An RSS, Atom or RDF feed as a list of its entries. Undefined when it has none, so that it can be shown as it is. */
 export function readFeed(bytes: Uint8Array, options: ReadOptions): Reading | undefined {
-  const { channel, entries } = parseFeed(
-    decodeText(bytes, { contentType: options.contentType, kind: "xml" }),
-    options.url,
-  );
+  const { url, contentType, format = "markdown" } = options;
+  const { channel, entries } = parseFeed(decodeText(bytes, { contentType, kind: "xml" }), url);
   if (entries.length === 0) return undefined;
-  const markdown = options.format !== "text";
-  const asBlock = (paragraph: string): string => (markdown ? escapeLineStart(escapeTags(paragraph)) : paragraph);
 
-  const blocks = paragraphs(channel, "description", "subtitle").map(asBlock);
+  const blocks = [firstText(channel, ["description", "subtitle"], format).content];
+  let truncated = false;
   for (const entry of entries) {
     const title = line(entry, "title") || "Untitled";
     const link = linkOf(entry);
-    const details = [dateOf(entry), authorOf(entry), markdown ? undefined : link, ...entry.enclosures];
-    blocks.push(markdown ? heading(title, link) : title);
-    if (details.some(Boolean)) blocks.push(asBlock(details.filter(Boolean).join(" · ")));
-    const body = paragraphs(entry, "description", "summary", "content:encoded", "content", "media:description");
-    for (const paragraph of body) blocks.push(asBlock(paragraph));
+    const details = [dateOf(entry), authorOf(entry), format === "text" ? link : undefined, ...entry.enclosures];
+    const body = firstText(entry, BODY_FIELDS, format);
+    blocks.push(format === "text" ? title : heading(title, link));
+    blocks.push(paragraph(details.filter(Boolean).join(" · "), format), body.content);
+    truncated ||= body.truncated;
   }
+  const content = blocks.filter(Boolean).join("\n\n");
+  const linked = [channel, ...entries].flatMap((record) => [linkOf(record), ...record.links]);
   return {
     title: line(channel, "title"),
     author: authorOf(channel),
     date: dateOf(channel),
     language: line(channel, "language", "dc:language") || undefined,
-    content: blocks.join("\n\n"),
-    warnings: [],
-    syntax: markdown ? "markdown" : "verbatim",
+    content,
+    warnings: truncated ? [{ ...TRUNCATED }] : [],
+    syntax: format === "text" ? "verbatim" : "markdown",
     anchors: new Map(),
-    links: webLinks([channel, ...entries].flatMap((record) => [linkOf(record), ...record.enclosures, ...record.links])),
+    links: webLinks([...linked, ...findUrls(content).map((found) => found.url)]),
   };
 }
 
 /** The text of the first of these fields that has any. */
-function paragraphs({ fields }: FeedRecord, ...names: string[]): string[] {
+function firstText({ fields, base }: FeedRecord, names: string[], format: Format): Text {
   for (const name of names) {
     const field = fields.get(name);
-    if (!field) continue;
-    const found = (field.isHtml ? htmlParagraphs(field.text) : field.text.split(/\n[ \t\r]*\n/))
-      .map((paragraph) => dropInvisible(paragraph).replace(/\s+/g, " ").trim())
-      .filter(Boolean);
-    if (found.length > 0) return found;
+    const text = field && textOf(field, base, format);
+    if (text?.content) return text;
   }
-  return [];
+  return { content: "", truncated: false };
+}
+
+function textOf({ text, isHtml }: Field, base: string | undefined, format: Format): Text {
+  if (!isHtml || !/[<&]/.test(text)) {
+    const paragraphs = text.split(/\n[ \t\r]*\n/).map((written) => paragraph(oneLine(written), format));
+    return { content: paragraphs.filter(Boolean).join("\n\n"), truncated: false };
+  }
+  // An entry's own headings go below its title.
+  const html = text.replace(/(?<=<\/?h)[12](?=[\s>])/gi, "3");
+  const { body, footnotes } = loadPage(Buffer.from(html), { contentType: "text/html; charset=utf-8" });
+  const resolve = (href: string): string => webLink(href, base) ?? "";
+  const { content, truncated } = render(body, { format, resolve, footnotes, maxLength: maxOutputLength(html) });
+  return { content: content.trim(), truncated };
+}
+
+function paragraph(text: string, format: Format): string {
+  return format === "text" ? text : escapeText(text, { atLineStart: true, inLink: false, paragraph: text });
+}
+
+function heading(title: string, link: string | undefined): string {
+  const text = escapeText(title, { atLineStart: false, inLink: link !== undefined, paragraph: title });
+  return link ? `## [${text}](${destination(link)})` : `## ${text}`;
 }
 
 function line(record: FeedRecord, ...names: string[]): string {
-  return paragraphs(record, ...names).join(" ");
+  return oneLine(firstText(record, names, "text").content);
 }
 
 function linkOf(record: FeedRecord): string | undefined {
@@ -69,13 +102,4 @@ function dateOf(record: FeedRecord): string | undefined {
   const day = /^\d{4}-\d\d-\d\d|\d{1,2} [a-z]{3,9} \d{2,4}/i.exec(written)?.[0];
   const time = Date.parse(`${day} 00:00 UTC`);
   return day === undefined || Number.isNaN(time) ? undefined : new Date(time).toISOString().slice(0, 10);
-}
-
-function escapeTags(text: string): string {
-  return text.replace(/<(?=[a-z/!?])|\](?=\()/gi, "\\$&");
-}
-
-function heading(title: string, link: string | undefined): string {
-  const text = title.replace(/[\\[\]`*]|<(?=[a-z/!?])/gi, "\\$&");
-  return link ? `## [${text}](${link.replaceAll("(", "%28").replaceAll(")", "%29")})` : `## ${text}`;
 }

@@ -11,7 +11,7 @@ const RSS = `<?xml version="1.0"?>
   <item>
     <title>Using &lt;pipe&gt; [part 1]</title><link>/pipes?a=1&amp;b=2</link>
     <pubDate>Tue, 05 Mar 2024 23:30:00 -0800</pubDate><dc:creator><![CDATA[Garden Club]]></dc:creator>
-    <description><![CDATA[<p>First &amp; <b>best</b>.</p><script>run()</script><p hidden>unseen</p><p># Second</p>]]></description>
+    <description><![CDATA[<p>First &amp; <b>best</b>.</p><script>run()</script><p hidden>unseen</p><p># Second</p><h1>More</h1><ul><li><a href="/x">Link</a></ul>]]></description>
     <enclosure url="https://a.test/1.mp3"/>
   </item>
   <item><guid>https://a.test/2</guid><description>&lt;p&gt;Caf&eacute;\u{e0041}&lt;/p&gt;</description></item>
@@ -24,8 +24,10 @@ test("RSS is a list of entries", async () => {
     "Notes",
     "## [Using \\<pipe> \\[part 1\\]](https://a.test/pipes?a=1&b=2)",
     "2024-03-05 · Garden Club · https://a.test/1.mp3",
-    "First & best.",
+    "First & **best**.",
     "\\# Second",
+    "### More",
+    "- [Link](https://a.test/x)",
     "## [Untitled](https://a.test/2)",
     "Café",
   ]);
@@ -52,7 +54,7 @@ test("RDF, as text", async () => {
 
 test("only web addresses become links, and declared entities are not expanded", async () => {
   const xml = `<!DOCTYPE rss [<!ENTITY big "expanded">]><rss><item><title>&big;</title><link>javascript:run()</link></item></rss>`;
-  expect((await read(xml, { contentType: "application/rss+xml" })).content).toBe("## &big;");
+  expect((await read(xml, { contentType: "application/rss+xml" })).content).toBe("## \\&big;");
 });
 
 test("a feed is untouched when raw, without entries, or nested absurdly deep", async () => {

@@ -1,17 +1,17 @@
-import { escapeLineStart } from "../line-start.js";
+import { codeBlock } from "../markdown/escape.js";
 import type { Block } from "./blocks.js";
 
 /** Every page opens with `[Page N]`, counted from the file's first page as `#page=N` is. */
 export function renderPages(pages: Block[][], markdown: boolean): string {
   const sizes = headingSizes(pages);
   const render = ({ kind, text, size }: Block): string => {
-    if (kind === "code" && markdown) return fenced(text);
+    if (kind === "code" && markdown) return codeBlock(text, "");
     if (kind === "heading" && markdown) {
       return `${"#".repeat(Math.min(6, 1 + sizes.filter((larger) => larger > size).length))} ${text}`;
     }
     // The document's own text must not pass for a marker.
     const unmarked = text.replace(/^\[(?=Page \d+\]$)/gm, " [");
-    return markdown ? unmarked.split("\n").map(escapeLineStart).join("\n") : unmarked;
+    return markdown ? unmarked.split("\n").map(escapeStructure).join("\n") : unmarked;
   };
   return pages.map((blocks, index) => [`[Page ${index + 1}]`, ...blocks.map(render)].join("\n\n")).join("\n\n");
 }
@@ -23,8 +23,8 @@ function headingSizes(pages: Block[][]): number[] {
   return [...counts].filter(([, count]) => count > 1).map(([size]) => size);
 }
 
-function fenced(code: string): string {
-  const longestRun = (code.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
-  const fence = "`".repeat(longestRun + 1);
-  return `${fence}\n${code}\n${fence}`;
+/** Escapes only what would pass for a heading or a code fence: a PDF's own bullets and numbers are real lists. */
+function escapeStructure(line: string): string {
+  const looksStructural = /^[ >]*(?:(?:[-*+]|\d+[.)]) +)?(?:```|~~~)|^(?:#{1,6} |=+$|--+$)/.test(line);
+  return looksStructural ? line.replace(/^(?:#|=|-(?=-))|```|~~~/, "\\$&") : line;
 }
