@@ -1,7 +1,5 @@
-import { unescape as percentDecode } from "node:querystring";
 import { findUrls } from "./extract/urls.js";
-
-export { findUrls };
+import { readMark, searchedMark } from "./tools/marks.js";
 
 /** The URLs of an answer, as it writes them, each once. */
 export interface CitationCheck {
@@ -9,41 +7,35 @@ export interface CitationCheck {
   read: string[];
   /** The session saw the URL in search results and never read it. */
   searchOnly: string[];
-  /** The session never met the URL. */
+  /** The session neither read the URL nor saw it in search results. */
   unknown: string[];
 }
 
-export function checkCitations(
-  answer: string,
-  known: { read: Iterable<string>; searched: Iterable<string> },
-): CitationCheck {
-  const read = new Set(Array.from(known.read, pageKey));
-  const searched = new Set(Array.from(known.searched, pageKey));
-  const check: CitationCheck = { read: [], searchOnly: [], unknown: [] };
-  const seen = new Set<string>();
-  for (const { url, end } of findUrls(answer)) {
-    // Punctuation after a URL is usually the sentence's, but some addresses do end in it: /wiki/Apple_Inc.
-    const after = /^[.,;:!?'*_~)\]]{0,3}/.exec(answer.slice(end, end + 3))?.[0] ?? "";
-    const readings = Array.from({ length: after.length + 1 }, (_, length) => url + after.slice(0, length));
-    const asRead = readings.find((reading) => read.has(pageKey(reading)));
-    const asSearched = readings.find((reading) => searched.has(pageKey(reading)));
-    const cited = asRead ?? asSearched ?? url;
-    if (seen.has(cited)) continue;
-    seen.add(cited);
-    if (asRead) check.read.push(cited);
-    else if (asSearched) check.searchOnly.push(cited);
-    else check.unknown.push(cited);
-  }
-  return check;
+/** Punctuation after a URL is usually the sentence's, but some addresses do end in it: /wiki/Apple_Inc. */
+function readingsOf(url: string, following: string): string[] {
+  const after = /^[.,;:!?'*_~)\]]*/.exec(following)?.[0] ?? "";
+  return Array.from({ length: after.length + 1 }, (_, length) => url + after.slice(0, length));
 }
 
-/** Equal for spellings of one page: its fragment, a closing slash, escapes and percent-encoding make no difference. */
-function pageKey(written: string): string {
-  const address = written.replace(/\\(?=[^\w\s]|_)/g, "").replaceAll("&amp;", "&");
-  if (!URL.canParse(address)) return address;
-  const { protocol, username, password, host, pathname, search } = new URL(address);
-  // Decoded piece by piece, so that an encoded separator stays distinct from a real one.
-  const path = pathname.replace(/\/$/, "").split("/");
-  const query = search.split("&").map((pair) => pair.split("=").map((piece) => percentDecode(piece)));
-  return JSON.stringify([protocol, username, password, host, path.map((piece) => percentDecode(piece)), query]);
+/** `marksAmong` tells which of some marks the session has. */
+export async function checkCitations(
+  answer: string,
+  marksAmong: (marks: string[]) => Promise<ReadonlyMap<string, string>>,
+): Promise<CitationCheck> {
+  const cited = findUrls(answer).map(({ url, end }) => ({
+    url,
+    readings: readingsOf(url, answer.slice(end, end + 3)),
+  }));
+  const marks = await marksAmong(
+    cited.flatMap(({ readings }) => [...readings.map(readMark), ...readings.map(searchedMark)]),
+  );
+  const [read, searchOnly, unknown] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const { url, readings } of cited) {
+    const asRead = readings.find((reading) => marks.has(readMark(reading)));
+    const asSearched = readings.find((reading) => marks.has(searchedMark(reading)));
+    if (asRead) read.add(asRead);
+    else if (asSearched) searchOnly.add(asSearched);
+    else unknown.add(url);
+  }
+  return { read: [...read], searchOnly: [...searchOnly], unknown: [...unknown] };
 }

@@ -1,3 +1,4 @@
+export type { CitationCheck } from "./citations.js";
 export { loadConfig } from "./config/load.js";
 export type { Config } from "./config/types.js";
 export type { ErrorCode } from "./errors.js";

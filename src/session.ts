@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { CitationCheck } from "./citations.js";
 import { highest, type Level, parseLevel } from "./policy/levels.js";
 import type { Outcome, Source, Taint } from "./store/store.js";
 import { oneLine } from "./text.js";
@@ -26,13 +27,8 @@ export interface Session {
   vouch(urls: string | readonly string[]): Promise<void>;
   /** The pages that the session really read, oldest first. */
   sources(): Promise<Source[]>;
-}
-
-const MAX_ID_CHARS = 256;
-
-export function checkSessionId(id: unknown): string {
-  if (typeof id === "string" && id !== "" && id.isWellFormed() && oneLine(id, MAX_ID_CHARS) === id) return id;
-  throw new TypeError(`A session id must be one line of 1 to ${MAX_ID_CHARS} characters, with no space at either end.`);
+  /** Sorts the URLs in an answer by what the session knows of them. */
+  checkCitations(answer: string): Promise<CitationCheck>;
 }
 
 /** A handle on a session, which comes into being in the store when it is first used. */
@@ -89,5 +85,9 @@ export function sessionOf(gateway: Gateway, id: string, knownTaint: Level = "PUB
       );
     },
     sources: () => store.sources(id),
+    async checkCitations(answer) {
+      if (typeof answer !== "string") throw new TypeError("checkCitations takes the answer's text, as a string.");
+      return (await import("./citations.js")).checkCitations(answer, (marks) => store.marks(id, marks));
+    },
   };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { exceeds, type Level, parseLevel } from "./policy/levels.js";
-import { checkSessionId, type Session, sessionOf } from "./session.js";
+import { type Session, sessionOf } from "./session.js";
+import { checkSessionId } from "./session-id.js";
 import { type Gateway, openGateway, type WebToolsOptions } from "./tools/gateway.js";
 
 export interface WebTools {

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkCitations, findUrls } from "../src/citations.js";
+import { findUrls } from "../src/extract/urls.ts";
+import { plain, redirect } from "./support/servers.js";
+import { setup } from "./support/world.js";
 
 test.each([
   ["See https://a.test/x.", ["https://a.test/x"]],
@@ -54,35 +56,65 @@ test("found URLs are slices of the text, in order", () => {
   );
 });
 
-test("sorts an answer's URLs, as written and once each", () => {
+test("sorts an answer's URLs, as written and once each", async () => {
+  const hits = ["hit", "read"].map((name) => ({ title: name, url: `https://site.test/${name}`, snippet: "" }));
+  const { session, web } = await setup({ routes: { "/read": plain("text") }, searchProvider: { search: () => hits } });
+  await session.search({ query: "drip" });
+  await session.fetch({ url: "https://site.test/read" });
+  await session.fetch({ url: "https://site.test/gone" });
   const answer =
-    "[A](https://a.test/read#part), https://a.test/hit. Also https://a.test/made-up and https://a.test/hit!";
-  const known = { read: new Set(["https://a.test/read"]), searched: ["https://a.test/hit", "https://a.test/read"] };
-  expect(checkCitations(answer, known)).toEqual({
-    read: ["https://a.test/read#part"],
-    searchOnly: ["https://a.test/hit"],
-    unknown: ["https://a.test/made-up"],
+    "[A](https://site.test/read#part), https://site.test/hit. Also https://site.test/gone and https://site.test/hit!";
+  expect(await session.checkCitations(answer)).toEqual({
+    read: ["https://site.test/read#part"],
+    searchOnly: ["https://site.test/hit"],
+    unknown: ["https://site.test/gone"],
   });
+  expect(await (await web.createSession()).checkCitations(answer)).toMatchObject({ read: [], searchOnly: [] });
+});
+
+test("a page that redirects is read at both addresses, and is one source", async () => {
+  const { session } = await setup({
+    routes: { "/old": redirect("https://docs.test/new"), "/new": "<title>New</title><p>Here</p>" },
+  });
+  await session.fetch({ url: "https://site.test/old" });
+  await session.fetch({ url: "https://docs.test/new" });
+  expect((await session.checkCitations("https://site.test/old https://docs.test/new")).read).toHaveLength(2);
+  expect(await session.sources()).toEqual([
+    {
+      url: "https://docs.test/new",
+      title: "New",
+      time: expect.stringMatching(/^\d{4}-.*Z$/),
+      classification: "PUBLIC",
+    },
+  ]);
+});
+
+async function afterReading(url) {
+  const { session } = await setup({ routes: { "*": plain("text") } });
+  expect((await session.fetch({ url })).ok).toBe(true);
+  return session;
+}
+
+test.each([
+  ["https://SITE.test:443/docs/", "https://site.test/docs"],
+  ["https://site.test/café_(x)", "https://site.test/caf%C3%A9_%28x%29"],
+  ["https://site.test/a\\_b?x=1&amp;y=2", "https://site.test/a_b?x=1&y=2"],
+  ["https://site.test/Acme_Inc.", "https://site.test/Acme_Inc."],
+  ["http://bücher.test", "http://xn--bcher-kva.test/"],
+])("%s is the page %s", async (cited, read) => {
+  const session = await afterReading(read);
+  expect((await session.checkCitations(`See ${cited} for more`)).read).toEqual([cited]);
 });
 
 test.each([
-  ["https://A.test:443/docs/", "https://a.test/docs"],
-  ["https://a.test/café_(x)", "https://a.test/caf%C3%A9_%28x%29"],
-  ["https://a.test/a\\_b?x=1&amp;y=2", "https://a.test/a_b?x=1&y=2"],
-  ["https://a.test/Acme_Inc.", "https://a.test/Acme_Inc."],
-  ["https://bücher.test", "https://xn--bcher-kva.test/"],
-])("%s is the page %s", (cited, read) => {
-  expect(checkCitations(`See ${cited} for more`, { read: [read], searched: [] }).read).toEqual([cited]);
-});
-
-test.each([
-  "https://a.test/docs/page?x=secret",
-  "https://a.test/docs",
-  "https://a.test/Docs/page",
-  "https://a.test/docs%2Fpage",
-  "https://a.test.evil.test/docs/page",
-  "https://secret@a.test/docs/page",
-  "http://a.test/docs/page",
-])("%s is another address than the one read", (cited) => {
-  expect(checkCitations(cited, { read: ["https://a.test/docs/page"], searched: [] }).unknown).toEqual([cited]);
+  "https://site.test/docs/page?x=secret",
+  "https://site.test/docs",
+  "https://site.test/Docs/page",
+  "https://site.test/docs%2Fpage",
+  "https://site.test.other.test/docs/page",
+  "https://secret@site.test/docs/page",
+  "http://site.test/docs/page",
+])("%s is another address than the one read", async (cited) => {
+  const session = await afterReading("https://site.test/docs/page");
+  expect((await session.checkCitations(cited)).unknown).toEqual([cited]);
 });

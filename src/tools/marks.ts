@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { withoutFragment } from "../policy/urls.js";
+import { percentDecode, withoutFragment } from "../policy/urls.js";
 
 // What a session remembers is kept under hashes, so that the store holds no search results.
 
@@ -15,4 +15,25 @@ export function knownMark(url: URL): string {
 /** Holds the digest of the content that the session was last shown for this URL and mode. */
 export function versionMark(url: URL, mode: string): string {
   return digest(`version ${mode} ${withoutFragment(url)}`);
+}
+
+/** Equal for spellings of one page: its fragment, a closing slash, escapes and percent-encoding make no difference. */
+function pageKey(written: string): string {
+  const address = written.replace(/\\(?=[^\w\s]|_)/g, "").replaceAll("&amp;", "&");
+  if (!URL.canParse(address)) return address;
+  const { protocol, username, password, host, pathname, search } = new URL(address);
+  // Decoded piece by piece, so that an encoded separator stays distinct from a real one.
+  const path = pathname.replace(/\/$/, "").split("/");
+  const query = search.split("&").map((pair) => pair.split("=").map(percentDecode));
+  return JSON.stringify([protocol, username, password, host, path.map(percentDecode), query]);
+}
+
+/** The session was shown the page that this URL leads to. */
+export function readMark(url: string): string {
+  return digest(`read ${pageKey(url)}`);
+}
+
+/** The session was shown this URL in search results. */
+export function searchedMark(url: string): string {
+  return digest(`searched ${pageKey(url)}`);
 }
