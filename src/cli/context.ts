@@ -1,0 +1,49 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { CONFIG_NAME, defaultStorePath } from "../config/files.js";
+import { findConfig, loadConfig } from "../config/load.js";
+import { resolveSettings, resolveStore, type Settings } from "../config/settings.js";
+import type { Config } from "../config/types.js";
+import { type Session, sessionOf } from "../session.js";
+import { openStore } from "../store/open.js";
+import type { Store } from "../store/store.js";
+import { Gateway } from "../tools/gateway.js";
+import { note } from "./output.js";
+
+export interface CommonOptions {
+  config?: string;
+  session?: string;
+  json?: boolean;
+}
+
+export function readConfig({ config }: CommonOptions): Promise<Config> {
+  if (findConfig(config) === undefined && existsSync(CONFIG_NAME)) {
+    note(`${CONFIG_NAME} in this folder is not loaded unasked. To use it, pass --config ${CONFIG_NAME}.`, "yellow");
+  }
+  return loadConfig(config);
+}
+
+/** A gateway on the configured store, or else on the user's own. `adjust` fits the settings to one command. */
+export async function openFor(
+  options: CommonOptions,
+  adjust = (settings: Settings): Settings => settings,
+): Promise<Gateway> {
+  const configured = await resolveSettings(await readConfig(options));
+  const settings = adjust({ ...configured, store: configured.store ?? defaultStorePath() });
+  return new Gateway(settings, await openStore(settings.store));
+}
+
+/** The session named by `--session`, or a new one. */
+export function sessionFor(gateway: Gateway, options: CommonOptions): Session {
+  return sessionOf(gateway, options.session ?? randomUUID());
+}
+
+/** Uses the store alone, which needs none of the config's other secrets. */
+export async function withStore<T>(config: Config, use: (store: Store) => Promise<T>): Promise<T> {
+  const store = await openStore((await resolveStore(config)) ?? defaultStorePath());
+  try {
+    return await use(store);
+  } finally {
+    await store.close();
+  }
+}

@@ -1,0 +1,65 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import { pathToFileURL } from "node:url";
+import { defaultConfigPath } from "../config/files.js";
+import { findConfig } from "../config/load.js";
+import { codeOf, messageOf } from "../errors.js";
+import type { CommonOptions } from "./context.js";
+import { EXIT, print, printJson } from "./output.js";
+
+const TEMPLATE = `
+# Every key is optional. Try a change with "triggerfish-web check URL" and "triggerfish-web doctor".
+web:
+  search:
+    provider: brave             # or searxng, with an endpoint
+    # api_key: env:BRAVE_API_KEY  # the key itself, env:NAME, file:PATH or secret:KEY (the OS keychain)
+    # endpoint: http://localhost:8888
+    max_results: 5
+    safe_search: moderate       # off, moderate or strict
+    clearance: PUBLIC           # the highest taint at which a session may still search
+
+  fetch:
+    default_mode: readability   # or raw
+    timeout: 30000              # milliseconds for a whole call
+    max_content_length: 20000   # characters in one answer
+    # browser: auto             # turns on mode: rendered, with this machine's Chromium or Chrome
+    # known_urls_only: true     # fetch only URLs met in search results or pages
+
+  domains:
+    # When it has entries, only these hosts are fetched. "*.example.com" covers example.com too.
+    allowlist:
+      # - "*.example.com"
+    denylist:
+      # - "*.tracker.example"
+    # Reading a host raises the session to its level: PUBLIC, INTERNAL, CONFIDENTIAL or RESTRICTED.
+    # From then on the session can send nothing to a lower one.
+    classifications:
+      # - { pattern: "wiki.example.com", classification: CONFIDENTIAL }
+
+  # store: ~/state/web.db       # or postgres://user@host/database
+
+policy:
+  mode: enforce                 # report records what rules would do, without doing it
+  rules:
+    # - id: no-admin-pages
+    #   hook: PRE_TOOL_CALL
+    #   conditions:
+    #     - url: "*/admin*"
+    #   action: BLOCK
+    #   reason: admin pages are not for agents
+`;
+
+export async function init(options: CommonOptions): Promise<number> {
+  const path = findConfig(options.config) ?? defaultConfigPath();
+  const manifest = pathToFileURL(createRequire(import.meta.url).resolve("triggerfish-web/package.json"));
+  const pointer = `# yaml-language-server: $schema=${new URL("triggerfish.schema.json", manifest)}`;
+  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+  await writeFile(path, pointer + TEMPLATE, { flag: "wx", mode: 0o600 }).catch((error: unknown) => {
+    const exists = "already exists, and is left as it is. To write another, pass --config FILE.";
+    throw new Error(`${path} ${codeOf(error) === "EEXIST" ? exists : `cannot be written: ${messageOf(error)}`}`);
+  });
+  const use = path === findConfig() ? "" : " Use it with --config, or name it in TRIGGERFISH_CONFIG.";
+  await (options.json ? printJson({ path }) : print(`Wrote ${path}.${use}`));
+  return EXIT.done;
+}

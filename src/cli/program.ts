@@ -1,0 +1,160 @@
+import { Command, Option } from "commander";
+import { compileDomainPattern } from "../policy/domains.js";
+import { LEVELS, parseLevel } from "../policy/levels.js";
+import { checkSessionId } from "../session-id.js";
+import { VERDICTS } from "../store/store.js";
+import { withoutControls } from "../text.js";
+import { FRESHNESS } from "../tools/definitions.js";
+import { VERSION } from "../version.js";
+import { oneOf, parsedBy, pointInTime, wholeNumber } from "./values.js";
+
+const AFTER_HELP = `
+Examples:
+  triggerfish-web fetch https://example.com/
+  triggerfish-web fetch https://nodejs.org/api/fs.html --find "mkdir recursive"
+  triggerfish-web search drip irrigation --max-results 3
+  triggerfish-web check https://example.com/ --taint CONFIDENTIAL
+
+Content goes to stdout and status to stderr.
+Exit status: 0 done, 1 failed, 2 bad usage or config, 3 blocked by a guard or by policy.`;
+
+const sessionName = parsedBy(checkSessionId);
+const level = parsedBy(parseLevel);
+
+/** Each command's module loads only when it runs, and resolves to the exit status. */
+function runs(command: Command, run: (args: Command["processedArgs"], options: object) => Promise<number>): void {
+  command.action(async () => {
+    process.exitCode = await run(command.processedArgs, command.optsWithGlobals());
+  });
+}
+
+function addReading(program: Command): void {
+  runs(
+    program
+      .command("search")
+      .description("search the web")
+      .argument("<query...>", "what to search for")
+      .option("--max-results <n>", "how many results, from 1 to 20 (default: 5)", wholeNumber)
+      .option("--freshness <period>", `only results from the last ${FRESHNESS.join(", ")}`),
+    async ([words], options) => (await import("./calls.js")).search(words.join(" "), options),
+  );
+  runs(
+    program
+      .command("fetch")
+      .description("read a page, PDF, feed or text file")
+      .argument("<url>", "a #fragment starts the reading at that section")
+      .option("--mode <mode>", "readability (the main content), raw (the whole body) or rendered (in a browser)")
+      .option("--find <words>", "only the passages that best match these words")
+      .option("--start <n>", "start at this character", wholeNumber)
+      .option("--max-chars <n>", "at most this many characters (default: the whole document)", wholeNumber),
+    async ([url], options) => (await import("./calls.js")).fetchUrl(url, options),
+  );
+  runs(
+    program
+      .command("extract")
+      .description("read a saved file, with no network")
+      .argument("<file>", "a path, or - for standard input")
+      .option("--url <url>", "where the file came from, for its relative links")
+      .option("--content-type <type>", "its Content-Type (default: by its name and content)")
+      .option("--format <format>", "markdown (default) or text", oneOf(["markdown", "text"])),
+    async ([file], options) => (await import("./extract.js")).extractFile(file, options),
+  );
+}
+
+function addAgents(program: Command): void {
+  runs(
+    program
+      .command("ask")
+      .description("answer a question from the web, with the model set in web.ask")
+      .argument("<question...>"),
+    async ([words], options) => (await import("./ask.js")).ask(words.join(" "), options),
+  );
+  runs(
+    program
+      .command("mcp")
+      .description("serve the two tools over MCP, on stdio or HTTP")
+      .option("--http <[host:]port>", "serve Streamable HTTP at /mcp (default host: 127.0.0.1)"),
+    async (_args, options) => (await import("./mcp.js")).mcp(options),
+  );
+}
+
+function addSessions(program: Command): void {
+  const session = program.command("session").description("list, show and raise sessions");
+  const named = (name: string, description: string): Command =>
+    session.command(name).description(description).argument("<name>", "the session", sessionName);
+  runs(session.command("list").description("list the sessions and their taint"), async (_args, options) =>
+    (await import("./sessions.js")).listSessions(options),
+  );
+  runs(named("show", "show a session's taint, what raised it, and the pages it read"), async ([name], options) =>
+    (await import("./sessions.js")).showSession(name, options),
+  );
+  runs(
+    named("raise", "raise a session's taint; it never falls")
+      .argument("<level>", LEVELS.join(", "), level)
+      .argument("[reason...]", "what the session has learned"),
+    async ([name, to, words], options) =>
+      (await import("./sessions.js")).raiseSession(name, to, words.join(" "), options),
+  );
+  runs(
+    named("vouch", "let a session fetch these URLs under web.fetch.known_urls_only").argument("<url...>"),
+    async ([name, urls], options) => (await import("./sessions.js")).vouchFor(name, urls, options),
+  );
+}
+
+function addOperating(program: Command): void {
+  runs(
+    program
+      .command("check")
+      .description("show what policy would decide, sending nothing")
+      .argument("[url]", "a URL to fetch")
+      .option("--query <words>", "a search, in place of a URL")
+      .option("--taint <level>", "judge at this level (default: that of --session, or PUBLIC)", level),
+    async ([url], options) => (await import("./check.js")).check(url, options),
+  );
+  const prune = new Option("--prune <age>", "remove all records older than this, such as 90d; taint stays")
+    .argParser(pointInTime)
+    .conflicts(["since", "until", "domain", "verdict", "follow"]);
+  runs(
+    program
+      .command("audit")
+      .description("show the audit log, oldest first; --session filters it, and --json prints JSON lines")
+      .option("--since <time>", "from this time or age, such as 2026-03-01 or 2h", pointInTime)
+      .option("--until <time>", "before this time or age", pointInTime)
+      .option(
+        "--domain <pattern>",
+        "calls with a hop to this host, such as *.example.com",
+        parsedBy(compileDomainPattern),
+      )
+      .option("--verdict <verdict>", VERDICTS.join(", "), oneOf(VERDICTS))
+      .option("-f, --follow", "keep printing calls as they end")
+      .addOption(prune)
+      .summary("show or prune the audit log"),
+    async (_args, options) => (await import("./audit.js")).audit(options),
+  );
+  runs(program.command("init").description("write a commented config file"), async (_args, options) =>
+    (await import("./init.js")).init(options),
+  );
+  runs(
+    program.command("doctor").description("check the config, store, key, DNS, proxy and browser"),
+    async (_args, options) => (await import("./doctor.js")).doctor(options),
+  );
+}
+
+export function createProgram(): Command {
+  const program = new Command("triggerfish-web")
+    .description("Web search and fetch for AI agents, under policy.")
+    .version(VERSION)
+    .option("--config <file>", "the config (default: $TRIGGERFISH_CONFIG, or ~/.triggerfish/triggerfish.yaml)")
+    .option("--session <name>", "make or continue this session (default: a new one)", sessionName)
+    .option("--json", "print the result as JSON")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (message, write) => write(withoutControls(message)) })
+    .showHelpAfterError("Add --help for usage.")
+    .addHelpText("after", AFTER_HELP)
+    .exitOverride();
+  addReading(program);
+  addAgents(program);
+  addSessions(program);
+  addOperating(program);
+  return program;
+}

@@ -1,0 +1,82 @@
+import { resolveSettings } from "../config/settings.js";
+import type { Level } from "../policy/levels.js";
+import { type Session, sessionOf } from "../session.js";
+import { readSessions } from "../store/log.js";
+import type { SessionRecord, Source } from "../store/store.js";
+import { oneLine } from "../text.js";
+import { Gateway } from "../tools/gateway.js";
+import { type CommonOptions, readConfig, withStore } from "./context.js";
+import { EXIT, note, paint, print, printJson, printPainted, shortTime, toJson } from "./output.js";
+
+function row(used: string, level: string, id: string): string {
+  return `${used.padEnd(20)}  ${level.padEnd(12)}  ${id}`;
+}
+
+export async function listSessions(options: CommonOptions): Promise<number> {
+  let count = 0;
+  await withStore(await readConfig(options), async (store) => {
+    for await (const sessions of readSessions(store)) {
+      const lines = sessions.map((session) =>
+        options.json ? toJson(session) : paint(row(shortTime(session.usedAt), session.level, session.id)),
+      );
+      if (count === 0 && lines.length > 0 && !options.json)
+        lines.unshift(paint(row("LAST USED", "TAINT", "SESSION"), "bold"));
+      count += sessions.length;
+      await printPainted(lines);
+    }
+  });
+  if (count === 0) note("There are no sessions yet.");
+  return EXIT.done;
+}
+
+function describeSession(
+  { id, level, reason, raisedAt, raisedBy, createdAt, usedAt }: SessionRecord,
+  sources: Source[],
+): string {
+  return [
+    `Session:   ${id}`,
+    `Taint:     ${level}`,
+    ...(raisedAt ? [`Raised by: ${reason}`, `Raised at: ${shortTime(raisedAt)}, in call ${raisedBy}`] : []),
+    `Created:   ${shortTime(createdAt)}`,
+    `Last used: ${shortTime(usedAt)}`,
+    `Sources:   ${sources.length}`,
+    ...sources.map(
+      ({ time, classification, url, title }) => `  ${row(shortTime(time), classification, oneLine(`${url} ${title}`))}`,
+    ),
+  ].join("\n");
+}
+
+export async function showSession(id: string, options: CommonOptions): Promise<number> {
+  const [session, sources] = await withStore(await readConfig(options), (store) =>
+    Promise.all([store.session(id), store.sources(id)]),
+  );
+  if (!session) throw new Error(`There is no session ${JSON.stringify(id)}. "session list" shows those there are.`);
+  await (options.json ? printJson({ ...session, sources }) : print(describeSession(session, sources)));
+  return EXIT.done;
+}
+
+async function tellSession<T>(id: string, options: CommonOptions, tell: (session: Session) => Promise<T>): Promise<T> {
+  const config = await readConfig(options);
+  return withStore(config, async (store) => {
+    // A host's hook may lack the server's keys, and that must not keep it from raising taint.
+    const settings = await resolveSettings(config).catch(() => resolveSettings({}));
+    // A mistyped name would otherwise pass for the session that was meant.
+    if (!(await store.session(id))) note(`Session ${id} is new.`);
+    return tell(sessionOf(new Gateway(settings, store), id));
+  });
+}
+
+export async function raiseSession(id: string, level: Level, reason: string, options: CommonOptions): Promise<number> {
+  const taint = await tellSession(id, options, (session) => session.raiseTaint(level, reason));
+  const verb = taint.level === level ? "is" : "stays";
+  await (options.json ? printJson(taint) : print(`Session ${id} ${verb} ${taint.level}.`));
+  return EXIT.done;
+}
+
+export async function vouchFor(id: string, urls: string[], options: CommonOptions): Promise<number> {
+  await tellSession(id, options, (session) => session.vouch(urls));
+  await (options.json
+    ? printJson({ urls })
+    : print(`Session ${id} now knows ${urls.length === 1 ? "this URL" : "these URLs"}.`));
+  return EXIT.done;
+}
