@@ -3,8 +3,8 @@ import { ToolError } from "../errors.js";
 import type { HttpClient } from "../net/client.js";
 import { type HttpResponse, headerOf } from "../net/exchange.js";
 import { Pacer } from "../net/pacer.js";
-import { oneLine } from "../text.js";
-import { askEndpoint, type EndpointReply, endpointUrl, recordOf } from "./endpoint.js";
+import { askEndpoint, type EndpointReply, endpointUrl, recordOf, statusFailure, untilMended } from "./endpoint.js";
+import { braveCountry, braveLanguage } from "./locale.js";
 import type { SearchHit, SearchProvider, SearchRequest } from "./provider.js";
 
 const ORIGIN = "https://api.search.brave.com";
@@ -13,6 +13,7 @@ const FRESHNESS = { day: "pd", week: "pw", month: "pm", year: "py" };
 /** A second, and a little more because requests do not arrive as evenly as they leave. */
 const WINDOW_MS = 1050;
 const MAX_ATTEMPTS = 10;
+const MAX_HOLD_SECONDS = 5;
 
 /** Brave pairs each figure: this second's, then this month's. */
 function pairOf(response: HttpResponse, name: string): [number, number] {
@@ -31,39 +32,36 @@ function isOutOfQuota({ response, json }: EndpointReply): boolean {
 function failureOf(reply: EndpointReply): ToolError {
   const { status } = reply.response;
   const { code, detail } = recordOf(reply.json.error);
-  const untilMended = (cause: string): ToolError =>
-    new ToolError("search_failed", `${cause} Do not retry; web_fetch still works.`);
   if (code === "SUBSCRIPTION_TOKEN_INVALID" || status === 401) {
     return untilMended("Brave refused the API key. The operator should check web.search.api_key.");
   }
   if (code === "USAGE_LIMIT_EXCEEDED" || status === 402) {
     return untilMended("The Brave account has reached its spend cap. The operator can raise it in Brave's dashboard.");
   }
-  if (isOutOfQuota(reply))
+  if (isOutOfQuota(reply)) {
     return new ToolError(
       "rate_limited",
       "The Brave key's monthly quota is used up. Do not retry; web_fetch still works.",
     );
-  if (status === 429)
+  }
+  if (status === 429) {
     return new ToolError("rate_limited", "Brave's rate limit was reached. Try again in a few seconds.", {
       retryable: true,
     });
-  const said = oneLine([code, detail].filter((part) => typeof part === "string").join(": "), 200);
-  const advice =
-    status >= 500
-      ? "Try again later."
-      : "Try a simpler query; if that fails too, the operator should check web.search.";
-  return new ToolError("search_failed", `Brave answered HTTP ${status}${said && ` (${said})`}. ${advice}`, {
-    retryable: status >= 500,
-  });
+  }
+  if (code === "OPTION_NOT_IN_PLAN") {
+    return untilMended(
+      "The Brave key's plan does not cover this search. The operator should check it in Brave's dashboard.",
+    );
+  }
+  return statusFailure("Brave", status, [code, detail]);
 }
 
 function hitsOf({ json }: EndpointReply): SearchHit[] {
   // When nothing matches there is no `web` member.
   const results = recordOf(json.web).results ?? [];
-  if (!Array.isArray(results) || !(json.type || json.query || json.web)) {
-    throw new ToolError(
-      "search_failed",
+  if (!Array.isArray(results) || !(json.type === "search" || json.query || json.web)) {
+    throw untilMended(
       "The endpoint's answer is not a Brave search result. The operator should check web.search.endpoint.",
     );
   }
@@ -74,34 +72,37 @@ function hitsOf({ json }: EndpointReply): SearchHit[] {
 
 function urlFor(request: SearchRequest, endpoint: string): URL {
   const { query, maxResults, safeSearch, freshness } = request;
-  if (query.length > MAX_QUERY.chars || query.split(/\s+/).length > MAX_QUERY.words) {
+  if ([...query].length > MAX_QUERY.chars || query.split(/\s+/).length > MAX_QUERY.words) {
     throw new ToolError(
       "invalid_arguments",
       `The query is too long: Brave takes ${MAX_QUERY.chars} characters and ${MAX_QUERY.words} words at most. Shorten it.`,
     );
   }
-  const url = endpointUrl(endpoint, "/res/v1/web/search");
-  const parameters = {
+  return endpointUrl(endpoint, "/res/v1/web/search", {
     q: query,
     count: String(maxResults),
     safesearch: safeSearch,
     freshness: freshness && FRESHNESS[freshness],
+    country: braveCountry(request),
+    search_lang: braveLanguage(request),
     text_decorations: "false",
     result_filter: "web",
-  };
-  for (const [name, value] of Object.entries(parameters)) if (value) url.searchParams.set(name, value);
-  return url;
+  });
 }
 
 export function braveProvider(settings: SearchSettings, apiKey: string, client: HttpClient): SearchProvider {
+  const { perSecond } = settings;
   // Until an answer tells the key's limit, it is taken to be the lowest plan's.
-  const pacer = new Pacer(WINDOW_MS / (settings.perSecond ?? 1));
+  const pacer = new Pacer(WINDOW_MS / (perSecond ?? 1));
+  let keyLimit = Number.POSITIVE_INFINITY;
   const learnFrom = (response: HttpResponse): void => {
     const [limit] = pairOf(response, "limit");
-    if (response.status === 429) pacer.holdFor(WINDOW_MS * Math.min(pairOf(response, "reset")[0] || 1, 5));
-    if (settings.perSecond !== undefined) return;
-    if (limit > 0) pacer.setInterval(WINDOW_MS / limit);
-    else if (response.status === 200) pacer.setInterval(0);
+    const isRefused = response.status === 429;
+    if (isRefused) pacer.holdFor(WINDOW_MS * Math.min(pairOf(response, "reset")[0] || 1, MAX_HOLD_SECONDS));
+    if (limit > 0) keyLimit = limit;
+    // A gateway in front of Brave may drop the headers.
+    else if (isRefused) keyLimit = perSecond ?? 1;
+    pacer.setInterval(WINDOW_MS / Math.min(keyLimit, perSecond ?? keyLimit));
   };
   return {
     async search(request, { signal }) {

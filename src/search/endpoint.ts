@@ -3,8 +3,10 @@ import { readBody } from "../net/body.js";
 import type { HttpClient } from "../net/client.js";
 import type { HttpResponse } from "../net/exchange.js";
 import { percentDecode } from "../policy/urls.js";
+import { oneLine } from "../text.js";
 
 const MAX_REPLY_BYTES = 8 * 1024 * 1024;
+const MAX_QUOTED_CHARS = 300;
 
 export interface EndpointReply {
   readonly response: HttpResponse;
@@ -13,13 +15,37 @@ export interface EndpointReply {
 }
 
 /** Adds to a configured origin or base URL whatever it still lacks of `path`. */
-export function endpointUrl(endpoint: string, path: string): URL {
+export function endpointUrl(endpoint: string, path: string, parameters: Record<string, string | undefined> = {}): URL {
   const url = new URL(endpoint);
   const base = url.pathname.replace(/\/+$/, "");
   const segments = path.split("/");
   const given = segments.findLastIndex((_, index) => base.endsWith(segments.slice(0, index + 1).join("/")));
   url.pathname = [base, ...segments.slice(given + 1)].join("/");
+  for (const [name, value] of Object.entries(parameters)) if (value) url.searchParams.set(name, value);
   return url;
+}
+
+/** The header for a user name and password written into an endpoint's URL. */
+export function loginOf({ username, password }: URL): { authorization?: string } {
+  if (!username) return {};
+  return { authorization: `Basic ${Buffer.from(percentDecode(`${username}:${password}`)).toString("base64")}` };
+}
+
+/** A failure that lasts until the operator acts. */
+export function untilMended(cause: string): ToolError {
+  return new ToolError("search_failed", `${cause} Do not retry; web_fetch still works.`);
+}
+
+/** For a status with no meaning of its own. `said` is not cut here, since half a key would escape scrubbing. */
+export function statusFailure(provider: string, status: number, said: unknown[]): ToolError {
+  const quoted = oneLine(said.filter((part) => typeof part === "string" && part.length <= MAX_QUOTED_CHARS).join(": "));
+  const retryable = status >= 500;
+  const advice = retryable
+    ? "Try again later."
+    : "Try a simpler query; if that fails too, the operator should check web.search.";
+  return new ToolError("search_failed", `${provider} answered HTTP ${status}${quoted && ` (${quoted})`}. ${advice}`, {
+    retryable,
+  });
 }
 
 export function recordOf(value: unknown): Record<string, unknown> {
@@ -41,20 +67,19 @@ export async function askEndpoint(
   headers: Record<string, string>,
   signal: AbortSignal,
 ): Promise<EndpointReply> {
-  const login = url.username && {
-    authorization: `Basic ${Buffer.from(percentDecode(`${url.username}:${url.password}`)).toString("base64")}`,
-  };
   try {
     const response = await client.sendToConfigured(
-      { url, headers: { accept: "application/json", ...login, ...headers } },
+      { url, headers: { accept: "application/json", ...loginOf(url), ...headers } },
       signal,
     );
-    const { bytes } = await readBody(response, { maxBytes: MAX_REPLY_BYTES }, signal);
+    const { bytes, ending } = await readBody(response, { maxBytes: MAX_REPLY_BYTES }, signal);
     if (response.status >= 300 && response.status < 400) {
-      throw new ToolError(
-        "search_failed",
+      throw untilMended(
         "The search endpoint answered with a redirect, which is not followed. The operator should correct web.search.endpoint.",
       );
+    }
+    if (ending === "cut" && response.status === 200) {
+      throw new ToolError("search_failed", "The search provider broke off its answer. Try again.", { retryable: true });
     }
     return { response, json: parseJson(bytes) };
   } catch (cause) {

@@ -1,4 +1,4 @@
-import { decodeHTML } from "entities/decode";
+import { decodeHTMLStrict } from "entities/decode";
 import { dropInvisible } from "../extract/html/invisible.js";
 import { oneLine } from "../text.js";
 import { recordOf } from "./endpoint.js";
@@ -13,7 +13,8 @@ const BREAKING_TAG = /<\/?(?:br|div|h[1-6r]|img|iframe|li|[ou]l|p|pre|script|sty
 
 function plainText(html: unknown): string {
   if (typeof html !== "string") return "";
-  return oneLine(dropInvisible(decodeHTML(html.replace(INLINE_TAG, "").replace(BREAKING_TAG, " "))));
+  // Strict, or the "&reg" of "?a=1&region=eu" would become a sign.
+  return oneLine(dropInvisible(decodeHTMLStrict(html.replace(INLINE_TAG, "").replace(BREAKING_TAG, " "))));
 }
 
 /** Hits with web addresses, each once, with their text on one line and free of HTML. */
