@@ -10,6 +10,7 @@ import { admitQuery } from "./admit.js";
 import type { SearchParameters } from "./arguments.js";
 import type { Call } from "./call.js";
 import { MAX_RESULTS } from "./definitions.js";
+import { searchedMark } from "./marks.js";
 import { release } from "./release.js";
 import type { Answer, SearchData } from "./results.js";
 
@@ -70,6 +71,7 @@ export async function search(call: Call, parameters: SearchParameters): Promise<
     redact: redactHits,
   });
   const results = body.map(shortenHit);
+  for (const { url } of results) call.marks.set(searchedMark(url), "");
   if (policy.knownUrlsOnly) call.meets(results.map(({ url }) => url));
 
   const why =
