@@ -1,0 +1,62 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { isJsonContentType } from "@modelcontextprotocol/server";
+
+const MAX_BODY_BYTES = 256 * 1024;
+
+const REFUSALS = {
+  bad_request: { status: 400, headers: {} },
+  unauthorized: { status: 401, headers: { "www-authenticate": 'Bearer realm="triggerfish-web"' } },
+  forbidden: { status: 403, headers: {} },
+  not_found: { status: 404, headers: {} },
+  method_not_allowed: { status: 405, headers: {} },
+  too_large: { status: 413, headers: {} },
+  not_json: { status: 415, headers: {} },
+  internal_error: { status: 500, headers: {} },
+  busy: { status: 503, headers: { "retry-after": "1" } },
+  draining: { status: 503, headers: { "retry-after": "1", connection: "close" } },
+  store_failed: { status: 503, headers: { "retry-after": "1" } },
+} as const;
+
+/** A request that is turned away. */
+export class Refusal extends Error {
+  readonly reason: keyof typeof REFUSALS;
+  readonly status: number;
+  readonly headers: Record<string, string>;
+
+  constructor(reason: keyof typeof REFUSALS, message: string, headers: Record<string, string> = {}) {
+    super(message);
+    this.reason = reason;
+    this.status = REFUSALS[reason].status;
+    this.headers = { ...REFUSALS[reason].headers, ...headers };
+  }
+}
+
+export function sendJson(response: ServerResponse, status: number, body: unknown, headers: object = {}): void {
+  response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+}
+
+function readBody(request: IncomingMessage): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    // The rest of a large body is read and dropped: closing on it could lose the client our answer.
+    request.on("data", (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes <= MAX_BODY_BYTES) chunks.push(chunk);
+      else reject(new Refusal("too_large", `A request may have ${MAX_BODY_BYTES} bytes.`));
+    });
+    request.on("end", () => resolve(Buffer.concat(chunks)));
+    request.on("error", () => reject(new Refusal("bad_request", "The request was cut short.")));
+  });
+}
+
+export async function readJson(request: IncomingMessage): Promise<unknown> {
+  if (!isJsonContentType(request.headers["content-type"]))
+    throw new Refusal("not_json", "Send the header Content-Type: application/json.");
+  const text = new TextDecoder().decode(await readBody(request));
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Refusal("bad_request", "The request's body is not valid JSON.");
+  }
+}

@@ -1,0 +1,69 @@
+import { messageOf, ToolError } from "../errors.js";
+import { parseLevel } from "../policy/levels.js";
+import { type Session, sessionOf } from "../session.js";
+import type { Taint } from "../store/store.js";
+import { parseUrl } from "../tools/arguments.js";
+import { storeFailure } from "../tools/call.js";
+import type { Gateway } from "../tools/gateway.js";
+import { webToolsOf } from "../web-tools.js";
+import type { Caller } from "./http-access.js";
+import { Refusal } from "./http-exchange.js";
+
+/** The caller's session, with at least its token's taint. Rejects with `store_failed` when that cannot be made sure. */
+export async function sessionFor(gateway: Gateway, { sessionId, level }: Caller): Promise<Session> {
+  if (level === "PUBLIC") return sessionOf(gateway, sessionId);
+  return webToolsOf(gateway)
+    .createSession({ id: sessionId, level })
+    .catch((error: unknown) => {
+      throw storeFailure(error);
+    });
+}
+
+type Change = (session: Session) => Promise<unknown>;
+
+function fieldsOf(body: unknown, names: string[]): Record<string, unknown> {
+  if (typeof body !== "object" || body === null || Array.isArray(body))
+    throw new Error(`Send an object with ${names.join(" and ")}.`);
+  const stray = Object.keys(body).find((name) => !names.includes(name));
+  if (stray) throw new Error(`There is no field ${JSON.stringify(stray)}. Send ${names.join(" and ")}.`);
+  return body as Record<string, unknown>;
+}
+
+/** What a host may tell its own session, by route. Each reads a request's body, and throws if it is wrong. */
+export const SESSION_ROUTES: Record<string, (body: unknown) => Change> = {
+  "/session/raise"(body) {
+    const { level, reason = "" } = fieldsOf(body, ["level", "reason"]);
+    if (typeof level !== "string") throw new Error('level is required, such as "CONFIDENTIAL".');
+    if (typeof reason !== "string") throw new Error("reason must be a string.");
+    const parsed = parseLevel(level);
+    return (session) => session.raiseTaint(parsed, reason);
+  },
+  "/session/vouch"(body) {
+    const { urls } = fieldsOf(body, ["urls"]);
+    if (!Array.isArray(urls) || urls.some((url) => typeof url !== "string"))
+      throw new Error("urls must be a list of strings.");
+    const parsed = urls.map((url) => parseUrl(url).href);
+    return (session) => session.vouch(parsed);
+  },
+};
+
+/** Answers only once the store has the change. */
+export async function changeSession(
+  gateway: Gateway,
+  caller: Caller,
+  readChange: () => Change,
+): Promise<Taint & { session: string }> {
+  let change: Change;
+  try {
+    change = readChange();
+  } catch (error) {
+    throw new Refusal("bad_request", messageOf(error));
+  }
+  try {
+    const session = await sessionFor(gateway, caller);
+    await change(session);
+    return { session: session.id, ...(await session.taint()) };
+  } catch (error) {
+    throw new Refusal("store_failed", (error instanceof ToolError ? error : storeFailure(error)).message);
+  }
+}

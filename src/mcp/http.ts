@@ -1,0 +1,148 @@
+import { once } from "node:events";
+import { createServer as createHttpServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import { ConfigError } from "../config/problems.js";
+import type { Settings } from "../config/settings.js";
+import { codeOf, messageOf } from "../errors.js";
+import type { Gateway } from "../tools/gateway.js";
+import { type Caller, callerIdentifier, checkHostAndOrigin, isLoopback } from "./http-access.js";
+import { BUSY, type Log, SERVER_ERROR, servedSession } from "./http-calls.js";
+import { Refusal, readJson, sendJson } from "./http-exchange.js";
+import { changeSession, SESSION_ROUTES } from "./http-session.js";
+import { Metrics } from "./metrics.js";
+import { CallQueue } from "./queue.js";
+import { createServer } from "./server.js";
+
+/** Longer than a load balancer's usual 60 s, so that it never reuses a connection that we are closing. */
+const KEEP_ALIVE_MS = 65_000;
+const RECEIVE_MS = 30_000;
+/** At the end, how long a slow client has to read its answer. */
+const LAST_WRITES_MS = 2_000;
+
+interface HttpOptions {
+  host: string;
+  port: number;
+  log: Log;
+  maxRunning?: number;
+  maxWaiting?: number;
+}
+
+export interface HttpServer {
+  /** Of the MCP endpoint. */
+  readonly url: string;
+  /** Takes no more requests, and answers those that it has. After the fetch time-out, the rest are cancelled. */
+  drain(): Promise<void>;
+}
+
+function checkTokens(tokens: Settings["tokens"], host: string): void {
+  if (tokens.length === 0 && !isLoopback(host))
+    throw new ConfigError(`Listening on ${host} needs web.server.tokens, since other machines could call.`);
+  for (const entry of tokens) {
+    const first = tokens.find(({ token }) => token === entry.token);
+    if (first !== entry)
+      throw new ConfigError(`web.server.tokens: ${first?.name} and ${entry.name} have the same token.`);
+  }
+}
+
+function expectMethod({ method = "" }: IncomingMessage, ...allowed: string[]): void {
+  if (!allowed.includes(method))
+    throw new Refusal("method_not_allowed", `Use ${allowed[0]}.`, { allow: allowed.join(", ") });
+}
+
+/** Serves MCP Streamable HTTP at /mcp, and the routes beside it. */
+export async function serveOverHttp(gateway: Gateway, options: HttpOptions): Promise<HttpServer> {
+  const { host, port, log, maxRunning = 256, maxWaiting = 512 } = options;
+  const { tokens, fetch, policy } = gateway.settings;
+  checkTokens(tokens, host);
+  const identify = callerIdentifier(tokens);
+  const listensOnLoopback = isLoopback(host);
+  const queue = new CallQueue(maxRunning, maxWaiting);
+  const metrics = new Metrics(queue);
+  const services = { gateway, queue, metrics, log };
+  let isDraining = false;
+
+  const mcp = createMcpHandler(({ era, authInfo }) =>
+    createServer(gateway, servedSession(services, authInfo?.extra?.caller as Caller), era),
+  );
+  const serveMcp = toNodeHandler(mcp);
+
+  function refuseIfDraining(): void {
+    if (isDraining) throw new Refusal("draining", "The server is shutting down. Try again.");
+  }
+
+  async function route(path: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
+    checkHostAndOrigin(request.headers, listensOnLoopback);
+    refuseIfDraining();
+    if (path === "/healthz" || path === "/metrics") {
+      expectMethod(request, "GET", "HEAD");
+      if (path === "/healthz") sendJson(response, 200, { status: "ok" });
+      else response.writeHead(200, { "content-type": "text/plain; version=0.0.4" }).end(metrics.render());
+      return;
+    }
+    const readChange = SESSION_ROUTES[path];
+    if (path !== "/mcp" && !readChange) throw new Refusal("not_found", "There is no such route. MCP is at /mcp.");
+    const caller = identify(request.headers);
+    expectMethod(request, "POST");
+    const body = await readJson(request);
+    // Taint must be able to rise however busy the server is, so these do not queue.
+    if (readChange) return sendJson(response, 200, await changeSession(gateway, caller, () => readChange(body)));
+    refuseIfDraining();
+    if (queue.isFull && (body as { method?: unknown } | null)?.method === "tools/call") throw new Refusal("busy", BUSY);
+    const auth = { token: "", clientId: caller.sessionId, scopes: [], extra: { caller } };
+    await serveMcp(Object.assign(request, { auth }), response, body);
+  }
+
+  function refuse(path: string, request: IncomingMessage, response: ServerResponse, thrown: unknown): void {
+    if (!(thrown instanceof Refusal)) log("error", "fault", { message: policy.secrets.scrub(messageOf(thrown)) });
+    const { reason, status, message, headers } =
+      thrown instanceof Refusal ? thrown : new Refusal("internal_error", "The request failed unexpectedly.");
+    // Older MCP clients ask for a stream with GET as a matter of course.
+    if (reason !== "method_not_allowed") {
+      metrics.countRefusal(reason);
+      log("warn", "refused", { reason, status, address: request.socket.remoteAddress });
+    }
+    const body =
+      path === "/mcp"
+        ? { jsonrpc: "2.0", id: null, error: { code: SERVER_ERROR, message } }
+        : { error: { code: reason, message } };
+    if (response.headersSent) response.destroy();
+    else sendJson(response, status, body, headers);
+  }
+
+  const timeouts = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: RECEIVE_MS, headersTimeout: RECEIVE_MS };
+  const server = createHttpServer(timeouts, (request, response) => {
+    const path = (request.url ?? "").replace(/\/?(?:\?.*)?$/s, "").replace(/^\/?/, "/");
+    response.on("close", () => {
+      if (isDraining) server.closeIdleConnections();
+    });
+    route(path, request, response).catch((error: unknown) => refuse(path, request, response, error));
+  });
+  await once(server.listen({ host, port, backlog: 1024 }), "listening").catch((cause: unknown) => {
+    const why = codeOf(cause) === "EADDRINUSE" ? "the port is in use" : messageOf(cause);
+    throw new Error(`Cannot listen on ${host}, port ${port}: ${why}.`, { cause });
+  });
+  server.on("error", (error) => log("error", "fault", { message: error.message }));
+  const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/mcp`;
+  log("info", "listening", { url });
+
+  return {
+    url,
+    async drain() {
+      if (isDraining) return;
+      isDraining = true;
+      log("info", "draining", { calls: queue.running + queue.waiting });
+      const closed = new Promise((resolve) => server.close(resolve));
+      const atMost = (ms: number, wait: Promise<unknown>) => Promise.race([wait, sleep(ms, null, { ref: false })]);
+      await atMost(fetch.timeoutMs, queue.idle());
+      await atMost(LAST_WRITES_MS, closed);
+      await gateway.close();
+      await atMost(LAST_WRITES_MS, closed);
+      await mcp.close();
+      server.closeAllConnections();
+      log("info", "stopped");
+    },
+  };
+}
