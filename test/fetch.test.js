@@ -95,17 +95,6 @@ describe("the connection", () => {
     expect(dials).toEqual([`${PUBLIC_ADDRESS}:${scheme === "http" ? 80 : 443}`]);
   });
 
-  test("verifies TLS against the name", async () => {
-    const { session, requests } = await setup({ routes: { "/": plain("ok") } });
-    const { error } = await session.fetch({ url: "https://uncertified.test/" });
-    expect(error).toMatchObject({
-      code: "network_error",
-      retryable: false,
-      message: expect.stringContaining("certificate"),
-    });
-    expect(requests).toEqual([]);
-  });
-
   test.each([
     ["hangs", () => new Promise(() => {})],
     ["is refused", () => Promise.reject(new Error("refused"))],

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
-import { isIPv6, type Socket } from "node:net";
-import { ToolError } from "../errors.js";
+import { isIP, isIPv6, type Socket } from "node:net";
+import ipaddr from "ipaddr.js";
+import { codeOf, ToolError } from "../errors.js";
 import { hostOf } from "../policy/domains.js";
 import { percentDecode } from "../policy/urls.js";
 
@@ -16,7 +17,16 @@ export function portOf(url: URL): number {
   return Number(url.port || (url.protocol === "https:" ? 443 : 80));
 }
 
+/** Only a host written as an address can match a block: a name's answers never decide whether it is proxied. */
+function isInBlock(url: URL, block: string): boolean {
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  if (!isIP(host) || !ipaddr.isValidCIDR(block)) return false;
+  const [address, range] = [ipaddr.parse(host), ipaddr.parseCIDR(block)];
+  return address.kind() === range[0].kind() && address.match(range);
+}
+
 function isBypassed(url: URL, entry: string): boolean {
+  if (entry.includes("/")) return isInBlock(url, entry);
   const [, name = "", port] = /^\*?\.?(.*?)(?::(\d+))?$/.exec(isIPv6(entry) ? `[${entry}]` : entry.toLowerCase()) ?? [];
   const host = hostOf(url);
   return entry === "*" || ((host === name || host.endsWith(`.${name}`)) && (!port || Number(port) === portOf(url)));
@@ -58,6 +68,8 @@ export async function tunnel(
     throw new ToolError("network_error", message, { retryable: statusCode >= 500 });
   } catch (error) {
     toProxy.destroy();
-    throw error;
+    if (error instanceof ToolError || signal.aborted) throw error;
+    const message = `The proxy gave no answer in HTTP (${codeOf(error)}). Try again; if it lasts, the operator should check it.`;
+    throw new ToolError("network_error", message, { retryable: true, cause: error });
   }
 }

@@ -1,12 +1,15 @@
 import { untilAborted } from "../abort.js";
 import { codeOf, messageOf, ToolError } from "../errors.js";
-import { literalAddress, type Vetted, vet } from "./addresses.js";
+import { literalAddress, reservedFor, type Vetted, vet } from "./addresses.js";
 import type { Network } from "./network.js";
 
 export const ADDRESS_RULE = "private-addresses";
 
 /** VPN and proxy clients in "fake IP" mode answer every name from these blocks. */
 const STAND_IN_PURPOSES = ["benchmarking", "reserved", "carrier-grade NAT"];
+
+/** Some networks leave every lookup to their proxy, which we cannot do: the address must be checked here. */
+const IF_NONE_RESOLVES = "If no name resolves, the operator can set web.fetch.dns_servers.";
 
 async function lookUp(network: Network, hostname: string, signal: AbortSignal): Promise<string[]> {
   try {
@@ -16,11 +19,14 @@ async function lookUp(network: Network, hostname: string, signal: AbortSignal): 
     signal.throwIfAborted();
     const code = codeOf(cause);
     if (code !== "ENOTFOUND" && code !== "ENODATA") {
-      const message = `${hostname} could not be looked up (${code ?? messageOf(cause)}). Try again later.`;
+      const message = `${hostname} could not be looked up (${code ?? messageOf(cause)}). Try again later. ${IF_NONE_RESOLVES}`;
       throw new ToolError("dns_failed", message, { retryable: true, cause });
     }
   }
-  throw new ToolError("dns_failed", `${hostname} has no address. Check the spelling, or search for the site.`);
+  throw new ToolError(
+    "dns_failed",
+    `${hostname} has no address. Check the spelling, or search for the site. ${IF_NONE_RESOLVES}`,
+  );
 }
 
 /** Resolves once and checks every answer. `onAnswers` sees them first, for the audit log. */
@@ -38,7 +44,7 @@ export async function resolve(
   if ("vetted" in vetting) return vetting.vetted;
   // The address itself stays out of the message: it would map the private network for the model.
   const hint =
-    !literal && STAND_IN_PURPOSES.includes(vetting.reservedFor)
+    !literal && addresses.some((address) => STAND_IN_PURPOSES.includes(reservedFor(address) ?? ""))
       ? " If this is a public site, a VPN or proxy may be handing out stand-in addresses: the operator can set web.fetch.dns_servers."
       : "";
   const message = `${hostname} leads to a private or reserved address (${vetting.reservedFor}), which is never fetched. Use a public URL.${hint}`;
