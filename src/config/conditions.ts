@@ -7,6 +7,7 @@ import { parseLevel, rankOf } from "../policy/levels.js";
 import type { Finder } from "../policy/redact.js";
 import type { Facts } from "../policy/rules.js";
 import { canonicalUrl, compileUrlPattern } from "../policy/urls.js";
+import { PARAMETERS } from "../tools/definitions.js";
 
 const ORDERINGS = {
   gt: (a: number, b: number) => a > b,
@@ -17,13 +18,17 @@ const ORDERINGS = {
 const OPERATORS = ["equals", "not_equals", "contains", "matches", ...Object.keys(ORDERINGS)];
 const SIGNS: Record<string, string> = { ">=": "gte", "<=": "lte", "!=": "not_equals", ">": "gt", "<": "lt" };
 const FIELDS = ["tool_name", "domain", "url", "parameter.NAME", "content_matches", "classification", "taint"];
-const ALIASES: Record<string, string> = {
-  content_matches: "content",
-  session_taint: "taint",
-  resource_classification: "classification",
-};
+const ALIASES = new Map([
+  ["content_matches", "content"],
+  ["session_taint", "taint"],
+  ["resource_classification", "classification"],
+  // A rule on the url parameter must not be got round by a redirect, or by another spelling.
+  ["parameter.url", "url"],
+]);
+/** Triggerfish's docs limit outside calls by `tool_category`. Both of our tools make them. */
+const CATEGORIES = ["external_api", "web"];
 
-/** Either of Triggerfish's two shapes, as one. A list of values means any of them. */
+/** Any of Triggerfish's shapes, as one. A list of values means any of them. */
 export interface Condition {
   readonly field: string;
   readonly operator: string;
@@ -38,27 +43,26 @@ export interface CompiledCondition {
 
 function conditionOf(written: string, operator: string | undefined, value: unknown): Condition {
   const name = written.toLowerCase().replace(/^parameters\./, "parameter.");
-  const field = ALIASES[name] ?? name;
-  const [, sign = "", rest] =
-    (!operator && field !== "content" && /^\s*([<>]=?|!=)\s*(.+)$/s.exec(String(value))) || [];
+  const field = ALIASES.get(name) ?? name;
+  const mayHaveSign = !operator && field !== "content" && typeof value === "string";
+  const [, sign = "", rest] = (mayHaveSign && /^\s*([<>]=?|!=)\s*(.+)$/s.exec(value)) || [];
   const implied = field === "content" ? "matches" : (SIGNS[sign] ?? "equals");
   return { field, operator: operator ?? implied, values: [rest ?? value].flat() };
 }
 
-/** One entry of a rule's `conditions`: `{ field, operator, value }`, or names with their values. */
+/** One entry of a rule's `conditions`: `{ field, operator, value }`, `{ type, value }`, or names with their values. */
 export function readConditions(entry: Record<string, unknown>): Condition[] {
-  const {
-    field,
-    operator = "equals",
-    value,
-    ...others
-  } = Object.fromEntries(Object.entries(entry).map(([key, item]) => [key.toLowerCase(), item]));
-  if (field === undefined) return Object.entries(entry).map(([name, item]) => conditionOf(name, undefined, item));
-  const strays = Object.entries(others).map(([name, item]) => conditionOf(name, undefined, item));
-  return [conditionOf(String(field), String(operator).toLowerCase(), value), ...strays];
+  const named = (map: object): Condition[] =>
+    Object.entries(map).map(([name, item]) => conditionOf(name, undefined, item));
+  const folded = Object.fromEntries(Object.entries(entry).map(([key, item]) => [key.toLowerCase(), item]));
+  const { type, field = type, operator, pattern, value = pattern, ...others } = folded;
+  if (field === undefined) return named(entry);
+  return [conditionOf(String(field), operator ? String(operator).toLowerCase() : undefined, value), ...named(others)];
 }
 
-function compileRe2(pattern: string): RE2JS {
+export function compileRe2(pattern: string): RE2JS {
+  // In double quotes YAML reads \b as a backspace, and the pattern would silently never match.
+  if (pattern.includes("\b")) throw new Error("put a pattern with backslashes in single quotes");
   try {
     return RE2JS.compile(pattern);
   } catch (error) {
@@ -109,6 +113,10 @@ function testFor(field: string, operator: string, wanted: string): (facts: Facts
     const test = textTest(operator, wanted);
     return ({ tool }) => test(tool);
   }
+  if (field === "tool_category") {
+    const fits = CATEGORIES.some(textTest(operator, wanted));
+    return () => fits;
+  }
   if (!field.startsWith("parameter.")) {
     const meant = nearest(field, FIELDS, 3);
     throw new Error(
@@ -116,9 +124,15 @@ function testFor(field: string, operator: string, wanted: string): (facts: Facts
     );
   }
   if (ordering && !Number.isFinite(Number(wanted))) throw new Error(`"${wanted}" is not a number`);
-  const name = field.slice("parameter.".length);
+  const name = parameterOf(field) as string;
   const test = ordering ? (actual: string) => ordering(Number(actual), Number(wanted)) : textTest(operator, wanted);
   return ({ parameters }) => parameters[name] !== undefined && test(String(parameters[name]));
+}
+
+/** The tool parameter that a field reads, if it reads one. */
+export function parameterOf(field: string): string | undefined {
+  if (field === "url" || field === "domain") return "url";
+  return field.startsWith("parameter.") ? field.slice("parameter.".length) : undefined;
 }
 
 /** Throws, with the reason, on a condition that cannot be honoured. */
@@ -128,21 +142,30 @@ export function compileCondition({ field, operator, values }: Condition): Compil
     throw new Error(`the condition "${field}" needs a value: text, a number or a list of them`);
   }
   const wanted = values.map(String);
+  if (field !== "content" && operator === "equals" && wanted.some((value) => /^\s*(?:[<>]|!=)/.test(value))) {
+    throw new Error("a comparison cannot stand in a list; give each its own condition");
+  }
   if (field === "content") {
     if (operator !== "matches" && operator !== "contains")
       throw new Error("content takes the operators matches and contains");
-    // In double quotes YAML reads \b as a backspace, and the pattern would silently never match.
-    if (wanted.some((value) => value.includes("\b")))
-      throw new Error("put a pattern with backslashes in single quotes");
     const regexes = wanted.map((value) => compileRe2(operator === "matches" ? value : `(?i)${RE2JS.quote(value)}`));
-    const holds = (facts: Facts): boolean => regexes.some((regex) => facts.texts().some((text) => regex.test(text)));
+    // A rendered page is judged once for each thing that it loaded, with the same texts.
+    const answers = new WeakMap<readonly string[], boolean>();
+    const holds = (facts: Facts): boolean => {
+      const texts = facts.texts();
+      const answer = answers.get(texts) ?? regexes.some((regex) => texts.some((text) => regex.test(text)));
+      answers.set(texts, answer);
+      return answer;
+    };
     return { holds, finders: regexes.map(finderFor) };
   }
   const negated = operator === "not_equals";
   const tests = wanted.map((value) => testFor(field, negated ? "equals" : operator, value));
-  const needsUrl = field === "domain" || field === "url";
+  const parameter = parameterOf(field);
+  // "Any mode but raw" says nothing about a search, which has no mode.
+  const applies = ({ tool }: Facts): boolean => parameter === undefined || PARAMETERS[tool].includes(parameter);
   return {
-    holds: (facts) => (!needsUrl || facts.url !== undefined) && tests.some((test) => test(facts)) !== negated,
+    holds: (facts) => applies(facts) && tests.some((test) => test(facts)) !== negated,
     finders: [],
   };
 }

@@ -7,6 +7,7 @@ import { isReference, resolveReference } from "./references.js";
 
 const HARMLESS_HEADER =
   /^(?:accept(?:-.*)?|user-agent|content-type|cache-control|origin|referer|from|x-requested-with|.*-version)$/i;
+const CREDENTIAL_HEADER = /auth|cookie|credential|key|pass|secret|session|token/i;
 /** Such as "postgres", "ollama" or "not-needed". Hiding these would blank ordinary words in every page. */
 const PLACEHOLDER = /^[a-z-]{1,10}$/i;
 const MIN_COOKIE_SECRET = 12;
@@ -40,11 +41,12 @@ export class Credentials {
     return key;
   }
 
-  /** A header's value, in which a reference may follow a scheme: `Bearer env:WIKI_TOKEN`. */
+  /** A header's value, in which a reference may follow a scheme or a cookie's name: `Bearer env:WIKI_TOKEN`. */
   async header(path: Path, name: string, value: string): Promise<string> {
-    const [, scheme = "", rest = value] = /^([a-z-]+ +)(.+)$/i.exec(value) ?? [];
+    const [, scheme = "", rest = value] = /^([\w.-]+(?: +|=))(.+)$/.exec(value) ?? [];
     const resolved = isReference(rest) ? scheme + (await this.#line(path, rest)) : await this.#line(path, value);
-    if (resolved !== value || !HARMLESS_HEADER.test(name)) this.secrets.push(...secretsInHeader(name, resolved));
+    const isHarmless = HARMLESS_HEADER.test(name) || (PLACEHOLDER.test(value) && !CREDENTIAL_HEADER.test(name));
+    if (resolved !== value || !isHarmless) this.secrets.push(...secretsInHeader(name, resolved));
     return resolved;
   }
 

@@ -2,6 +2,18 @@ import * as z from "zod";
 import { messageOf } from "../errors.js";
 import { nearest } from "../nearest.js";
 
+/** Keys that set a guard, and their sections. Wrongly indented, they would pass for Triggerfish's and do nothing. */
+const HOMES = new Map([
+  ["domains", "web"],
+  ["fetch", "web"],
+  ["allowlist", "web.domains"],
+  ["denylist", "web.domains"],
+  ["classifications", "web.domains"],
+  ["known_urls_only", "web.fetch"],
+  ["rules", "policy"],
+  ["default_action", "policy"],
+]);
+
 function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -13,7 +25,7 @@ function expecting(what: string): { error: (issue: { input?: unknown }) => strin
 
 /**
  * A map whose keys may be in any letter case, and where an empty value is an absent one. An unknown key is an error,
- * except in a section that is `shared` with Triggerfish, where only a near miss of one of ours is.
+ * except in a section that is `shared` with Triggerfish, where only one of ours, misspelt or misplaced, is.
  */
 export function section<Shape extends z.ZodRawShape>(
   shape: Shape,
@@ -29,7 +41,9 @@ export function section<Shape extends z.ZodRawShape>(
         context.addIssue({ code: "custom", path: [written], message, continue: true });
       if (!known.includes(key)) {
         const meant = nearest(key, known, shared ? (key.length > 6 ? 3 : 1) : undefined);
-        if (meant) report(`unknown key; did you mean "${meant}"?`);
+        if (HOMES.has(key)) report(`belongs under ${HOMES.get(key)}; check its indentation`);
+        else if (/^(?:web|policy)\./.test(key)) report("must be written as nested keys, one level to a line");
+        else if (meant) report(`unknown key; did you mean "${meant}"?`);
       } else if (key in tidied) report("is given twice");
       else if (entry !== null && entry !== undefined) tidied[key] = entry;
     }

@@ -1,10 +1,11 @@
 import { codeOf, messageOf } from "../errors.js";
 import { expandPath, readText } from "./files.js";
 
-const REFERENCE = /^(env|file|secret):(?!\/\/)(.+)$/s;
+const REFERENCE = /^(env|file|secret):(?!\/\/)(.+)$/is;
+const SHELL_VARIABLE = /^\$(?:\{(\w+)\}|([A-Z]+(?:_[A-Z\d]+)+))$/;
 
 export function isReference(value: string): boolean {
-  return REFERENCE.test(value);
+  return REFERENCE.test(value) || SHELL_VARIABLE.test(value);
 }
 
 /** Under the service and key that Triggerfish stores its secrets by. */
@@ -41,9 +42,11 @@ async function readReference(kind: string, name: string, folder: string | undefi
 
 /** The value of `env:NAME`, `file:PATH` (from `folder`) or `secret:KEY`. Anything else stands for itself. */
 export async function resolveReference(value: string, folder: string | undefined): Promise<string> {
+  const variable = SHELL_VARIABLE.exec(value);
+  if (variable) throw new Error(`variables are not expanded; write env:${variable[1] ?? variable[2]}`);
   const [, kind, name] = REFERENCE.exec(value) ?? [];
   if (!kind || !name) return value;
-  const resolved = (await readReference(kind, name.trim(), folder)).trim();
+  const resolved = (await readReference(kind.toLowerCase(), name.trim(), folder)).trim();
   if (resolved === "") throw new Error(`${value} is empty`);
   return resolved;
 }

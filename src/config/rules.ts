@@ -6,11 +6,13 @@ import { nearest } from "../nearest.js";
 import { DEFAULT_REPLACEMENT } from "../policy/redact.js";
 import type { Facts, HookName, RateLimit, Rule, ToolName } from "../policy/rules.js";
 import { PARAMETERS } from "../tools/definitions.js";
-import { type CompiledCondition, type Condition, compileCondition, readConditions } from "./conditions.js";
+import { type CompiledCondition, type Condition, compileCondition, compileRe2, parameterOf, readConditions } from "./conditions.js";
 import type { Path, Problem } from "./problems.js";
 import { OTHER_HOOKS, ruleSchema } from "./schema.js";
 
 const TOOLS: readonly ToolName[] = ["web_search", "web_fetch"];
+const TOOL_FIELDS = ["tool_name", "tool_category"];
+const RATE_CONDITION = "rate_exceeds";
 const MAX_APPROVAL_MS = 7 * 86_400_000;
 
 type Written = z.output<typeof ruleSchema>;
@@ -41,45 +43,57 @@ function mayName(condition: Condition, tool: ToolName): boolean {
   }
 }
 
-function parameterOf({ field }: Condition): string | undefined {
-  return field.startsWith("parameter.") ? field.slice("parameter.".length) : undefined;
+/** A near miss, a regular expression or a list in one string, none of which may pass as another tool's name. */
+function isMeantForUs(name: string): boolean {
+  if (name.split(/[\s,|]+/).some((word) => nearest(word, TOOLS, 2))) return true;
+  try {
+    return TOOLS.some((tool) => compileRe2(name).matches(tool));
+  } catch {
+    return false;
+  }
 }
 
 /** Why a rule is none of our business. It is judged before validation, since such a rule may use anything. */
 function whyForeign(rule: Record<string, unknown>, conditions: Condition[], tools: ToolName[]): string | undefined {
   const hook = OTHER_HOOKS.find((name) => name === String(entryOf(rule, "hook")).trim().toUpperCase());
   if (hook) return `it is for the hook ${hook}`;
-  const names = conditions.filter(({ field }) => field === "tool_name").flatMap(({ values }) => values.map(String));
-  // A near miss of our tools' or parameters' names is a typing error, and must not pass as another tool's rule.
-  if (tools.length === 0) return names.some((name) => nearest(name, TOOLS, 2)) ? undefined : "it is for other tools";
+  const names = conditions
+    .filter(({ field, operator }) => field === "tool_name" && operator === "equals")
+    .flatMap(({ values }) => values.map(String));
+  if (tools.length === 0) return names.some(isMeantForUs) ? undefined : "it is for other tools";
   const ours = Object.values(PARAMETERS).flat();
-  const stranger = conditions.map(parameterOf).find((name) => name !== undefined && !nearest(name, ours, 1));
+  const stranger = conditions.map(({ field }) => parameterOf(field)).find((name) => name && !nearest(name, ours, 1));
   return stranger && names.every((name) => name === "*")
     ? `only other tools have a parameter "${stranger}"`
     : undefined;
 }
 
-function checkReachable(condition: Condition, tools: ToolName[]): void {
-  const parameter = parameterOf(condition);
+function checkReachable({ field }: Condition, tools: ToolName[]): void {
+  const parameter = parameterOf(field);
   const offered = tools.flatMap((tool) => PARAMETERS[tool]);
   if (tools.length === 0) {
-    if (condition.field === "tool_name") throw new Error(`no tool has this name; ours are ${TOOLS.join(" and ")}`);
+    if (field === "tool_name") throw new Error(`names none of our tools; write ${TOOLS.join(", ")} or the glob web_*`);
+  } else if (parameter === "url" && !offered.includes(parameter)) {
+    throw new Error(`a search has no ${field}; use parameter.query, or web.domains.denylist to drop results`);
   } else if (parameter !== undefined && !offered.includes(parameter)) {
     throw new Error(
       `${tools.join(" or ")} has no parameter "${parameter}"; did you mean "${nearest(parameter, offered)}"?`,
     );
-  } else if (["domain", "url"].includes(condition.field) && !tools.includes("web_fetch")) {
-    throw new Error(`a search has no ${condition.field}; use parameter.query, or web.domains.denylist to drop results`);
   }
 }
 
+/** From `rate_limit`, or from the `rate_exceeds` condition of Triggerfish's reference. */
 function readRateLimit(written: Written, report: Report): RateLimit | undefined {
-  if (written.rate_limit === undefined) return undefined;
-  const source = String(written.rate_limit);
+  const exceeded = (written.conditions ?? []).flatMap(readConditions).filter(({ field }) => field === RATE_CONDITION);
+  const limits = [written.rate_limit ?? [], ...exceeded.map(({ values }) => values)].flat();
+  if (limits.length === 0) return undefined;
+  const path = [exceeded.length > 0 ? "conditions" : "rate_limit"];
+  const source = limits.join(", ");
   const [, count, period = ""] = /^\s*(\d+)\s*\/(.+)$/.exec(source) ?? [];
   const windowMs = parseDurationMs(period);
-  if (!windowMs || !Number(count)) report(["rate_limit"], "must be like 100/hour (second, minute, hour, day or 10m)");
-  if (written.hook !== "PRE_TOOL_CALL") report(["rate_limit"], "needs hook: PRE_TOOL_CALL");
+  if (!windowMs || !Number(count)) report(path, "must be one limit like 100/hour (second, minute, hour, day or 10m)");
+  if (written.hook !== "PRE_TOOL_CALL") report(path, "a rate limit needs hook: PRE_TOOL_CALL");
+  if (exceeded.length > 0 && written.action !== "BLOCK") report(path, `${RATE_CONDITION} needs action: BLOCK`);
   const key = createHash("sha256")
     .update(JSON.stringify([written.id, written.conditions, windowMs, count]))
     .digest("base64url")
@@ -111,7 +125,8 @@ function compileRule(written: Written, tools: ToolName[], report: Report): Omit<
   let isSound = true;
   for (const [index, entry] of (written.conditions ?? []).entries()) {
     try {
-      for (const condition of readConditions(entry)) {
+      if (Object.keys(entry).length === 0) throw new Error("is empty");
+      for (const condition of readConditions(entry).filter(({ field }) => field !== RATE_CONDITION)) {
         checkReachable(condition, tools);
         conditions.push(compileCondition(condition));
       }
@@ -152,7 +167,7 @@ export function compileRules(
     const maps = [entryOf(entry, "conditions")].flat().filter((item) => typeof item === "object" && item !== null);
     const conditions = maps.flatMap((item) => readConditions(item as Record<string, unknown>));
     const tools = TOOLS.filter((tool) =>
-      conditions.every((condition) => condition.field !== "tool_name" || mayName(condition, tool)),
+      conditions.every((condition) => !TOOL_FIELDS.includes(condition.field) || mayName(condition, tool)),
     );
     const why = whyForeign(entry, conditions, tools);
     if (why) {

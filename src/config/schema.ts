@@ -149,7 +149,12 @@ function schemaWith(rule: z.ZodType<Record<string, unknown>>): z.ZodType<Config>
     mode: oneOf(["enforce", "report"]).optional().describe("report records what rules would do without doing it."),
     rules: listOf(rule).optional(),
   };
-  return section({ web: web.optional(), policy: section(policy, { shared: true }).optional() }, { shared: true });
+  const root = {
+    web: web.optional(),
+    policy: section(policy, { shared: true }).optional(),
+    tool_approval: listOf(text()).optional().describe("Tools whose calls need approval unless a rule decides them."),
+  };
+  return section(root, { shared: true });
 }
 
 export const configSchema = schemaWith(

@@ -4,7 +4,7 @@ import { compileDomainPattern, type DomainPattern } from "../policy/domains.js";
 import type { Level } from "../policy/levels.js";
 import type { Rule } from "../policy/rules.js";
 import { Secrets } from "../policy/secrets.js";
-import type { FetchMode } from "../tools/definitions.js";
+import { type FetchMode, PARAMETERS } from "../tools/definitions.js";
 import { VERSION } from "../version.js";
 import { Credentials } from "./credentials.js";
 import { configError } from "./problems.js";
@@ -129,16 +129,20 @@ async function fetchSettings(web: Web, credentials: Credentials): Promise<FetchS
   };
 }
 
-function policyOf({ config: { web, policy }, rules }: ValidConfig, secrets: Secrets): Policy {
-  const fallback = policy?.default_action ?? "ALLOW";
-  const defaultRule: Rule = {
-    name: "policy.default_action",
-    hook: "PRE_TOOL_CALL",
-    action: fallback === "DENY" ? "BLOCK" : fallback,
-    reason: "no rule allows this call",
-    conditions: [],
-    redactions: [],
-  };
+/** For a call that no rule decides. Triggerfish's `tool_approval` comes last, where it can waive no BLOCK. */
+function lastRules({ policy, tool_approval: asked = [] }: Config): Rule[] {
+  const action = policy?.default_action ?? "ALLOW";
+  const last = { hook: "PRE_TOOL_CALL", conditions: [], redactions: [] } as const;
+  if (action !== "ALLOW") {
+    const reason = "no rule allows this call";
+    return [{ ...last, name: "policy.default_action", action: action === "DENY" ? "BLOCK" : action, reason }];
+  }
+  if (!asked.some((name) => Object.hasOwn(PARAMETERS, name))) return [];
+  return [{ ...last, name: "tool_approval", action: "REQUIRE_APPROVAL", conditions: [({ tool }) => asked.includes(tool)] }];
+}
+
+function policyOf({ config, rules }: ValidConfig, secrets: Secrets): Policy {
+  const { web, policy } = config;
   return {
     allowlist: (web?.domains?.allowlist ?? []).map(compileDomainPattern),
     denylist: (web?.domains?.denylist ?? []).map(compileDomainPattern),
@@ -150,7 +154,7 @@ function policyOf({ config: { web, policy }, rules }: ValidConfig, secrets: Secr
     searchClearance: web?.search?.clearance ?? "PUBLIC",
     knownUrlsOnly: web?.fetch?.known_urls_only ?? false,
     secrets,
-    rules: fallback === "ALLOW" ? rules : [...rules, defaultRule],
+    rules: [...rules, ...lastRules(config)],
     reportOnly: policy?.mode === "report",
   };
 }
@@ -183,7 +187,7 @@ export async function resolveSettings(written: unknown): Promise<Settings> {
     search: await searchSettings(web, credentials),
     fetch: await fetchSettings(web, credentials),
     store: await storeLocation(web, credentials, written),
-    ask: { endpoint, model, apiKey, clearance },
+    ask: { endpoint: endpoint && (await credentials.url(["web", "ask", "endpoint"], endpoint)), model, apiKey, clearance },
     tokens,
   };
   return { ...parts, policy: policyOf(valid, new Secrets(credentials.secrets)), skippedRules: valid.skipped };

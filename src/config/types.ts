@@ -44,4 +44,6 @@ export interface Config {
     /** See docs/policy.md. */
     rules?: Record<string, unknown>[];
   };
+  /** Tools whose calls need approval unless a rule decides them. */
+  tool_approval?: string[];
 }

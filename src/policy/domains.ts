@@ -15,11 +15,14 @@ export function hostOf(url: URL): string {
   return hostname.slice(0, end);
 }
 
+/** URL parsing alone would take quotes and separators too, and make a pattern that never matches. */
+const HOST_CHARACTERS = /^[\p{L}\p{M}\p{N}*._:[\]。．｡-]+$/u;
+
 function canonicalPattern(source: string): string {
   const written = source.trim();
   const isBareIpv6 = /^[\da-f:.]+$/i.test(written) && written.split(":").length > 2;
   const address = `http://${isBareIpv6 ? `[${written}]` : written}`;
-  const host = !/[/?#@\s\\,]/.test(written) && URL.canParse(address) ? hostOf(new URL(address)) : "";
+  const host = HOST_CHARACTERS.test(written) && URL.canParse(address) ? hostOf(new URL(address)) : "";
   const labels = host.replaceAll("%2A", "*").split(".");
   // A star inside an international label is scrambled by punycode, and would never match.
   if (labels.some((label) => label === "" || (label.startsWith("xn--") && label.includes("*")))) {

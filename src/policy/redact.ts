@@ -1,4 +1,4 @@
-import { type Span, viewsOf } from "./views.js";
+import { countWhile, type Span, viewsOf } from "./views.js";
 
 /** Finds the stretches of a text that match something. */
 export type Finder = (text: string) => Iterable<Span>;
@@ -70,7 +70,7 @@ export function redact(source: string, redactions: readonly Redaction[]): Redact
   return {
     text: text + source.slice(position),
     moved(offset) {
-      const index = edits.findLastIndex((edit) => edit.start < offset);
+      const index = countWhile(edits, (edit) => edit.start < offset) - 1;
       return index < 0 ? offset : (newEnds[index] as number) + Math.max(0, offset - (edits[index] as Edit).end);
     },
   };

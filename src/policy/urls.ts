@@ -38,7 +38,13 @@ export function compileUrlPattern(source: string): (url: URL) => boolean {
   if (pattern.startsWith("^")) {
     throw new Error(`"${source}" is read as a glob. For a regular expression write { field: url, operator: matches }.`);
   }
-  if (/^\*(?!\.[^/]+\/|:\/\/)/.test(pattern)) return (url) => matchesGlob(pattern, canonicalUrl(url).toLowerCase());
+  if (/^\*(?:\.[\w-]+){2,}$/.test(pattern)) {
+    throw new Error(`"${source}" could be a host or a file name. Write domain: "${source}" or url: "/${source}".`);
+  }
+  // A query added to a URL must not take it out of a rule's reach.
+  const fits = (glob: string, text: string): boolean =>
+    [text, text.split("?", 1)[0] as string].some((spelling) => matchesGlob(glob, spelling.toLowerCase()));
+  if (/^\*(?!\.[^/]+\/|:\/\/)/.test(pattern)) return (url) => fits(pattern, canonicalUrl(url));
   const [, scheme = "*", authority = "", path = ""] = /^(?:([a-z*]+):\/\/)?([^/]*)(.*)$/s.exec(pattern) ?? [];
   const host = compileDomainPattern(authority.replace(/(?<=[^*.])\*$/, "") || "*");
   const port = /:(\d+)$/.exec(authority)?.[1];
@@ -47,5 +53,5 @@ export function compileUrlPattern(source: string): (url: URL) => boolean {
     host.matches(hostOf(url)) &&
     matchesGlob(scheme, url.protocol.slice(0, -1)) &&
     (port === undefined || port === (url.port || (url.protocol === "https:" ? "443" : "80"))) &&
-    matchesGlob(route, routeOf(url).toLowerCase());
+    fits(route, routeOf(url));
 }

@@ -60,15 +60,20 @@ function substitutionsIn(source: string, markup: RegExp): Substitution[] {
   return substitutions;
 }
 
-/** The source characters that spell the view's character at `offset`. */
-function spellingOf(substitutions: Substitution[], offset: number): Span {
-  let [low, high] = [0, substitutions.length];
+/** The length of the run at the start of a sorted list for which `holds` is true. */
+export function countWhile<Item>(items: readonly Item[], holds: (item: Item) => boolean): number {
+  let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if ((substitutions[middle] as Substitution).viewStart <= offset) low = middle + 1;
+    if (holds(items[middle] as Item)) low = middle + 1;
     else high = middle;
   }
-  const before = substitutions[low - 1];
+  return low;
+}
+
+/** The source characters that spell the view's character at `offset`. */
+function spellingOf(substitutions: Substitution[], offset: number): Span {
+  const before = substitutions[countWhile(substitutions, ({ viewStart }) => viewStart <= offset) - 1];
   if (before && offset < before.viewEnd) return [before.sourceStart, before.sourceEnd];
   const start = before ? before.sourceEnd + offset - before.viewEnd : offset;
   return [start, start + 1];

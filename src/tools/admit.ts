@@ -1,46 +1,37 @@
 import { ToolError } from "../errors.js";
 import { type Destination, fixedChecks, outgoingFacts } from "../policy/decide.js";
 import type { Level } from "../policy/levels.js";
-import { type Redaction, redact } from "../policy/redact.js";
+import { redactOutgoing } from "../policy/outgoing.js";
+import type { Redaction } from "../policy/redact.js";
 import type { Hop } from "../store/store.js";
 import type { Call } from "./call.js";
 import { enforceRules } from "./enforce.js";
 import { runHook } from "./hooks.js";
 
-function redactUrl(call: Call, url: URL, redactions: readonly Redaction[]): URL {
-  const clean = (text: string): string => redact(text, redactions).text;
-  const redacted = new URL(url);
-  redacted.pathname = clean(url.pathname);
-  const spaced = url.search.replaceAll("+", " ");
-  redacted.search = clean(clean(spaced) === spaced ? url.search : clean(spaced));
-  // What is left to match lies in the host, or across the URL's parts.
-  const [before, after] = [
-    url.origin + url.pathname + url.search,
-    redacted.origin + redacted.pathname + redacted.search,
-  ];
-  if (clean(url.host) === url.host && (after !== before || clean(before) === before)) return redacted;
+function cannotRedact(call: Call): ToolError {
   const rule = call.decisions.findLast(({ action }) => action === "REDACT")?.rule ?? "policy.rules";
-  throw call.refusal(
-    "policy_blocked",
-    rule,
-    "the URL holds something that must be redacted, and cannot be fetched without it",
-  );
+  const why = "the request holds something that must be redacted, and cannot be sent without it";
+  return call.refusal("policy_blocked", rule, why);
+}
+
+async function judge(call: Call, to: Destination, taint: Level): Promise<Redaction[]> {
+  const { policy } = call.gateway.settings;
+  for (const { rule, detail, refusal } of fixedChecks(policy, taint, to)) {
+    if (refusal) throw call.refusal(refusal.code, rule, detail, refusal.advice);
+  }
+  return enforceRules(call, "PRE_TOOL_CALL", outgoingFacts(policy, taint, to, call.parameters));
 }
 
 /** Everything that stands before a lookup, in order: the fixed checks, the operator's rules, the host's hook. */
 async function admit(call: Call, to: Destination, taint: Level): Promise<Destination> {
   call.signal.throwIfAborted();
+  const redactions = await judge(call, to, taint);
+  const sent = redactions.length > 0 ? redactOutgoing(to, redactions) : to;
+  if (!sent) throw cannotRedact(call);
+  // Taking a match out can join its neighbours into something that is forbidden.
+  if (sent !== to) await judge(call, sent, taint);
   const { policy } = call.gateway.settings;
-  for (const { rule, detail, refusal } of fixedChecks(policy, taint, to)) {
-    if (refusal) throw call.refusal(refusal.code, rule, detail, refusal.advice);
-  }
-  const facts = outgoingFacts(policy, taint, to, call.parameters);
-  const redactions = await enforceRules(call, "PRE_TOOL_CALL", facts);
-  let sent = to;
-  if (redactions.length > 0) {
-    sent = to.url ? { url: redactUrl(call, to.url, redactions) } : { query: redact(to.query, redactions).text };
-  }
-  await runHook(call, "PRE_TOOL_CALL", () => call.describe({ ...facts, url: sent.url }));
+  await runHook(call, "PRE_TOOL_CALL", () => call.describe(outgoingFacts(policy, taint, sent, call.parameters)));
   return sent;
 }
 

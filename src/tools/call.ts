@@ -3,7 +3,7 @@ import { untilAborted } from "../abort.js";
 import { codeOf, type ErrorCode, messageOf, ToolError } from "../errors.js";
 import { hostOf } from "../policy/domains.js";
 import { highest, type Level } from "../policy/levels.js";
-import type { Facts, Rule, ToolName } from "../policy/rules.js";
+import type { Facts, RateLimit, Rule, ToolName } from "../policy/rules.js";
 import type { Decision, Hop, Source, Store } from "../store/store.js";
 import type { Approver } from "./approval.js";
 import { Deadline } from "./deadline.js";
@@ -37,7 +37,7 @@ export class Call {
   readonly hops: Hop[] = [];
   readonly decisions: Decision[] = [];
   /** A rule counts, and asks, once for a call however many hops it has. */
-  readonly settledRules = new Map<Rule, Promise<void>>();
+  readonly settledRules = new Map<Rule | RateLimit["key"], Promise<void>>();
   /** The highest level that the call's text may give away, and where that came from. */
   disclosure: { level: Level; reason: string } = { level: "PUBLIC", reason: "" };
   /** Kept only if the call succeeds. */
@@ -91,8 +91,8 @@ export class Call {
   }
 
   /** What hooks and approvers are told. */
-  describe({ url, classification, taint }: Facts): HookCall {
-    const target = url ? { url: url.href, domain: hostOf(url) } : { query: String(this.parameters.query) };
+  describe({ url, parameters, classification, taint }: Facts): HookCall {
+    const target = url ? { url: url.href, domain: hostOf(url) } : { query: String(parameters.query) };
     return {
       tool: this.tool,
       sessionId: this.sessionId,

@@ -27,6 +27,11 @@ export class Deadline {
     return this.#controller.signal;
   }
 
+  /** It stands still while the deadline is paused. */
+  get leftMs(): number {
+    return Math.max(0, this.#leftMs - (this.#pauses > 0 ? 0 : performance.now() - this.#runningSince));
+  }
+
   readonly cancel = (): void => {
     this.#controller.abort(new ToolError("cancelled", "The call was cancelled."));
   };

@@ -35,15 +35,16 @@ export async function enforceRules(call: Call, hook: HookName, facts: Facts): Pr
   if (block && !reportOnly)
     throw call.refusal("policy_blocked", block.name, block.reason ?? "the operator's policy forbids this");
 
-  const settle = async (rule: Rule): Promise<void> => {
-    if (rule.action === "REQUIRE_APPROVAL" && !reportOnly) await requireApproval(call, rule, facts);
-    if (rule.rateLimit && !block) await takeTurn(call, rule, rule.rateLimit);
+  const once = async (key: Rule | string, settle: () => Promise<void>): Promise<void> => {
+    if (!call.settledRules.has(key)) call.settledRules.set(key, settle());
+    await call.settledRules.get(key);
   };
   // Approval comes first, so that a denied call uses up no turn.
-  const asksFirst = (rule: Rule): number => (rule.action === "REQUIRE_APPROVAL" ? 0 : 1);
-  for (const rule of matched.toSorted((a, b) => asksFirst(a) - asksFirst(b))) {
-    if (!call.settledRules.has(rule)) call.settledRules.set(rule, settle(rule));
-    await call.settledRules.get(rule);
+  const asking = matched.find((rule) => rule.action === "REQUIRE_APPROVAL");
+  if (asking && !reportOnly) await once(asking, () => requireApproval(call, asking, facts));
+  for (const rule of block ? [] : matched) {
+    const { rateLimit } = rule;
+    if (rateLimit) await once(rateLimit.key, () => takeTurn(call, rule, rateLimit));
   }
   return reportOnly ? [] : matched.flatMap((rule) => rule.redactions);
 }

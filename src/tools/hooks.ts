@@ -79,7 +79,8 @@ function effectsOf(name: HookName, verdict: Record<string, unknown>): HookEffect
   const isPost = name === "POST_TOOL_RESPONSE";
   const keys = [
     "action",
-    "reason",
+    // A reason alone looks like a refusal that lost its action.
+    ...(verdict.action ? ["reason"] : []),
     ...(isPost ? ["classification"] : []),
     ...(action === "REDACT" ? ["pattern", "replacement"] : []),
   ];
@@ -110,8 +111,9 @@ async function askHook(call: Call, hook: Hook<never, unknown>, input: HookCall):
   }
   // No timer can interrupt a hook that never yields.
   if (performance.now() - startedAt > Math.min(HOOK_LIMIT_MS, call.gateway.settings.fetch.timeoutMs)) throw overrun();
-  if (verdict !== undefined && typeof verdict !== "object")
-    throw new Error(`it returned a ${typeof verdict}, not { action }`);
+  // An Error or a list has no action, and would otherwise allow the call.
+  const kind = Object.prototype.toString.call(verdict ?? {}).slice("[object ".length, -1);
+  if (kind !== "Object") throw new Error(`it returned a value of type ${kind}, not { action }`);
   return (verdict ?? {}) as Record<string, unknown>;
 }
 

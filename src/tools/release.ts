@@ -11,6 +11,8 @@ export interface Received<Body> {
   readonly body: Body;
   readonly classification: Level;
   readonly url?: URL;
+  /** What a rendered page loaded. Rules judge each too, so that one on a domain is not got round by framing it. */
+  readonly parts?: readonly URL[];
   readonly status?: number;
   /** All of its text, metadata included. */
   texts(body: Body): string[];
@@ -39,7 +41,10 @@ export async function release<Body>(
   // A refusal here quotes nothing of the response, so it gives nothing away.
   const disclosure = call.disclosure;
   call.disclosure = { level: "PUBLIC", reason: "" };
-  const byRules = await enforceRules(call, "POST_TOOL_RESPONSE", facts);
+  const byRules = new Set<Redaction>();
+  for (const source of [url, ...(received.parts ?? [])]) {
+    for (const redaction of await enforceRules(call, "POST_TOOL_RESPONSE", { ...facts, url: source })) byRules.add(redaction);
+  }
   const body = apply(received.body, [...call.gateway.settings.policy.secrets.redactions, ...byRules]);
   const byHook = await runHook(call, "POST_TOOL_RESPONSE", () => ({
     ...call.describe(facts),
