@@ -1,12 +1,31 @@
 import type { Block } from "./block.js";
+import { dropBylines, dropCaptions, dropHeadline, dropSurroundings } from "./furniture.js";
+import { Selection } from "./selection.js";
+import { completeLists, completeTables, fillGaps, keepPlainPage, matchHeadings } from "./structure.js";
 import type { Survey } from "./survey.js";
+import { keepAuthors, keepReplies } from "./threads.js";
+
+/** The model judges blocks one by one. These see to what a reader expects of the whole, each after the one before. */
+export const RULES: readonly ((selection: Selection) => void)[] = [
+  dropSurroundings,
+  keepPlainPage,
+  fillGaps,
+  keepReplies,
+  completeLists,
+  completeTables,
+  dropCaptions,
+  dropBylines,
+  matchHeadings,
+  keepAuthors,
+  dropHeadline,
+];
 
 /** For each block, 1 to keep it. */
-export function decide(survey: Survey, scores: Float32Array): Uint8Array {
-  const threshold = bestThreshold(survey.blocks, scores);
-  const kept = new Uint8Array(scores.length);
-  for (let i = 0; i < scores.length; i++) kept[i] = (scores[i] as number) >= threshold ? 1 : 0;
-  return kept;
+export function decide(survey: Survey, scores: Float32Array, rules = RULES): Uint8Array {
+  const selection = new Selection(survey, scores, bestThreshold(survey.blocks, scores));
+  const chosen = selection.kept.slice();
+  for (const rule of rules) rule(selection);
+  return selection.kept.includes(1) ? selection.kept : chosen;
 }
 
 /**

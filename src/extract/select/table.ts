@@ -49,8 +49,7 @@ export class RunningSum {
   /** The range may overhang either end of the page. It is negative when `end` comes before `first`. */
   between(first: number, end: number): number {
     const { sums } = this;
-    const last = sums.length - 1;
-    return (sums[end < 0 ? 0 : end > last ? last : end] as number) - (sums[first < 0 ? 0 : first] as number);
+    return (sums[Math.min(end, sums.length - 1)] as number) - (sums[Math.max(first, 0)] as number);
   }
 
   within(box: Box): number {

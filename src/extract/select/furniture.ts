@@ -1,0 +1,80 @@
+import { find } from "../html/tree.js";
+import { type Block, type Box, headingLevel } from "./block.js";
+import { Family } from "./markup.js";
+import { textOfBlock } from "./outline.js";
+import type { Selection } from "./selection.js";
+
+const MAX_BYLINE_SIZE = 120;
+const BYLINE_START = /^\s*(?:[Bb]y|BY|[Vv]on|[Pp]ar|[Pp]or|(?:Written|Posted|Words) by):?\s+\p{Lu}/u;
+const DATE = /\b(?:19|20)\d\d\b/;
+
+/** The title is returned as metadata. A headline that says something else stays. */
+export function dropHeadline({ survey, blocks, kept }: Selection): void {
+  const { headline, titleMatch } = survey;
+  if (headline < 0 || (titleMatch[headline] as number) < 0.6) return;
+  const { hash } = blocks[headline] as Block;
+  kept[headline] = 0;
+  for (let i = 0; i < headline; i++) if ((blocks[i] as Block).hash === hash) kept[i] = 0;
+}
+
+/** Where a page marks its main part and that part has content, the menus and footers outside it are not content. */
+export function dropSurroundings(selection: Selection): void {
+  const { survey, kept } = selection;
+  const keptSize = selection.keptSize();
+  const mains = survey.boxes.filter((box) => box.markup.families & Family.main);
+  const main = mains[0];
+  if (!main || mains.some((box) => box.first >= main.end) || keptSize.within(main) === 0) return;
+  for (const box of survey.boxes) {
+    const isOutside = box.end <= main.first || box.first >= main.end;
+    if (isOutside && (box.node.tag === "nav" || box.node.tag === "footer")) kept.fill(0, box.first, box.end);
+  }
+}
+
+/** The captions and credits of an article's pictures. In a manual, a shop or a gallery they are content. */
+export function dropCaptions(selection: Selection): void {
+  const { survey, blocks, kept } = selection;
+  const { article, news, manual, product, listing } = survey.claims;
+  if (manual + product + listing > article + news) return;
+  const captions: number[] = [];
+  let size = 0;
+  for (const [i, block] of blocks.entries()) {
+    if (!kept[i] || !selection.isIn(i, Family.caption) || !isBesidePicture(block.box)) continue;
+    captions.push(i);
+    size += block.size;
+  }
+  if (size < 0.3 * selection.keptSize().total) for (const i of captions) kept[i] = 0;
+}
+
+function isBesidePicture(start: Box): boolean {
+  if (start.node.tag === "table" || start.node.tag === "pre" || headingLevel(start.node) > 0) return false;
+  for (let box: Box | null = start; box && box.end - box.first <= 4; box = box.parent) {
+    if (box.images > 0) return true;
+    if (box.node.tag === "figure") return !find(box.node, ({ tag }) => /^(?:table|pre|blockquote|math)$/.test(tag));
+  }
+  return false;
+}
+
+/** The author and date that stand above an article's first paragraph are returned as metadata. */
+export function dropBylines(selection: Selection): void {
+  const { survey, blocks, kept } = selection;
+  const { article, news, thread, listing, author, hasDate } = survey.claims;
+  if (thread + listing > 0 || (article + news === 0 && author === "" && !hasDate)) return;
+  const start = Math.max(0, survey.headline);
+  for (let i = start, paragraphs = 0; i < blocks.length && paragraphs < 2; i++) {
+    const block = blocks[i] as Block;
+    if (!kept[i] || i === survey.headline) continue;
+    const isParagraph = block.size > MAX_BYLINE_SIZE || (block.endsSentence && block.words > 8);
+    if (isParagraph || i > start + 30) paragraphs++;
+    else if (isByline(selection, i)) kept[i] = 0;
+  }
+}
+
+function isByline(selection: Selection, index: number): boolean {
+  const block = selection.blocks[index] as Block;
+  if (block.lines > 2 || block.codeSize > 0 || headingLevel(block.box.node) > 0) return false;
+  if (selection.isIn(index, Family.author | Family.meta)) return true;
+  if ((selection.survey.authorMatch[index] as number) >= 0.5) return true;
+  const text = textOfBlock(block);
+  const isDate = DATE.test(text) && block.words <= 10 && block.digits >= 5 && block.digits * 6 > block.size;
+  return BYLINE_START.test(text) || (isDate && index <= selection.survey.headline + 3 && !block.endsSentence);
+}

@@ -1,0 +1,54 @@
+import type { Block, Box } from "./block.js";
+import type { Survey } from "./survey.js";
+import { RunningSum } from "./table.js";
+
+/** Which blocks of a page are kept, while that is being decided. */
+export class Selection {
+  readonly survey: Survey;
+  readonly blocks: readonly Block[];
+  readonly scores: Float32Array;
+  /** For each block, 1 or 0. */
+  readonly kept: Uint8Array;
+  /** For each box, its families and those of its ancestors, less any ancestor that frames most of the content. */
+  private readonly inherited: Int32Array;
+
+  constructor(survey: Survey, scores: Float32Array, threshold: number) {
+    this.survey = survey;
+    this.blocks = survey.blocks;
+    this.scores = scores;
+    this.kept = new Uint8Array(scores.length);
+    for (let i = 0; i < scores.length; i++) this.kept[i] = (scores[i] as number) >= threshold ? 1 : 0;
+    const keptSize = this.keptSize();
+    this.inherited = new Int32Array(survey.boxes.length);
+    for (const box of survey.boxes) {
+      if (!box.parent || (keptSize.within(box) > keptSize.total / 2 && box.end - box.first > 2)) continue;
+      this.inherited[box.index] = box.markup.families | (this.inherited[box.parent.index] as number);
+    }
+  }
+
+  /** The sizes of the blocks that are kept at this moment. */
+  keptSize(): RunningSum {
+    return new RunningSum(this.blocks, (block, i) => block.size * (this.kept[i] as number));
+  }
+
+  /** Whether the block lies in an element of one of the families, or is mostly made of one. */
+  isIn(index: number, families: number): boolean {
+    const { box, size, inlineMarkup, inlineSize } = this.blocks[index] as Block;
+    const inline = inlineMarkup && inlineSize * 2 > size ? inlineMarkup.families : 0;
+    return (((this.inherited[box.index] as number) | inline) & families) !== 0;
+  }
+
+  score(index: number): number {
+    return this.scores[index] as number;
+  }
+
+  /** The smallest box that holds the headline, if there is one, and nearly all that is kept. */
+  region(): Box {
+    const { boxes, headline } = this.survey;
+    const keptSize = this.keptSize();
+    const holdsHeadline = (box: Box): boolean => headline < 0 || (box.first <= headline && headline < box.end);
+    const isRegion = (box: Box): boolean =>
+      box.end - box.first > 1 && holdsHeadline(box) && keptSize.within(box) >= 0.9 * keptSize.total;
+    return boxes.findLast(isRegion) ?? (boxes[0] as Box);
+  }
+}
