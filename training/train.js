@@ -1,0 +1,41 @@
+// Cross-validates the content model by site, then trains the one that ships on the whole corpus.
+//   npm run train -- CORPUS_DIR
+import { mkdirSync, writeFileSync } from "node:fs";
+import { FOLDS, foldModelFile, formatScores, readBytes, readCorpus, scoreSets } from "../bench/corpus.js";
+import { readDocument } from "../dist/extract/read.js";
+import { decodeModel, encodeModel, MODEL_FILE, useModel } from "../dist/extract/select/model.js";
+import { requireLightGbm } from "./boost.js";
+import { examplesOf } from "./examples.js";
+import { learnModel } from "./learn.js";
+
+async function train(directory) {
+  const pages = readCorpus(directory);
+  requireLightGbm();
+  console.error(`Labelling ${pages.length} pages of ${new Set(pages.map((page) => page.site)).size} sites`);
+  const examples = examplesOf(pages);
+  const texts = new Map();
+  for (let fold = 0; fold < FOLDS; fold++) {
+    console.error(`Fold ${fold + 1} of ${FOLDS}`);
+    const model = encodeModel(learnModel(examples.filter(({ page }) => page.fold !== fold)));
+    mkdirSync(new URL(".", foldModelFile(fold)), { recursive: true });
+    writeFileSync(foldModelFile(fold), model);
+    useModel(decodeModel(model));
+    for (const page of pages.filter((page) => page.fold === fold)) {
+      const options = { url: page.url, contentType: "text/html", format: "text" };
+      texts.set(page, (await readDocument(readBytes(page), options)).content);
+    }
+  }
+  console.log(formatScores(scoreSets(pages, (page) => texts.get(page))));
+  const model = encodeModel(learnModel(examples));
+  writeFileSync(MODEL_FILE, model);
+  console.error(`Wrote ${model.length} bytes to data/content-model.bin`);
+}
+
+if (process.argv.length !== 3) {
+  console.error("Usage: npm run train -- CORPUS_DIR");
+  process.exit(2);
+}
+await train(process.argv[2]).catch((error) => {
+  console.error(error.message);
+  process.exit(1);
+});
