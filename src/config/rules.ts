@@ -6,7 +6,14 @@ import { nearest } from "../nearest.js";
 import { DEFAULT_REPLACEMENT } from "../policy/redact.js";
 import type { Facts, HookName, RateLimit, Rule, ToolName } from "../policy/rules.js";
 import { PARAMETERS } from "../tools/definitions.js";
-import { type CompiledCondition, type Condition, compileCondition, compileRe2, parameterOf, readConditions } from "./conditions.js";
+import {
+  type CompiledCondition,
+  type Condition,
+  compileCondition,
+  compileRe2,
+  parameterOf,
+  readConditions,
+} from "./conditions.js";
 import type { Path, Problem } from "./problems.js";
 import { OTHER_HOOKS, ruleSchema } from "./schema.js";
 

@@ -138,7 +138,9 @@ function lastRules({ policy, tool_approval: asked = [] }: Config): Rule[] {
     return [{ ...last, name: "policy.default_action", action: action === "DENY" ? "BLOCK" : action, reason }];
   }
   if (!asked.some((name) => Object.hasOwn(PARAMETERS, name))) return [];
-  return [{ ...last, name: "tool_approval", action: "REQUIRE_APPROVAL", conditions: [({ tool }) => asked.includes(tool)] }];
+  return [
+    { ...last, name: "tool_approval", action: "REQUIRE_APPROVAL", conditions: [({ tool }) => asked.includes(tool)] },
+  ];
 }
 
 function policyOf({ config, rules }: ValidConfig, secrets: Secrets): Policy {
@@ -187,7 +189,12 @@ export async function resolveSettings(written: unknown): Promise<Settings> {
     search: await searchSettings(web, credentials),
     fetch: await fetchSettings(web, credentials),
     store: await storeLocation(web, credentials, written),
-    ask: { endpoint: endpoint && (await credentials.url(["web", "ask", "endpoint"], endpoint)), model, apiKey, clearance },
+    ask: {
+      endpoint: endpoint && (await credentials.url(["web", "ask", "endpoint"], endpoint)),
+      model,
+      apiKey,
+      clearance,
+    },
     tokens,
   };
   return { ...parts, policy: policyOf(valid, new Secrets(credentials.secrets)), skippedRules: valid.skipped };

@@ -129,6 +129,8 @@ export function outgoingFacts(policy: Policy, taint: Level, to: Destination, par
   }
   const { url, payload = "" } = to;
   const forms = [url.search, payload].filter((form) => form.includes("+"));
-  const texts = readingsOf(() => [url.href, payload, ...forms.map((form) => form.replaceAll("+", " "))].filter(Boolean));
+  const texts = readingsOf(() =>
+    [url.href, payload, ...forms.map((form) => form.replaceAll("+", " "))].filter(Boolean),
+  );
   return { tool: "web_fetch", parameters, url, classification, taint, texts };
 }

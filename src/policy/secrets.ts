@@ -29,12 +29,20 @@ function formsOf(secret: string): string[] {
   const encoded = ALPHABETS.flatMap((alphabet) => radixForms(Buffer.from(secret), alphabet));
   // A secret that holds something like an escape or a tag reads differently once those around it are undone.
   const readings = viewsOf(secret).map(({ text }) => text);
-  return [...readings.filter(({ length }) => length >= MIN_LENGTH), [...secret].reverse().join(""), rot13(secret), ...encoded];
+  return [
+    ...readings.filter(({ length }) => length >= MIN_LENGTH),
+    [...secret].reverse().join(""),
+    rot13(secret),
+    ...encoded,
+  ];
 }
 
 /** Drops what a sender could vary at no cost: letter case, character width and separators. */
 function skeletonOf(text: string): string {
-  return text.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
+  return text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "");
 }
 
 /** The configured keys and credentials, which must neither leave nor be shown. */

@@ -43,7 +43,8 @@ export async function release<Body>(
   call.disclosure = { level: "PUBLIC", reason: "" };
   const byRules = new Set<Redaction>();
   for (const source of [url, ...(received.parts ?? [])]) {
-    for (const redaction of await enforceRules(call, "POST_TOOL_RESPONSE", { ...facts, url: source })) byRules.add(redaction);
+    for (const redaction of await enforceRules(call, "POST_TOOL_RESPONSE", { ...facts, url: source }))
+      byRules.add(redaction);
   }
   const body = apply(received.body, [...call.gateway.settings.policy.secrets.redactions, ...byRules]);
   const byHook = await runHook(call, "POST_TOOL_RESPONSE", () => ({
