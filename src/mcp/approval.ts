@@ -57,6 +57,14 @@ interface State {
   expiresAtMs: number;
 }
 
+interface Answers {
+  approved: string[];
+  /** False after a no, and when the state is false, late or used. */
+  mayAsk: boolean;
+}
+
+const DENIED: Answers = { approved: [], mayAsk: false };
+
 /**
  * From revision 2026-07-28, a call that needs approval ends with a question, and the client makes it again with the
  * answer and our `requestState`, perhaps at another replica. The state is signed with a key made for that question and
@@ -67,7 +75,7 @@ export class Approvals {
   readonly #sessionId: string;
   readonly #call: unknown;
   readonly #context: ServerContext;
-  #approved: Promise<string[] | undefined> | undefined;
+  #answers: Promise<Answers> | undefined;
   #unasked: ApprovalRequest | undefined;
 
   /** `call` is the tool's name and arguments, as the client sent them. */
@@ -79,10 +87,10 @@ export class Approvals {
   }
 
   readonly approve: Approver = async (request) => {
-    this.#approved ??= this.#redeem();
-    const approved = await this.#approved;
-    if (approved?.includes(digest(describeApproval(request)))) return true;
-    if (approved) this.#unasked ??= request;
+    this.#answers ??= this.#redeem();
+    const { approved, mayAsk } = await this.#answers;
+    if (approved.includes(digest(describeApproval(request)))) return true;
+    if (mayAsk) this.#unasked ??= request;
     return false;
   };
 
@@ -111,7 +119,7 @@ export class Approvals {
       .catch((error: unknown) => {
         throw storeFailure(error);
       });
-    const questions = [...((await this.#approved) ?? []), digest(describeApproval(request))];
+    const questions = [...((await this.#answers)?.approved ?? []), digest(describeApproval(request))];
     const state = { questions, expiresAtMs: Date.now() + timeoutMs };
     return inputRequired({
       inputRequests: { approval: inputRequired.elicit(formFor(request)) },
@@ -119,24 +127,25 @@ export class Approvals {
     });
   }
 
-  /** The questions answered with yes; undefined after a no, or when the state is false, late or used. */
-  async #redeem(): Promise<string[] | undefined> {
+  async #redeem(): Promise<Answers> {
     const { requestState, inputResponses } = this.#context.mcpReq;
     const written = requestState();
-    if (written === undefined) return [];
+    if (written === undefined) return { approved: [], mayAsk: true };
     const [, id = "", signed = ""] = /^([\w-]+)\.(.+)$/.exec(String(written)) ?? [];
     const { store } = this.#gateway;
     const mark = keyMark(id);
     const key = (await store.marks(this.#sessionId, [mark])).get(mark);
-    if (!key) return undefined;
+    if (!key) return DENIED;
     const state = await this.#codec(key)
       .verify(signed, this.#context)
       .catch(() => undefined);
-    if (!state || state.expiresAtMs <= Date.now()) return undefined;
+    if (!state || state.expiresAtMs <= Date.now()) return DENIED;
     // The turn outlasts the state even on a replica whose clock is behind. A no uses it up too.
     const windowMs = state.expiresAtMs - Date.now() + DEFAULT_TIMEOUT_MS;
-    const isFirstUse = (await store.take(this.#sessionId, { key: mark, count: 1, windowMs })) === 0;
-    return isFirstUse && isYes(inputResponses?.approval) ? state.questions : undefined;
+    if ((await store.take(this.#sessionId, { key: mark, count: 1, windowMs })) > 0) return DENIED;
+    return isYes(inputResponses?.approval)
+      ? { approved: state.questions, mayAsk: true }
+      : { approved: state.questions.slice(0, -1), mayAsk: false };
   }
 
   #codec(key: string, timeoutMs = 0): RequestStateCodec<State> {

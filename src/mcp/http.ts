@@ -62,6 +62,7 @@ export async function serveOverHttp(gateway: Gateway, options: HttpOptions): Pro
   const queue = new CallQueue(maxRunning, maxWaiting);
   const metrics = new Metrics(queue);
   const services = { gateway, queue, metrics, log };
+  const unanswered = new Set<ServerResponse>();
   let isDraining = false;
 
   const mcp = createMcpHandler(({ era, authInfo }) =>
@@ -115,9 +116,8 @@ export async function serveOverHttp(gateway: Gateway, options: HttpOptions): Pro
   const timeouts = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: RECEIVE_MS, headersTimeout: RECEIVE_MS };
   const server = createHttpServer(timeouts, (request, response) => {
     const path = (request.url ?? "").replace(/\/?(?:\?.*)?$/s, "").replace(/^\/?/, "/");
-    response.on("close", () => {
-      if (isDraining) server.closeIdleConnections();
-    });
+    unanswered.add(response);
+    response.on("close", () => unanswered.delete(response));
     route(path, request, response).catch((error: unknown) => refuse(path, request, response, error));
   });
   await once(server.listen({ host, port, backlog: 1024 }), "listening").catch((cause: unknown) => {
@@ -134,12 +134,13 @@ export async function serveOverHttp(gateway: Gateway, options: HttpOptions): Pro
       if (isDraining) return;
       isDraining = true;
       log("info", "draining", { calls: queue.running + queue.waiting });
-      const closed = new Promise((resolve) => server.close(resolve));
+      server.close();
+      const answered = () => Promise.allSettled([...unanswered].map((response) => once(response, "close")));
       const atMost = (ms: number, wait: Promise<unknown>) => Promise.race([wait, sleep(ms, null, { ref: false })]);
       await atMost(fetch.timeoutMs, queue.idle());
-      await atMost(LAST_WRITES_MS, closed);
+      await atMost(LAST_WRITES_MS, answered());
       await gateway.close();
-      await atMost(LAST_WRITES_MS, closed);
+      await atMost(LAST_WRITES_MS, answered());
       await mcp.close();
       server.closeAllConnections();
       log("info", "stopped");

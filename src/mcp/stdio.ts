@@ -6,21 +6,27 @@ import { createServer, type ServedSession } from "./server.js";
 interface StdioOptions {
   input: Readable;
   output: Writable;
-  /** Ends the serving, as the end of the input does. */
-  signal: AbortSignal;
   onError(error: Error): void;
 }
 
-/** Serves one session until the client goes away. */
-export function serveOverStdio(gateway: Gateway, session: ServedSession, options: StdioOptions): Promise<void> {
+interface Serving {
+  /** Resolves when the client has gone away. */
+  ended: Promise<void>;
+  close(): Promise<void>;
+}
+
+export function serveOverStdio(gateway: Gateway, session: ServedSession, options: StdioOptions): Serving {
   const transport = new StdioServerTransport(options.input, options.output);
-  const serving = serveStdio(({ era }) => createServer(gateway, session, era), { transport, onerror: options.onError });
-  options.signal.addEventListener("abort", () => void serving.close());
-  return new Promise((resolve) => {
+  const { close } = serveStdio(({ era }) => createServer(gateway, session, era), {
+    transport,
+    onerror: options.onError,
+  });
+  const ended = new Promise<void>((resolve) => {
     const { onclose } = transport;
     transport.onclose = () => {
       onclose?.();
       resolve();
     };
   });
+  return { ended, close };
 }
