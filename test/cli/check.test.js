@@ -1,0 +1,92 @@
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { command } from "../support/cli.js";
+import { plain, router } from "../support/servers.js";
+import { serve, setup } from "../support/world.js";
+
+const CONFIG = `web:
+  domains:
+    denylist:
+      - ads.test
+      - raw.githubusercontent.com
+    classifications:
+      - { pattern: wiki.test, classification: CONFIDENTIAL }
+      - { pattern: news.test, classification: RESTRICTED }
+policy:
+  rules:
+    - { id: open-status, hook: PRE_TOOL_CALL, conditions: [url: "*/admin/status"], action: ALLOW }
+    - { id: no-admin, hook: PRE_TOOL_CALL, conditions: [url: "*/admin*"], action: BLOCK, reason: not for agents }
+    - { id: ask-first, hook: PRE_TOOL_CALL, conditions: [domain: blog.test], action: REQUIRE_APPROVAL }
+    - { id: hide-code, hook: PRE_TOOL_CALL, conditions: [content_matches: "bluebird"], action: REDACT }
+    - { id: no-salaries, hook: POST_TOOL_RESPONSE, conditions: [content_matches: "salary"], action: BLOCK }
+    - { id: too-secret, hook: POST_TOOL_RESPONSE, conditions: [classification: RESTRICTED], action: BLOCK }
+`;
+
+test.each([
+  ["https://site.test/", "PUBLIC", undefined],
+  ["https://ADS.test./", "PUBLIC", "web.domains.denylist"],
+  ["https://github.com/o/r/blob/main/a.js", "PUBLIC", "web.domains.denylist"],
+  ["https://site.test/", "INTERNAL", "no-write-down"],
+  ["https://wiki.test/", "CONFIDENTIAL", undefined],
+  ["https://site.test/%61dmin/users", "PUBLIC", "no-admin"],
+  ["https://site.test/admin/status", "PUBLIC", undefined],
+  ["https://site.test/?q=bluebird", "PUBLIC", undefined],
+  ["https://bluebird.test/", "PUBLIC", "hide-code"],
+  ["http://0x0a000001/", "PUBLIC", "private-addresses"],
+  ["https://news.test/", "PUBLIC", "too-secret"],
+])("check %s at %s agrees with the real call", async (url, level, rule) => {
+  const { web } = await setup({ config: parse(CONFIG), routes: { "*": plain("text") } });
+  const real = await (await web.createSession({ level })).fetch({ url });
+  const { status, stdout } = await command({ config: CONFIG }).run(
+    "check",
+    url,
+    "--taint",
+    level.toLowerCase(),
+    "--json",
+  );
+  expect([status, JSON.parse(stdout).rule, real.error?.rule, real.ok]).toEqual([rule ? 3 : 0, rule, rule, !rule]);
+});
+
+test("each step names its rule and line", async () => {
+  const { run } = command({ config: CONFIG });
+  expect((await run("check", "ads.test")).stdout).toContain("Blocked by web.domains.denylist (line 4).");
+  expect((await run("check", "site.test/admin")).stdout).toMatch(
+    /^block +no-admin \(line 12\) +BLOCK .*not for agents$/m,
+  );
+  expect((await run("check", "wiki.test")).stdout).toMatch(
+    /\(line 7\) +the page would be CONFIDENTIAL\ndepends +no-salaries \(line 15\)/,
+  );
+  expect(await run("check", "blog.test")).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("Needs approval under ask-first"),
+  });
+});
+
+test("in report mode a rule is shown and does not block", async () => {
+  const { run } = command({ config: CONFIG.replace("policy:", "policy:\n  mode: report") });
+  expect(await run("check", "site.test/admin")).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^reported +no-admin/m),
+  });
+});
+
+test("--session gives the taint and the known URLs, and --taint cannot lower it", async () => {
+  const { run } = command({ config: { web: { fetch: { known_urls_only: true } } } });
+  const statusOf = async (...args) => (await run("check", "https://site.test/a", "--session", "s", ...args)).status;
+  expect(await statusOf()).toBe(3);
+  await run("session", "vouch", "s", "https://site.test/a");
+  expect(await statusOf()).toBe(0);
+  await run("session", "raise", "s", "INTERNAL");
+  expect(await statusOf("--taint", "PUBLIC")).toBe(3);
+});
+
+test("a query is judged without being sent or recorded, and a key in it is not shown", async () => {
+  const requests = [];
+  const { origin } = await serve(router({}, requests));
+  const { run } = command({ config: { web: { search: { api_key: "test-key-123", endpoint: origin } } } });
+  expect((await run("check", "--query", "drip")).status).toBe(0);
+  const leak = await run("check", "test-key-123.site.test");
+  expect([leak.status, leak.stdout.includes("test-key-123")]).toEqual([3, false]);
+  expect([requests, (await run("audit", "--json")).stdout]).toEqual([[], ""]);
+  expect((await run("check", "site.test", "--query", "drip")).status).toBe(2);
+});
