@@ -3,6 +3,7 @@ import { literalAddress, reservedFor } from "../net/addresses.js";
 import { ADDRESS_RULE } from "../net/resolve.js";
 import { classify, type Destination, fixedChecks, outgoingFacts, type Policy } from "../policy/decide.js";
 import type { Level } from "../policy/levels.js";
+import { redactOutgoing } from "../policy/outgoing.js";
 import { type Facts, matchRules, type Rule } from "../policy/rules.js";
 import { rawFileOf } from "./redirects.js";
 
@@ -62,22 +63,49 @@ function addressStep({ hostname }: URL): DryStep {
   return { rule: ADDRESS_RULE, outcome: purpose ? "block" : "pass", detail };
 }
 
-function* stepsOf(
-  settings: Settings,
+/** Returns the rules that matched. */
+function* judge(
+  policy: Policy,
   taint: Level,
   to: Destination,
   parameters: Facts["parameters"],
-): Generator<DryStep> {
-  const { policy } = settings;
-  if (to.url && !settings.fetch.enabled)
-    yield { rule: "web.fetch.enabled", outcome: "block", detail: "fetching is turned off" };
+): Generator<DryStep, Rule[]> {
   for (const { rule, detail, refusal } of fixedChecks(policy, taint, to))
     yield { rule, outcome: refusal ? "block" : "pass", detail };
-
-  const facts = outgoingFacts(policy, taint, to, parameters);
-  const matched = matchRules(policy.rules, "PRE_TOOL_CALL", facts);
+  const matched = matchRules(policy.rules, "PRE_TOOL_CALL", outgoingFacts(policy, taint, to, parameters));
   if (matched.length === 0) yield { rule: "policy.rules", outcome: "pass", detail: "no rule matches at PRE_TOOL_CALL" };
   for (const rule of matched) yield ruleStep(rule, policy);
+  return matched;
+}
+
+function* stepsOf(
+  settings: Settings,
+  taint: Level,
+  asked: Destination,
+  parameters: Facts["parameters"],
+): Generator<DryStep> {
+  const { policy } = settings;
+  if (asked.url && !settings.fetch.enabled)
+    yield { rule: "web.fetch.enabled", outcome: "block", detail: "fetching is turned off" };
+  const matched = yield* judge(policy, taint, asked, parameters);
+
+  const redactor = policy.reportOnly ? undefined : matched.findLast(({ action }) => action === "REDACT");
+  const to = redactor
+    ? redactOutgoing(
+        asked,
+        matched.flatMap((rule) => rule.redactions),
+      )
+    : asked;
+  if (!to)
+    return yield {
+      ...ruleStep(redactor as Rule, policy),
+      outcome: "block",
+      detail: "the URL cannot be sent without the match",
+    };
+  if (redactor) {
+    yield { ...ruleStep(redactor, policy), detail: `what is left is judged again: ${to.url ? to.url.href : to.query}` };
+    yield* judge(policy, taint, to, parameters);
+  }
 
   if (to.url) {
     const rawFile = rawFileOf(to.url);
@@ -89,7 +117,7 @@ function* stepsOf(
       detail: `the page would be ${classify(policy, to).classification}`,
     };
   }
-  yield* responseSteps(policy, { ...facts, parameters });
+  yield* responseSteps(policy, { ...outgoingFacts(policy, taint, to, parameters), parameters });
 }
 
 /** The steps that a call would go through, up to the first that blocks it. It does no I/O. */
