@@ -16,21 +16,21 @@ function adviceFor(status: number): string {
 }
 
 /** The status, when to come back, and the start of what the server said, which is a page's text like any other. */
-export function httpError(status: number, { page, url, retryAfter }: Shown, hasBrowser: boolean): ToolError {
+export function httpError(status: number, { page, url, retryAfter }: Shown, canRender: boolean): ToolError {
   const wait =
     retryAfter &&
     /^(?:\d{1,10}|\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT)$/.test(retryAfter) &&
     `Retry-After: ${retryAfter}`;
-  const walls = page.warnings
-    .filter(({ code }) => code.endsWith("_wall"))
-    .map((wall) => `Warning: ${explainWarning(wall, hasBrowser)}`);
+  const walls = page.warnings.filter(({ code }) => code.endsWith("_wall"));
+  // A check for bots often comes as 503, and waiting does not lift it.
+  const isWalled = !wait && walls.some(({ code }) => code === "bot_wall");
   const said = oneLine((page.content || page.title).slice(0, 8 * MAX_QUOTED_CHARS), MAX_QUOTED_CHARS);
   const lines = [
-    `HTTP ${status} from ${oneLine(url, 300)}. ${adviceFor(status)}`,
+    `HTTP ${status} from ${oneLine(url, 300)}.${isWalled ? "" : ` ${adviceFor(status)}`}`,
     wait,
-    ...walls,
+    ...walls.map((wall) => `Warning: ${explainWarning(wall, { raw: false, rendered: canRender })}`),
     said && enclose(said),
   ];
-  const retryable = status === 408 || status === 429 || (status >= 500 && status !== 501);
-  return new ToolError("http_error", lines.filter(Boolean).join("\n"), { retryable });
+  const mayPass = status === 408 || status === 429 || (status >= 500 && status !== 501);
+  return new ToolError("http_error", lines.filter(Boolean).join("\n"), { retryable: mayPass && !isWalled });
 }
