@@ -1,0 +1,27 @@
+import { jsonSchema, type Tool } from "ai";
+import type { Session } from "../session.js";
+import type { FetchArguments, SearchArguments } from "../tools/arguments.js";
+import type { FetchData, SearchData, ToolResult } from "../tools/results.js";
+
+type WebToolSet = {
+  web_search: Tool<SearchArguments, ToolResult<SearchData>>;
+  web_fetch: Tool<FetchArguments, ToolResult<FetchData>>;
+};
+
+/**
+ * A session's two tools, for the `tools` of `generateText`, `streamText` or an agent. A step's `output` is the whole
+ * result, and the model reads its `text`.
+ */
+export function aiSdkTools(session: Session): WebToolSet {
+  const tools = session.toolDefinitions.map(({ name, description, inputSchema }) => {
+    const tool: Tool<unknown, ToolResult<SearchData | FetchData>> = {
+      description,
+      // With no validator here, bad arguments reach the session, which audits them and says what to mend.
+      inputSchema: jsonSchema(structuredClone(inputSchema)),
+      execute: (input, { abortSignal }) => session.call(name, input, { signal: abortSignal }),
+      toModelOutput: ({ output }) => ({ type: output.ok ? "text" : "error-text", value: output.text }),
+    };
+    return [name, tool];
+  });
+  return Object.fromEntries(tools) as WebToolSet;
+}

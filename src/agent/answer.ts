@@ -1,0 +1,36 @@
+import type { CitationCheck } from "../citations.js";
+import { findUrls } from "../extract/urls.js";
+
+const CODE = /^[ \t]*(?<fence>`{3,}|~{3,})[^`\n]*\n[\s\S]*?\n[ \t]*\k<fence>[ \t]*$|`[^`\n]+`/;
+const LINK =
+  /!?\[(?<label>(?:[^[\]]|\[[^[\]]{0,100}\]){0,500})\]\(\s*<?(?<target>https?:\/\/(?:[^\s()<>]|\([^\s()]*\))+)>?(?:\s+"[^"\n]*")?\s*\)/;
+const AUTOLINK = /<(?<bare>https?:\/\/[^\s<>]+)>/;
+const MARKUP = new RegExp([CODE, LINK, AUTOLINK].map(({ source }) => source).join("|"), "gim");
+/** How much punctuation the citation check may take for a URL's own. */
+const ENDINGS = [0, 1, 2, 3];
+
+/** Models write Markdown links whatever they are told, and a chat or a terminal would hide or garble those. */
+export function withBareUrls(answer: string): string {
+  return answer.replace(MARKUP, (markup, ...rest) => {
+    const { label = "", target, bare } = rest.at(-1) as Record<string, string | undefined>;
+    if (!target) return bare ?? markup;
+    return label.trim() === "" || label === target ? target : `${label} (${target})`;
+  });
+}
+
+/** Puts a flag after each URL that was not read, where it survives pasting. Code stays whole, with the flag after it. */
+export function flagUnread(answer: string, check: CitationCheck): string {
+  const code = [...answer.matchAll(new RegExp(CODE, "gm"))];
+  const flags = new Map<number, string>();
+  for (const { start, end } of findUrls(answer)) {
+    const endingIn = (urls: string[]): number | undefined =>
+      ENDINGS.find((length) => urls.includes(answer.slice(start, end + length)));
+    if (endingIn(check.read) !== undefined) continue;
+    const searched = endingIn(check.searchOnly);
+    const flag = searched === undefined ? " [not read]" : " [not read: only a search result]";
+    const around = code.find(({ index, 0: text }) => index < start && start < index + text.length);
+    if (!around) flags.set(end + (searched ?? 0), flag);
+    else flags.set(around.index + around[0].length, around.groups?.fence ? "\n[not read: a URL in this code]" : flag);
+  }
+  return [...flags].reduceRight((text, [at, flag]) => text.slice(0, at) + flag + text.slice(at), answer);
+}
