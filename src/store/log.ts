@@ -20,6 +20,7 @@ function touches(record: AuditRecord, domain: DomainPattern): boolean {
 export async function* readLog(store: Store, { domain, follow, ...query }: LogFilter): AsyncGenerator<AuditRecord[]> {
   const hidesPending = follow && query.verdict !== "pending";
   for (let after = 0; ; ) {
+    const settled = follow ? await store.lastPosition() : 0;
     const entries = await store.audit({ ...query, after, limit: BATCH });
     after = entries.at(-1)?.position ?? after;
     yield entries
@@ -27,6 +28,8 @@ export async function* readLog(store: Store, { domain, follow, ...query }: LogFi
       .filter((record) => !(hidesPending && record.verdict === "pending") && (!domain || touches(record, domain)));
     if (entries.length === BATCH) continue;
     if (!follow) return;
+    // Otherwise each poll would go again through all the records since the last match.
+    after = Math.max(after, settled);
     await sleep(POLL_MS);
   }
 }

@@ -1,11 +1,20 @@
 import { LEVELS, type Level } from "../policy/levels.js";
-import type { AuditQuery, SessionRecord } from "./store.js";
+import type { AuditQuery, Outcome, SessionRecord } from "./store.js";
 
 /** Levels are stored as their rank, so that the database can take the maximum. */
 export function levelAt(rank: unknown): Level {
   const level = LEVELS[Number(rank)];
   if (!level) throw new Error(`The store holds an unknown level (${String(rank)}).`);
   return level;
+}
+
+/** PostgreSQL refuses NUL, SQLite ends a text there, and neither has a form for a lone surrogate. */
+export function storable<Value>(value: Value): Value | string {
+  return typeof value === "string" ? value.toWellFormed().replaceAll("\0", "\ufffd") : value;
+}
+
+export function storableMarks(marks: Outcome["marks"] = new Map()): Map<string, string> {
+  return new Map([...marks].map(([key, value]) => [storable(key), storable(value)]));
 }
 
 export interface SessionRow {
@@ -46,4 +55,8 @@ export function newerStore(found: number, known: number): Error {
   return new Error(
     `it was written by a newer release (format ${found}; this one reads up to ${known}). Upgrade triggerfish-web`,
   );
+}
+
+export function closedStore(): Error {
+  return new Error("the store is closed");
 }

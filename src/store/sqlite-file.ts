@@ -1,13 +1,11 @@
-import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
-import { codeOf } from "../errors.js";
 import { newerStore } from "./rows.js";
+import { inTransaction, whenUnlocked } from "./sqlite-connection.js";
 
 /** "TFWB", which tells our files from other programs' databases. */
 const APPLICATION_ID = 0x54465742;
-const LOCK_WAIT_MS = 10_000;
 
 /** Entry n takes a store from format n to n + 1. A released entry never changes. */
 const MIGRATIONS = [
@@ -28,32 +26,6 @@ const MIGRATIONS = [
    CREATE TABLE turns (session TEXT NOT NULL, key TEXT NOT NULL, expires_ms INTEGER NOT NULL);
    CREATE INDEX turns_by_key ON turns (session, key, expires_ms);`,
 ];
-
-/** Waits for another process's lock without holding up the event loop, as SQLite's own busy timeout would. */
-export async function whenUnlocked<T>(work: () => T): Promise<T> {
-  const giveUpAt = performance.now() + LOCK_WAIT_MS;
-  for (;;) {
-    try {
-      return work();
-    } catch (error) {
-      if (!codeOf(error)?.startsWith("SQLITE_BUSY") || performance.now() > giveUpAt) throw error;
-      await sleep(1 + Math.random() * 8);
-    }
-  }
-}
-
-export function inTransaction<T>(database: Database.Database, work: () => T): T {
-  database.exec("BEGIN IMMEDIATE");
-  try {
-    const result = work();
-    database.exec("COMMIT");
-    return result;
-  } catch (error) {
-    // SQLite has already rolled back after some errors, a full disk among them.
-    if (database.inTransaction) database.exec("ROLLBACK");
-    throw error;
-  }
-}
 
 function formatOf(database: Database.Database): number {
   const query =
@@ -76,13 +48,20 @@ function prepare(database: Database.Database): void {
   });
 }
 
-/** Opens the file, or a database in memory, in the current format. A new file is readable by its owner only. */
-export async function openDatabase(path: string | undefined): Promise<Database.Database> {
-  // Closing a descriptor drops this process's locks on the file, so an existing one is left alone.
-  if (path && !existsSync(path)) {
+/** Makes the file, for its owner only, or says what is wrong with it: the driver would give only a number. */
+function ensureFile(path: string): void {
+  // Closing a descriptor drops this process's locks on the file, so an existing one is never opened here.
+  if (!existsSync(path)) {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     closeSync(openSync(path, "a", 0o600));
   }
+  if (statSync(path).isDirectory()) throw new Error("it is a folder. Set web.store to a file");
+  accessSync(path, constants.R_OK | constants.W_OK);
+}
+
+/** Opens the file, or a database in memory, in the current format. */
+export async function openDatabase(path: string | undefined): Promise<Database.Database> {
+  if (path) ensureFile(path);
   const database = new Database(path ?? ":memory:");
   try {
     await whenUnlocked(() => prepare(database));

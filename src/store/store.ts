@@ -28,6 +28,8 @@ export interface Source {
 
 export interface Hop {
   url: string;
+  /** Set when it is not GET, which only a rendered page asks for. */
+  method?: string;
   addresses?: string[];
   status?: number;
   /** The answer came from the session's snapshot, and nothing was sent. */
@@ -92,7 +94,7 @@ export interface AuditQuery {
 }
 
 export interface AuditEntry {
-  /** Rises in the order in which records become visible. */
+  /** A reader that goes on from the last position it saw misses nothing. */
   position: number;
   record: AuditRecord;
 }
@@ -118,6 +120,8 @@ export interface Store {
   sources(session: string): Promise<Source[]>;
   /** Uses up one of `count` turns in a sliding window. Returns 0, or the milliseconds until a turn is free. */
   take(session: string, allowance: Allowance): Promise<number>;
+  /** No record will ever appear at or below this position that is not there already. */
+  lastPosition(): Promise<number>;
   audit(query: AuditQuery): Promise<AuditEntry[]>;
   /** Removes records, sources, marks and PUBLIC sessions older than `before`, and returns the number of records. */
   prune(before: string): Promise<number>;

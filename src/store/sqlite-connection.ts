@@ -1,0 +1,126 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import type Database from "libsql";
+import { codeOf } from "../errors.js";
+import { closedStore, storable } from "./rows.js";
+
+export type Value = string | number;
+
+interface Write {
+  work(): unknown;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+const LOCK_WAIT_MS = 10_000;
+/** Keeps one transaction, during which the event loop stands still, to a few milliseconds. */
+const MAX_WRITES_TOGETHER = 64;
+
+function isLocked(error: unknown): boolean {
+  return codeOf(error)?.startsWith("SQLITE_BUSY") ?? false;
+}
+
+/** Waits for another process's lock without holding up the event loop, as SQLite's own busy timeout would. */
+export async function whenUnlocked<T>(work: () => T): Promise<T> {
+  const giveUpAt = performance.now() + LOCK_WAIT_MS;
+  for (;;) {
+    try {
+      return work();
+    } catch (error) {
+      if (!isLocked(error) || performance.now() > giveUpAt) throw error;
+      await sleep(1 + Math.random() * 8);
+    }
+  }
+}
+
+export function inTransaction<T>(database: Database.Database, work: () => T): T {
+  database.exec("BEGIN IMMEDIATE");
+  try {
+    const result = work();
+    database.exec("COMMIT");
+    return result;
+  } catch (error) {
+    // SQLite has already rolled back after some errors, a full disk among them.
+    if (database.inTransaction) database.exec("ROLLBACK");
+    throw error;
+  }
+}
+
+/** Runs statements on an open database. Writes that arrive together share a transaction, and so one flush to disk. */
+export class Connection {
+  readonly #database: Database.Database;
+  readonly #statements = new Map<string, Database.Statement<unknown[]>>();
+  readonly #waiting: Write[] = [];
+  #draining: Promise<void> | undefined;
+  #isClosing = false;
+
+  constructor(database: Database.Database) {
+    this.#database = database;
+  }
+
+  /** Resolves once `work`, which may be run more than once, is on disk. It uses `one` and `run`. */
+  write<T>(work: () => T): Promise<T> {
+    if (this.#isClosing) return Promise.reject(closedStore());
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ work, resolve, reject });
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  read<Row>(sql: string, ...values: Value[]): Promise<Row[]> {
+    return whenUnlocked(() => this.#using(sql, (statement) => statement.all(values.map(storable)) as Row[]));
+  }
+
+  one<Row>(sql: string, ...values: Value[]): Row {
+    return this.#using(sql, (statement) => statement.get(values.map(storable)) as Row);
+  }
+
+  /** Returns the number of rows changed. */
+  run(sql: string, ...values: Value[]): number {
+    return this.#using(sql, (statement) => statement.run(values.map(storable)).changes);
+  }
+
+  async close(): Promise<void> {
+    this.#isClosing = true;
+    await this.#draining;
+    this.#statements.clear();
+    if (!this.#database.open) return;
+    try {
+      // The driver closes the file only when its statements are collected, and until then the file alone is stale.
+      this.#database.exec("PRAGMA wal_checkpoint(PASSIVE)");
+    } catch {
+      // On a full disk, say. What was committed stays in the write-ahead log, where the next use finds it.
+    }
+    this.#database.close();
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#waiting.length > 0) {
+      await nextTurn();
+      await this.#commit(this.#waiting.splice(0, MAX_WRITES_TOGETHER));
+    }
+    this.#draining = undefined;
+  }
+
+  async #commit(writes: Write[]): Promise<void> {
+    try {
+      const results = await whenUnlocked(() => inTransaction(this.#database, () => writes.map(({ work }) => work())));
+      for (const [index, { resolve }] of writes.entries()) resolve(results[index]);
+    } catch (error) {
+      // Those behind a lock that is never freed fail with it, or the last of them would wait for minutes.
+      if (isLocked(error)) for (const { reject } of [...writes, ...this.#waiting.splice(0)]) reject(error);
+      else if (writes.length === 1) writes[0]?.reject(error);
+      else for (const write of writes) await this.#commit([write]);
+    }
+  }
+
+  /** A statement that has failed is not kept: the driver does not reset it. */
+  #using<T>(sql: string, use: (statement: Database.Statement<unknown[]>) => T): T {
+    // The driver aborts the process on some uses of a closed database.
+    if (!this.#database.open) throw closedStore();
+    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
+    this.#statements.delete(sql);
+    const result = use(statement);
+    this.#statements.set(sql, statement);
+    return result;
+  }
+}
