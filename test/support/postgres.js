@@ -1,0 +1,133 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import pg from "pg";
+import { listen } from "./servers.js";
+
+const INSTALLED = "/usr/lib/postgresql";
+const NOBODY = 65534;
+const START_WAIT_MS = 120_000;
+export const PASSWORD = "Drip/line#42@night";
+
+export function postgresProgram(name) {
+  const versions = existsSync(INSTALLED) ? readdirSync(INSTALLED).sort((a, b) => b - a) : [];
+  const folder = versions.map((version) => join(INSTALLED, version, "bin")).find((bin) => existsSync(`${bin}/initdb`));
+  if (!folder) throw new Error(`PostgreSQL is not in ${INSTALLED}. Install it: apt-get install postgresql`);
+  return join(folder, name);
+}
+
+/** PostgreSQL refuses to run as root. Returns how to spawn one of its programs as an owner of `folder` who is not. */
+function ownerOf(folder) {
+  const options = { cwd: folder, env: { PATH: process.env.PATH, LC_ALL: "C" } };
+  if (process.getuid() !== 0) return (name, args) => [postgresProgram(name), args, options];
+  // Root in an ordinary user's namespace has no other user to become, but can go by another name.
+  if (/^\s*0\s+\d+\s+1\s*$/.test(readFileSync("/proc/self/uid_map", "utf8"))) {
+    const renamed = [`--map-user=${NOBODY}`, `--map-group=${NOBODY}`];
+    return (name, args) => ["unshare", [...renamed, postgresProgram(name), ...args], options];
+  }
+  chownSync(folder, NOBODY, NOBODY);
+  return (name, args) => [postgresProgram(name), args, { ...options, uid: NOBODY, gid: NOBODY }];
+}
+
+export async function connect(url) {
+  const client = new pg.Client(url).on("error", () => {});
+  await client.connect();
+  return client;
+}
+
+/** The rows of one statement, run on a connection of its own. */
+export async function query(url, sql, values) {
+  const client = await connect(url);
+  return (await client.query(sql, values).finally(() => client.end())).rows;
+}
+
+/** Starts a throw-away cluster on loopback, in a new folder under `parent`. `settings` are the server's own. */
+export async function startPostgres({ parent = tmpdir(), settings = {} } = {}) {
+  const folder = mkdtempSync(join(parent, "triggerfish-web-pg-"));
+  const command = ownerOf(folder);
+  writeFileSync(join(folder, "password"), PASSWORD, { mode: 0o644 });
+  const layout = ["-D", "data", "-E", "UTF8", "--wal-segsize=1", "--no-sync"];
+  await promisify(execFile)(...command("initdb", [...layout, "-U", "web", "-A", "scram-sha-256", "--pwfile=password"]));
+  const { port, close: freePort } = await listen(() => {});
+  await freePort();
+  const flags = Object.entries({ port, listen_addresses: "127.0.0.1", unix_socket_directories: "", ...settings });
+  const urlOf = (database) => `postgres://web:${encodeURIComponent(PASSWORD)}@127.0.0.1:${port}/${database}`;
+  const url = urlOf("postgres");
+  let server;
+  let frozen = [];
+  let databases = 0;
+  const isRunning = () => server.exitCode === null && server.signalCode === null;
+
+  async function start() {
+    let log = "";
+    server = spawn(...command("postgres", ["-D", "data", ...flags.map(([name, value]) => `--${name}=${value}`)]));
+    server.stderr.on("data", (text) => {
+      log = (log + text).slice(-4000);
+    });
+    for (const giveUpAt = Date.now() + START_WAIT_MS; isRunning() && Date.now() < giveUpAt; await sleep(50)) {
+      if (await query(url, "SELECT 1").catch(() => false)) return;
+    }
+    throw new Error(`PostgreSQL did not start:\n${log}`);
+  }
+
+  function signalFrozen(signal) {
+    for (const pid of frozen) {
+      try {
+        process.kill(pid, signal);
+      } catch (error) {
+        if (error.code !== "ESRCH") throw error;
+      }
+    }
+  }
+
+  function thaw() {
+    signalFrozen("SIGCONT");
+    frozen = [];
+  }
+
+  /** "immediate" is a crash, from which the next start has to recover. */
+  async function stop(mode = "fast") {
+    thaw();
+    if (!isRunning()) return;
+    server.kill({ fast: "SIGINT", immediate: "SIGQUIT" }[mode]);
+    await once(server, "exit");
+  }
+
+  const abandon = () => {
+    thaw();
+    server.kill("SIGQUIT");
+  };
+  process.once("exit", abandon);
+  await start();
+  return {
+    url,
+    start,
+    stop,
+    isRunning,
+    thaw,
+    /** Suspends every process of the cluster. Its connections stay open, and nothing answers. */
+    async freeze() {
+      const client = await connect(url);
+      server.kill("SIGSTOP");
+      const { rows } = await client.query("SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()");
+      await client.end();
+      frozen = [server.pid, ...rows.map(({ pid }) => pid)];
+      signalFrozen("SIGSTOP");
+    },
+    /** The URL of a new, empty database. */
+    async createDatabase(options = "") {
+      const name = `store_${++databases}`;
+      await query(url, `CREATE DATABASE ${name} ${options}`);
+      return urlOf(name);
+    },
+    async close() {
+      process.off("exit", abandon);
+      await stop("immediate");
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}

@@ -1,0 +1,167 @@
+import { execFileSync } from "node:child_process";
+import { inspect } from "node:util";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { openStore } from "../../src/store/open.ts";
+import { opened, storeContract } from "../store/contract.js";
+import { expectWhole, fixture } from "../store/format-1.js";
+import { processContract } from "../store/processes.js";
+import { record, recordsIn, times } from "../store/records.js";
+import { replicaContract } from "../store/replicas.js";
+import { connect, PASSWORD, postgresProgram, query, startPostgres } from "../support/postgres.js";
+import { plain } from "../support/servers.js";
+import { setup } from "../support/world.js";
+
+let cluster;
+beforeAll(async () => {
+  cluster = await startPostgres();
+});
+afterAll(() => cluster?.close());
+
+const newDatabase = () => cluster.createDatabase();
+const run = (name, ...args) => execFileSync(postgresProgram(name), args, { encoding: "utf8" });
+const dump = (url) => run("pg_dump", url).replace(/^\\(?:un)?restrict .*/gm, "");
+
+async function inOpenTransaction(url, sql) {
+  const client = await connect(url);
+  onTestFinished(() => client.end());
+  await client.query(`BEGIN; ${sql}`);
+  return client;
+}
+
+async function waitersIn(url) {
+  const select = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+  return (await query(url, select)).length;
+}
+
+storeContract(newDatabase);
+processContract(newDatabase);
+describe("between two gateways", () => replicaContract(newDatabase));
+
+test("a reader does not pass a position whose transaction is still to commit", async () => {
+  const url = await newDatabase();
+  const store = await opened(url);
+  const slow = await inOpenTransaction(
+    url,
+    `SELECT triggerfish_web.begin_call('t', '', '', 'pending', '{"callId":"slow"}')`,
+  );
+  await store.commit({ record: record({ callId: "quick" }) });
+  await expect(store.audit({ limit: 9 })).rejects.toThrow("lock timeout");
+  await slow.query("COMMIT");
+  expect((await recordsIn(store)).map(({ callId }) => callId)).toEqual(["slow", "quick"]);
+});
+
+describe("opening", () => {
+  test("format 1 opens whole", async () => {
+    const url = await newDatabase();
+    run("psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--file", fixture("store-1.sql"), url);
+    await expectWhole(await opened(url));
+  });
+
+  test("replicas that start together make the schema once, whatever the database's defaults", async () => {
+    const url = await cluster.createDatabase("TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'");
+    await query(url, `ALTER DATABASE ${url.split("/").at(-1)} SET default_transaction_isolation = serializable`);
+    const stores = await times(8, () => opened(url));
+    const waits = await times(32, (index) => stores[index % 8].take("a", { key: "k", count: 3, windowMs: 1e9 }));
+    expect(waits.filter((wait) => wait === 0)).toHaveLength(3);
+    expect(await query(url, "SELECT version FROM triggerfish_web.format")).toEqual([{ version: 1 }]);
+    await stores[0].createSession("B");
+    expect((await stores[1].sessions("", 9)).map(({ id }) => id)).toEqual(["B", "a"]);
+  });
+
+  test("a role needs no more than a schema of its own, and other tables are left alone", async () => {
+    const url = await newDatabase();
+    await query(url, `CREATE ROLE gateway LOGIN PASSWORD '${PASSWORD}'; CREATE TABLE sessions (id text)`);
+    const asGateway = url.replace("//web:", "//gateway:");
+    await expect(openStore(asGateway)).rejects.toThrow("permission denied for database");
+    await query(url, "CREATE SCHEMA triggerfish_web AUTHORIZATION gateway");
+    expect(await (await opened(asGateway)).begin(record())).toBe("PUBLIC");
+    expect(await query(url, "SELECT * FROM public.sessions")).toEqual([]);
+  });
+
+  test("a newer format is refused untouched", async () => {
+    const url = await newDatabase();
+    await (await opened(url)).begin(record());
+    await query(url, "UPDATE triggerfish_web.format SET version = 99");
+    const before = dump(url);
+    await expect(openStore(url)).rejects.toThrow(/newer release \(format 99/);
+    expect(dump(url)).toBe(before);
+  });
+
+  test("a migration that fails leaves nothing behind", async () => {
+    const url = await newDatabase();
+    await query(url, "CREATE SCHEMA triggerfish_web; CREATE TABLE triggerfish_web.turns ()");
+    const before = dump(url);
+    await expect(openStore(url)).rejects.toThrow('"turns" already exists');
+    expect(dump(url)).toBe(before);
+  });
+
+  test.each([
+    [/password authentication failed/, (url) => url.replace("@127", "x@127")],
+    [/asks for a password/, (url) => url.replace(/:[^:]*@/, "@")],
+    [/database "postgres_2" does not exist/, (url) => `${url}_2`],
+    [/does not support SSL/, (url) => `${url}?sslmode=verify-full`],
+    [/encoding is LATIN1/, () => cluster.createDatabase("TEMPLATE template0 ENCODING 'LATIN1'")],
+  ])("a refusal says %s, and never the password", async (message, locate) => {
+    const error = await openStore(await locate(cluster.url)).catch((thrown) => thrown);
+    expect(error.message).toMatch(message);
+    expect(inspect(error, { depth: 9, showHidden: true })).not.toMatch(/Drip.{1,3}line/);
+  });
+});
+
+describe("when the database fails", () => {
+  const url = "http://site.test/";
+  const faults = {
+    stopped: [() => cluster.stop(), () => cluster.start()],
+    crashed: [() => cluster.stop("immediate"), () => cluster.start()],
+    hung: [() => cluster.freeze(), () => cluster.thaw()],
+  };
+
+  test.each(Object.keys(faults))("%s: nothing is sent or returned, and then calls work again", async (name) => {
+    const [cause, mend] = faults[name];
+    const routes = { "/": plain("Drip"), "/during": (...exchange) => cause().then(() => plain("Pump")(...exchange)) };
+    const { session, requests } = await setup({ routes, config: { web: { store: await newDatabase() } } });
+    await times(12, () => session.fetch({ url }));
+    try {
+      const results = [
+        await session.fetch({ url: `${url}during` }),
+        ...(await times(40, () => session.fetch({ url }))),
+      ];
+      expect(new Set(results.map(({ error }) => error?.code))).toEqual(new Set(["store_failed"]));
+      expect(JSON.stringify(results)).not.toMatch(/Pump|Drip|127\.0\.0\.1/);
+      expect(requests).toHaveLength(13);
+    } finally {
+      await mend();
+    }
+    await expect.poll(async () => (await session.fetch({ url })).ok, { timeout: 30_000 }).toBe(true);
+  });
+
+  test("a hung one holds up neither opening nor closing for ever", async () => {
+    const location = await newDatabase();
+    const store = await opened(location);
+    await cluster.freeze();
+    onTestFinished(cluster.thaw);
+    await store.close();
+    await expect(openStore(location)).rejects.toThrow(/timeout/);
+  });
+
+  test("idle connections that the server ends are replaced", async () => {
+    const location = await newDatabase();
+    const store = await opened(location);
+    await times(20, () => store.begin(record()));
+    const ours = "datname = current_database() AND application_name = 'triggerfish-web'";
+    const ended = await query(location, `SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE ${ours}`);
+    expect(ended.length).toBeGreaterThan(0);
+    expect(await store.begin(record())).toBe("PUBLIC");
+  });
+
+  test("writes behind a lock that is kept fail, and leave no statement waiting on the server", async () => {
+    const location = await newDatabase();
+    const store = await opened(location);
+    const other = await inOpenTransaction(location, "LOCK triggerfish_web.sessions");
+    const results = await Promise.allSettled(Array.from({ length: 30 }, () => store.begin(record())));
+    expect(new Set(results.map(({ status }) => status))).toEqual(new Set(["rejected"]));
+    await expect.poll(() => waitersIn(location), { timeout: 30_000 }).toBe(0);
+    await other.query("ROLLBACK");
+    expect(await store.begin(record())).toBe("PUBLIC");
+  });
+});
