@@ -1,11 +1,12 @@
 import { withoutFragment } from "../policy/urls.js";
+import { routeOf } from "../render/route.js";
 import { admitHop } from "./admit.js";
 import type { FetchParameters } from "./arguments.js";
 import type { Call } from "./call.js";
 import type { FetchMode } from "./definitions.js";
 import { download } from "./download.js";
 import { httpError } from "./http-error.js";
-import { digest, knownMark, versionMark } from "./marks.js";
+import { digest, knownMark, readMark, versionMark } from "./marks.js";
 import { present } from "./present.js";
 import { release } from "./release.js";
 import type { Answer, FetchData, FetchWarning } from "./results.js";
@@ -32,13 +33,16 @@ async function takeSnapshot(call: Call, url: URL, mode: FetchMode): Promise<Snap
 /** Nothing is sent, so there is no write-down; the domain lists, rules and hook still judge every hop. */
 async function readmit(call: Call, snapshot: Snapshot, url: URL): Promise<void> {
   const from = snapshot.chain.findIndex((hop) => withoutFragment(hop) === withoutFragment(url));
-  for (const hop of snapshot.chain.slice(Math.max(from, 0))) await admitHop(call, { url: hop, cached: true });
+  for (const hop of [...snapshot.chain.slice(Math.max(from, 0)), ...(snapshot.parts ?? [])])
+    await admitHop(call, { url: hop, cached: true });
 }
 
 function remember(call: Call, snapshot: Snapshot, names: string[], { url, title, classification }: FetchData): void {
   const { chain, page, version } = snapshot;
   for (const name of names) call.marks.set(name, version);
-  if (call.gateway.settings.policy.knownUrlsOnly) call.meets([...chain.map(({ href }) => href), ...page.links]);
+  const addresses = chain.map(({ href }) => href);
+  for (const address of [url, ...addresses]) call.marks.set(readMark(address), "");
+  if (call.gateway.settings.policy.knownUrlsOnly) call.meets([...addresses, ...page.links]);
   call.source = { url, title, time: new Date().toISOString(), classification };
 }
 
@@ -48,12 +52,14 @@ export async function fetchPage(call: Call, parameters: FetchParameters): Promis
   if (!settings.fetch.enabled)
     throw call.refusal("policy_blocked", "web.fetch.enabled", "the operator has turned fetching off");
   const url = new URL(parameters.url);
+  const route = (of: URL): string => (mode === "rendered" ? routeOf(of, settings.policy) : "");
+  const nameOf = (of: URL): string => versionMark(of, mode + route(of));
 
   // A plain fetch is always fresh. Only moving about in a document uses the snapshot, and only the one that the
   // session last saw: another replica may have shown it a newer one.
-  const movesWithin = parameters.start !== undefined || parameters.find !== undefined || url.hash !== "";
-  const lastSeen = movesWithin ? await markOf(call, versionMark(url, mode)) : undefined;
-  const held = lastSeen ? snapshots.get(call.sessionId, versionMark(url, mode)) : undefined;
+  const movesWithin = parameters.start !== undefined || parameters.find !== undefined || url.hash !== route(url);
+  const lastSeen = movesWithin ? await markOf(call, nameOf(url)) : undefined;
+  const held = lastSeen ? snapshots.get(call.sessionId, nameOf(url)) : undefined;
   const cached = held?.version === lastSeen ? held : undefined;
   if (cached) await readmit(call, cached, url);
   const snapshot = cached ?? (await takeSnapshot(call, url, mode));
@@ -61,9 +67,10 @@ export async function fetchPage(call: Call, parameters: FetchParameters): Promis
   const { page, status, retryAfter } = snapshot;
   const finalUrl = snapshot.chain.at(-1) as URL;
   const { body: shown, classification } = await release<Shown>(call, {
-    body: { page, url: withoutFragment(finalUrl), retryAfter },
+    body: { page, url: withoutFragment(finalUrl) + route(finalUrl), retryAfter },
     classification: snapshot.classification,
     url: finalUrl,
+    parts: snapshot.parts,
     status,
     texts: () => textsOf(snapshot),
     summary: (body) => ({ title: body.page.title, content: body.page.content }),
@@ -72,13 +79,15 @@ export async function fetchPage(call: Call, parameters: FetchParameters): Promis
   const hasBrowser = settings.fetch.browser !== undefined;
   if (status >= 300) throw httpError(status, shown, hasBrowser && mode !== "rendered");
 
-  const names = [versionMark(url, mode), versionMark(finalUrl, mode)];
-  if (!cached) snapshots.set(call.sessionId, names, snapshot, bytesOf(page));
+  const names = [nameOf(url), nameOf(finalUrl)];
+  if (!cached) snapshots.set(call.sessionId, names, snapshot, bytesOf(snapshot));
+  const aimedAt = cached ? url : finalUrl;
+  const fragment = aimedAt.hash.slice(1);
   const answer = await present({
     shown,
     classification,
     parameters,
-    fragment: (cached ? url : finalUrl).hash.slice(1),
+    fragment: route(aimedAt) && !page.anchors.has(fragment) ? "" : fragment,
     warnings: lastSeen && lastSeen !== snapshot.version ? [PAGE_CHANGED] : [],
     maxChars: settings.fetch.maxChars,
     hasBrowser,

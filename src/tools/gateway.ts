@@ -5,6 +5,7 @@ import { HttpClient } from "../net/client.js";
 import { type Network, systemNetwork } from "../net/network.js";
 import { HostPacer } from "../net/pacer.js";
 import type { Level } from "../policy/levels.js";
+import { Slots } from "../render/slots.js";
 import { chooseProvider } from "../search/choose.js";
 import type { SearchProvider } from "../search/provider.js";
 import { openStore } from "../store/open.js";
@@ -28,6 +29,7 @@ export interface WebToolsOptions {
 
 const OPTIONS = ["config", "hooks", "approve", "searchProvider"];
 const MEBIBYTE = 1024 * 1024;
+const MAX_BROWSERS = 4;
 
 /** What the calls of one process share. */
 export class Gateway {
@@ -43,6 +45,7 @@ export class Gateway {
   readonly extractor: Extractor = createExtractor();
   readonly snapshots = new SessionCache<Snapshot>({ maxBytes: 96 * MEBIBYTE, maxAgeMs: 15 * 60_000 });
   readonly robotsFiles = new SessionCache<string>({ maxBytes: 8 * MEBIBYTE, maxAgeMs: 60 * 60_000 });
+  readonly browsers = new Slots(MAX_BROWSERS);
   readonly #running = new Map<Call, Promise<unknown>>();
   #closed: Promise<void> | undefined;
 
@@ -82,7 +85,12 @@ export class Gateway {
     this.#closed ??= (async () => {
       for (const call of this.#running.keys()) call.deadline.cancel();
       await Promise.all(this.#running.values());
-      await Promise.all([this.client.close(), this.extractor.close(), this.store.close()]);
+      await Promise.all([
+        this.client.close(),
+        this.extractor.close(),
+        this.store.close(),
+        this.browsers.allGivenBack(),
+      ]);
     })();
     return this.#closed;
   }

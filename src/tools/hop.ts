@@ -6,32 +6,43 @@ import { hostOf } from "../policy/domains.js";
 import type { AdmittedHop } from "./admit.js";
 import type { Call } from "./call.js";
 
-/** Chosen afresh for each hop, which is why they never follow a redirect elsewhere. */
-function credentialsFor(call: Call, url: URL): Record<string, string> {
-  const host = hostOf(url);
-  const entries = call.gateway.settings.fetch.domainHeaders.filter(
-    ({ pattern, allowHttp }) => pattern.matches(host) && (url.protocol === "https:" || allowHttp),
-  );
-  return Object.assign({}, ...entries.map(({ headers }) => headers).reverse());
+export interface HopRequest extends Omit<HttpRequest, "url"> {
+  /** For a rendered page's request: every document that could have had a hand in it. */
+  readonly askedBy?: readonly URL[];
+  /** Takes the place of the call's signal, which it must follow. */
+  readonly signal?: AbortSignal;
+}
+
+/** The configured credentials that are meant for every one of these URLs. */
+export function credentialsSharedBy(call: Call, urls: readonly URL[]): Readonly<Record<string, string>>[] {
+  return call.gateway.settings.fetch.domainHeaders
+    .filter(({ pattern, allowHttp }) =>
+      urls.every((url) => pattern.matches(hostOf(url)) && (url.protocol === "https:" || allowHttp)),
+    )
+    .map(({ headers }) => headers);
 }
 
 /** Looks the host up, checks its addresses and sends one request. Header names must be in lower case. */
 export async function sendHop(
   call: Call,
   { url, record }: AdmittedHop,
-  request: Omit<HttpRequest, "url">,
+  { askedBy = [], signal = call.signal, ...request }: HopRequest,
 ): Promise<HttpResponse> {
   const { client, network, hostPacer, settings } = call.gateway;
-  await hostPacer?.turn(hostOf(url), call.signal);
+  await hostPacer?.turn(hostOf(url), signal);
   const noteAnswers = (addresses: string[]): void => void Object.assign(record, { addresses });
-  const vetted = await resolve(network, url.hostname, call.signal, noteAnswers).catch((error: unknown) => {
+  const vetted = await resolve(network, url.hostname, signal, noteAnswers).catch((error: unknown) => {
     if (error instanceof ToolError) record.refusedBy = error.rule;
     throw error;
   });
-  const credentials = credentialsFor(call, url);
+  // Chosen afresh for each hop, which is why they never follow a redirect elsewhere. The first entry wins.
+  const credentials: Record<string, string> = Object.assign(
+    {},
+    ...credentialsSharedBy(call, [url, ...askedBy]).reverse(),
+  );
   const cookie = [credentials.cookie, request.headers.cookie].filter(Boolean).join("; ");
   const headers = { ...request.headers, ...credentials, ...(cookie && { cookie }) };
-  const response = await client.send({ ...request, url, headers }, vetted, call.signal);
+  const response = await client.send({ ...request, url, headers }, vetted, signal);
   record.status = response.status;
   // From here on even an error may quote the server, if only by naming where it redirects.
   call.discloses(classify(settings.policy, { url }).classification, `read ${url.origin}${url.pathname}`);

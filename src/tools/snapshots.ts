@@ -1,6 +1,7 @@
 import type { Level } from "../policy/levels.js";
 import { type Redaction, redact } from "../policy/redact.js";
-import type { Download, Page } from "./download.js";
+import type { Download } from "./download.js";
+import type { Page } from "./receive.js";
 
 /** A download as the session's cache holds it: unredacted, so that each use is judged by the policy afresh. */
 export interface Snapshot extends Download {
@@ -57,6 +58,7 @@ export function redactShown({ page, url, retryAfter }: Shown, redactions: readon
 }
 
 /** Two bytes a character, for the text and a redacted copy. */
-export function bytesOf({ content, anchors, links }: Page): number {
-  return 4 * content.length + 100 * anchors.size + 200 * links.length;
+export function bytesOf({ page: { content, anchors, links }, chain, parts = [] }: Download): number {
+  const urlChars = [...chain, ...parts].reduce((sum, { href }) => sum + href.length, 0);
+  return 4 * content.length + 100 * anchors.size + 200 * links.length + 2 * urlChars;
 }

@@ -1,0 +1,87 @@
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { locateBrowser } from "../../src/render/locate.ts";
+import { article } from "../support/servers.js";
+import { scratchFolder, setup } from "../support/world.js";
+
+if (!process.env.SEALED_NET) throw new Error("These tests start Chromium. Run them under scripts/sealed-net.");
+
+export const CHROMIUM = await locateBrowser("auto");
+
+/** An article whose script may `say` things into it. */
+export function app(script, html = "") {
+  const say = `const say = (text) => document.querySelector("#said").append(Object.assign(document.createElement("p"), { textContent: text }));`;
+  const attempt = `const attempt = (name, ...args) => fetch(...args).then((answer) => answer.text()).then((text) => say(name + " gave " + text), () => say(name + " failed"));`;
+  return article(
+    "Drip lines",
+    `<div id="said"></div>${html}<script>${say}${attempt}(async () => {${script}})()</script>`,
+  );
+}
+
+/** `setup` with a browser. `fetch`, `domains` and `policy` are sections of the config. */
+export async function setupRendering({ fetch, domains, policy, ...options } = {}) {
+  const config = { web: { fetch: { browser: "auto", timeout: 120_000, ...fetch }, domains }, policy };
+  const world = await setup({ ...options, config });
+  const render = (url, more, callOptions) => world.session.fetch({ url, mode: "rendered", ...more }, callOptions);
+  const sent = () => world.requests.map(({ method, url }) => `${method} ${url}`);
+  const hops = async () => (await world.audit()).findLast(({ tool }) => tool === "web_fetch").hops;
+  return { ...world, render, sent, hops };
+}
+
+/** Listens on loopback for TCP, UDP and DNS, and notes which of them anything reached. */
+export async function startCanary() {
+  const seen = new Set();
+  const tcp = createServer((socket) => {
+    seen.add("tcp");
+    socket.destroy();
+  });
+  await once(tcp.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => tcp.close());
+  const listenUdp = async (port, name) => {
+    const socket = createSocket("udp4").on("message", () => seen.add(name));
+    await once(socket.bind(port, "127.0.0.1"), "listening");
+    onTestFinished(() => socket.close());
+    return socket.address().port;
+  };
+  await listenUdp(53, "dns");
+  return {
+    tcp: `127.0.0.1:${tcp.address().port}`,
+    udp: `127.0.0.1:${await listenUdp(0, "udp")}`,
+    seen: () => [...seen].sort(),
+  };
+}
+
+/** A program that starts Chromium without the flags that match `drop`, and notes each browser's process id and arguments. */
+export function wrappedChromium({ drop = "" } = {}) {
+  const folder = scratchFolder();
+  const path = join(folder, "chromium");
+  writeFileSync(
+    path,
+    `#!/bin/sh
+for flag; do shift; case "$flag" in ${drop || "''"}) ;; *) set -- "$@" "$flag";; esac; done
+echo $$ >> '${folder}/pids'; env > '${folder}/env'
+exec '${CHROMIUM}' "$@"
+`,
+    { mode: 0o755 },
+  );
+  writeFileSync(join(folder, "pids"), "");
+  const started = () => readFileSync(join(folder, "pids"), "utf8").split("\n").filter(Boolean).map(Number);
+  /** The live processes of those browsers. Each browser leads a process group. */
+  const processes = () =>
+    readdirSync("/proc").flatMap((pid) => {
+      try {
+        const [state, , group] = readFileSync(`/proc/${pid}/stat`, "utf8")
+          .replace(/^.*\) /s, "")
+          .split(" ");
+        const isOurs = /^\d+$/.test(pid) && state !== "Z" && started().includes(Number(group));
+        return isOurs ? [{ pid: Number(pid), command: readFileSync(`/proc/${pid}/cmdline`, "utf8") }] : [];
+      } catch {
+        return [];
+      }
+    });
+  return { path, started, processes, environment: () => readFileSync(join(folder, "env"), "utf8") };
+}
