@@ -19,10 +19,14 @@ export interface ClientSettings {
   readonly proxy: ProxySettings;
 }
 
+export function isCertificateFault(error: unknown): boolean {
+  return /CERT|SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET)/.test(codeOf(error) ?? "");
+}
+
 function explain(error: unknown, host: string): ToolError {
   if (error instanceof ToolError) return error;
   const code = codeOf(error) ?? messageOf(error);
-  if (/CERT|SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET)/.test(code)) {
+  if (isCertificateFault(error)) {
     const message = `The certificate of ${host} could not be verified (${code}). Use another source; for a private authority the operator can set NODE_EXTRA_CA_CERTS.`;
     return new ToolError("network_error", message, { cause: error });
   }

@@ -1,0 +1,135 @@
+import { withinTime } from "../abort.js";
+import type { Settings } from "../config/settings.js";
+import { codeOf, messageOf } from "../errors.js";
+import type { Vetted } from "../net/addresses.js";
+import { HttpClient, isCertificateFault } from "../net/client.js";
+import { connectRoute } from "../net/connect.js";
+import { type Network, systemNetwork } from "../net/network.js";
+import { proxyFor } from "../net/proxy.js";
+import { resolve } from "../net/resolve.js";
+import { fixedChecks } from "../policy/decide.js";
+import { chooseProvider } from "../search/choose.js";
+
+export interface Finding {
+  status: "ok" | "warning" | "failed" | "skipped";
+  detail: string;
+  /** How to mend it. */
+  remedy?: string;
+}
+
+const PROBE_HOST = "www.example.org";
+const MAX_WAIT_MS = 10_000;
+
+function soon<T>({ fetch }: Settings, work: (signal: AbortSignal) => T | Promise<T>): Promise<T> {
+  const limitMs = Math.min(fetch.timeoutMs, MAX_WAIT_MS);
+  return withinTime(limitMs, new AbortController().signal, () => new Error(`No answer came in ${limitMs} ms.`), work);
+}
+
+/** What happened, without the advice that a call's error goes on to give a model. */
+function causeOf(error: unknown): string {
+  const sentences = messageOf(error).split(/(?<=\.) (?=[A-Z])/);
+  return sentences.filter((text) => !/^(?:Try|Use|Check|Do not|If|The operator)\b/.test(text)).join(" ");
+}
+
+/** Makes one real search, since only the provider can judge a key. */
+export async function checkSearch(settings: Settings): Promise<Finding> {
+  const { search, fetch } = settings;
+  const client = new HttpClient(fetch, systemNetwork(fetch.dnsServers));
+  const provider = chooseProvider(search, client);
+  const isSearxng = search.provider === "searxng";
+  if (typeof provider === "string") {
+    const remedy =
+      "Set web.search.api_key or BRAVE_API_KEY with the provider brave, or web.search.endpoint with searxng.";
+    return { status: "warning", detail: "No search provider is usable, so only web_fetch works.", remedy };
+  }
+  try {
+    const { safeSearch, country, language } = search;
+    const request = { query: "triggerfish", maxResults: 1, safeSearch, country, language };
+    await soon(settings, (signal) => provider.search(request, { signal }));
+    return { status: "ok", detail: isSearxng ? "SearXNG answered a search." : "Brave accepted the key." };
+  } catch (error) {
+    const advice = /The operator (?:should|can) (.)(.*?\.)(?: |$)/.exec(messageOf(error));
+    const remedy = advice
+      ? `${advice[1]?.toUpperCase()}${advice[2]}`
+      : `Check ${isSearxng ? "the server at web.search.endpoint" : "the account's limits and web.search"}, and that this machine can reach the provider.`;
+    return { status: codeOf(error) === "rate_limited" ? "warning" : "failed", detail: causeOf(error), remedy };
+  } finally {
+    await client.close();
+  }
+}
+
+/** A host that the domain lists let through, so that doctor goes nowhere that a fetch could not. */
+function probeHost({ policy }: Settings): string | undefined {
+  const listed = policy.allowlist.map(({ source }) => source.trim().replace(/^\*\./, ""));
+  return [PROBE_HOST, ...listed]
+    .filter((host) => !host.includes("*") && URL.canParse(`https://${host}`))
+    .map((host) => new URL(`https://${host}`))
+    .find((url) => !fixedChecks(policy, "PUBLIC", { url }).some(({ refusal }) => refusal))?.hostname;
+}
+
+function dnsFailure(error: unknown, { fetch }: Settings): Finding {
+  const setting =
+    fetch.dnsServers.length > 0
+      ? "Check the servers in web.fetch.dns_servers."
+      : "Set web.fetch.dns_servers to a resolver that gives public names their real addresses.";
+  const why =
+    codeOf(error) === "address_blocked"
+      ? "A VPN, proxy or filter may be handing out stand-in addresses."
+      : "Names are resolved on this machine, even behind a proxy, so that their addresses can be checked.";
+  return { status: "failed", detail: causeOf(error), remedy: `${why} ${setting}` };
+}
+
+function remedyFor(error: unknown, proxy: URL | undefined): string {
+  if (isCertificateFault(error)) {
+    return "If this network inspects TLS, set NODE_EXTRA_CA_CERTS to its authority's PEM file. Check the clock too.";
+  }
+  return proxy
+    ? "Check the address and login in web.fetch.proxy, HTTPS_PROXY or HTTP_PROXY, and that the proxy allows CONNECT to IP addresses on ports 443 and 80."
+    : "Check the connection. If this network needs a proxy, set web.fetch.proxy or HTTPS_PROXY.";
+}
+
+/** Opens a connection as a fetch would, and sends no request over it. */
+async function checkRoute(origin: URL, to: readonly Vetted[], network: Network, settings: Settings): Promise<Finding> {
+  let proxy: URL | undefined;
+  try {
+    proxy = proxyFor(origin, settings.fetch.proxy);
+  } catch (error) {
+    return { status: "failed", detail: causeOf(error), remedy: "Correct web.fetch.proxy, HTTPS_PROXY or HTTP_PROXY." };
+  }
+  const way = `${origin.origin} ${proxy ? `through ${proxy.origin}` : "with no proxy"}`;
+  try {
+    (await soon(settings, (signal) => connectRoute({ origin, to, proxy }, network, signal))).destroy();
+    return { status: "ok", detail: `Connected to ${way}.` };
+  } catch (error) {
+    return { status: "failed", detail: `Cannot connect to ${way}: ${causeOf(error)}`, remedy: remedyFor(error, proxy) };
+  }
+}
+
+async function checkProxy(host: string, to: readonly Vetted[], network: Network, settings: Settings): Promise<Finding> {
+  const secure = await checkRoute(new URL(`https://${host}`), to, network, settings);
+  if (secure.status !== "ok" || !settings.fetch.proxy.http) return secure;
+  // Many proxies allow tunnels to port 443 alone, which loses only the plain HTTP pages.
+  const plain = await checkRoute(new URL(`http://${host}`), to, network, settings);
+  return plain.status === "ok" ? secure : { ...plain, status: "warning", detail: `${secure.detail}\n${plain.detail}` };
+}
+
+export async function checkNetwork(settings: Settings): Promise<{ dns: Finding; proxy: Finding }> {
+  const { enabled, dnsServers } = settings.fetch;
+  const host = probeHost(settings);
+  if (!enabled || !host) {
+    const detail = enabled ? "The domain lists leave no host to try." : "web.fetch.enabled is false.";
+    return { dns: { status: "skipped", detail }, proxy: { status: "skipped", detail } };
+  }
+  const network = systemNetwork(dnsServers);
+  let addresses: readonly Vetted[];
+  try {
+    addresses = await soon(settings, (signal) => resolve(network, host, signal));
+  } catch (error) {
+    return { dns: dnsFailure(error, settings), proxy: { status: "skipped", detail: "Needs a name that resolves." } };
+  }
+  const resolver = dnsServers.join(", ") || "the system's resolver";
+  return {
+    dns: { status: "ok", detail: `${host} has a public address, by ${resolver}.` },
+    proxy: await checkProxy(host, addresses, network, settings),
+  };
+}
