@@ -1,3 +1,4 @@
+import { classesOf } from "./selector.js";
 import type { Stylesheet } from "./stylesheet.js";
 
 /** What an element's classes suggest, by the conventions of common frameworks or by the page's own style sheet. */
@@ -18,7 +19,7 @@ const CONVENTIONS: [hint: number, classes: string][] = [
   [
     FOR_SCREEN_READERS,
     `sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only screenreader-only show-for-sr
-     u-visually-hidden u-sr-only is-sr-only element-invisible offscreen assistive-text`,
+     u-visually-hidden u-sr-only is-sr-only element-invisible offscreen a-offscreen assistive-text`,
   ],
   [SET_APART, "block d-block badge"],
   [SET_APART | SETS_CHILDREN_APART, "flex grid d-flex d-grid"],
@@ -44,23 +45,40 @@ const SHOWS_WHEN_WIDE =
   /(?:^|\s)(?:\S{1,40}:!?|d-(?:sm|md|lg|xl|xxl)-)(?:block|flex|grid|inline|table|contents|visible|not-sr)/;
 
 export class ClassHints {
+  private readonly sheet: Stylesheet;
+  /** By whole `class` attribute, and by single name. */
   private readonly known = new Map<string, number>();
-  private readonly styled = new Map<string, number>();
 
   constructor(sheet: Stylesheet) {
-    for (const key of sheet.separating) if (key[0] === ".") this.styled.set(key.slice(1), SET_APART);
-    for (const key of sheet.concealing) if (key[0] === ".") this.styled.set(key.slice(1), STYLED);
+    this.sheet = sheet;
   }
 
   of(className: string): number {
     if (className === "") return 0;
     let hints = this.known.get(className);
     if (hints !== undefined) return hints;
-    hints = 0;
-    for (const name of className.split(/\s+/)) hints |= (HINT_BY_CLASS.get(name) ?? 0) | (this.styled.get(name) ?? 0);
+    const names = classesOf(className);
+    hints = names.length === 1 ? this.ofName(className) : 0;
+    if (names.length > 1) for (const name of names) hints |= this.of(name);
     if (hints & (HIDDEN | FOR_SCREEN_READERS | STYLED) && SHOWS_WHEN_WIDE.test(className))
       hints |= SHOWN_ON_WIDE_SCREENS;
     this.known.set(className, hints);
     return hints;
   }
+
+  private ofName(name: string): number {
+    const hints = HINT_BY_CLASS.get(name) ?? 0;
+    const declarations = this.sheet.declarationsOf(name);
+    if (declarations === "") return hints;
+    return hints | layoutHints(declarations) | (this.sheet.mayConcealClass(name) ? STYLED : 0);
+  }
+}
+
+export function layoutHints(declarations: string): number {
+  const display = /display\s*:\s*(block|(?:inline-)?(?:flex|grid))/.exec(declarations)?.[1] ?? "inline";
+  return (
+    (display.startsWith("inline") ? 0 : SET_APART) |
+    (/flex|grid/.test(display) ? SETS_CHILDREN_APART : 0) |
+    (/white-space\s*:\s*(?:pre|break-spaces)/.test(declarations) ? KEEPS_LINES : 0)
+  );
 }

@@ -6,6 +6,7 @@ import {
   CONTROL,
   ICON_FONT,
   KEEPS_LINES,
+  layoutHints,
   MATH,
   SET_APART,
   SETS_CHILDREN_APART,
@@ -46,6 +47,8 @@ const MAX_LABEL_LENGTH = 80;
 export class Normalizer {
   /** Whether a `noscript` element asked the reader to turn scripts on. */
   asksForScripts = false;
+  /** The `h1`, `h2` and `h3` elements that are shown. */
+  readonly headings: Node[] = [];
   private readonly hints: ClassHints;
   private readonly visibility: Visibility;
   /** The ids of removed or empty elements, which pass to the next element. */
@@ -86,7 +89,10 @@ export class Normalizer {
       if (heading) addAnchors(heading, collectAnchors(element, []));
       return undefined;
     }
-    const concealment = this.visibility.concealment(element, hints, previous);
+    const isPlain = hints === 0 && element.attributes.length === 0 && element.id === "";
+    const concealment = isPlain
+      ? undefined
+      : this.visibility.concealment(element, hints, previous, nextElement(siblings, index));
     if (concealment === "closed" && tag !== "script") return undefined;
     if (concealment === "offscreen" && tag === "math") return readFormula(element);
     if (concealment === "offscreen" || hints & ICON_FONT) return asLabel(element);
@@ -123,10 +129,11 @@ export class Normalizer {
     if (next && (next.tag === "pre" || next.tag === "code") && isGutter(element)) return undefined;
     this.visitChildren(element, false);
     if (tag === "noscript" || tag === "noframes") return this.visitFallback(element);
-    if (hints & KEEPS_LINES || /white-space\s*:\s*(?:pre|break-spaces)/.test(style)) keepLines(element);
-    if (hints & SETS_CHILDREN_APART || /display\s*:\s*(?:inline-)?(?:flex|grid)/.test(style))
-      element.children.forEach(setApart);
-    if (hints & SET_APART) setApart(element);
+    const layout = style === "" ? hints : hints | layoutHints(style);
+    if (layout & KEEPS_LINES) keepLines(element);
+    if (layout & SETS_CHILDREN_APART) element.children.forEach(setApart);
+    if (layout & SET_APART) setApart(element);
+    if (element.block && isHeading(element) && element.tag <= "h3") this.headings.push(element);
     return element;
   }
 
@@ -147,6 +154,11 @@ export class Normalizer {
     element.block = true;
     return isNotice || text === "" ? undefined : element;
   }
+}
+
+function nextElement(siblings: readonly Node[], index: number): Node | undefined {
+  const next = siblings[index + 1];
+  return next?.tag === TEXT ? siblings[index + 2] : next;
 }
 
 const hasTexSource = (element: Node): boolean =>

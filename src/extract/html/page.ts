@@ -6,6 +6,7 @@ import { ClassHints } from "./hints.js";
 import { contentOfJsonLd, type JsonLd, readJsonLd } from "./json-ld.js";
 import { readMetadata } from "./metadata.js";
 import { Normalizer } from "./normalize.js";
+import { Openable } from "./openable.js";
 import { parseHtml } from "./parse.js";
 import { Stylesheet } from "./stylesheet.js";
 import { survey } from "./survey.js";
@@ -49,11 +50,11 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
   const found = survey(body);
   labelTabs(found);
   const sheet = new Stylesheet(resources);
-  const normalizer = new Normalizer(new ClassHints(sheet), new Visibility(body, sheet, found));
+  const normalizer = new Normalizer(new ClassHints(sheet), new Visibility(sheet, new Openable(body, found)));
   normalizer.visitChildren(body, false);
   const footnotes = linkFootnotes(found, body);
   const jsonLd = readJsonLd(resources);
-  const metadata = readMetadata(parsed, jsonLd, url);
+  const metadata = readMetadata(parsed, normalizer.headings, jsonLd, url);
 
   let proseLength = proseLengthOf(body);
   const described = descriptionInPlaceOf(body, proseLength, jsonLd);

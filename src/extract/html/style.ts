@@ -12,18 +12,20 @@ export type Concealment =
 
 /** Passes every declaration that `concealmentOf` could object to, and few others. */
 export const MAY_CONCEAL =
-  /display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|opacity\s*:\s*(?:0|\.0)(?!\.[1-9])|font(?:-size)?\s*:\s*(?:0|\.\d|[12](?:\.\d+)?p[xt])|:\s*-\d{3}|:\s*\d{4,}px|-\d{3}v[wh]|clip(?:-path)?\s*:|(?:height|width)\s*:\s*(?:0|1px)|scale[xy]?\(0|translate\w*\([^)]{0,20}\d{4}|(?<![\w-])color\s*:\s*(?:transparent|[rh]\w+\([^)]{0,30}[,/]\s*0\s*\)|#\w{6}00)|\/\*/i;
+  /display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|opacity\s*[:(]\s*(?:0|\.0)(?!\.[1-9])|font(?:-size)?\s*:\s*(?:0(?!\.[2-9])|\.[01]|[012]?(?:\.\d+)?p[xt])|:\s*-\d{3}|left\s*:\s*\d{4,}px|clip(?:-path)?\s*:\s*(?:rect|inset|circle)|(?:max-|(?<!-))(?:height|width)\s*:\s*(?:0(?!\.)|1px)|scale[xy]?\(0[,)]|translate\w*\([^)]{0,20}\d{4}|(?<![\w-])color\s*:\s*(?:transparent|[rh]\w+\([^)]{0,30}[,/]\s*0\s*\)|#\w{6}00)|\/\*/i;
+
+export const withoutComments = (css: string): string =>
+  css.includes("/*") ? css.replace(/\/\*[\s\S]*?(?:\*\/|$)/g, "") : css;
+
+/** The properties that bear on whether an element is seen. */
+const RELEVANT =
+  /(?<![\w-])(?:-webkit-)?(display|(?:content-)?visibility|opacity|font(?:-size)?|color|background(?:-color|-image|-clip)?|position|left|top|right|text-(?:indent|stroke|shadow)|margin-(?:left|top)|transform|filter|clip(?:-path)?|overflow(?:-[xy])?|(?:max-)?(?:height|width)|padding(?:-top|-bottom)?|transition|animation(?:-name)?|will-change)\s*:([^;!]*)(!?)/gi;
 
 export function addDeclarations(style: Style, declarations: string): Style {
-  const text = declarations.includes("/*") ? declarations.replace(/\/\*[\s\S]*?(?:\*\/|$)/g, "") : declarations;
-  for (const declaration of text.toLowerCase().split(";")) {
-    const colon = declaration.indexOf(":");
-    if (colon < 0) continue;
-    const name = declaration.slice(0, colon).trim();
-    const bang = declaration.indexOf("!", colon);
-    if (bang < 0 && style.has(`!${name}`)) continue;
-    style.set(name, declaration.slice(colon + 1, bang < 0 ? undefined : bang).trim());
-    if (bang >= 0) style.set(`!${name}`, "");
+  for (const [, written = "", value = "", important] of withoutComments(declarations).matchAll(RELEVANT)) {
+    const name = written.toLowerCase();
+    if (important) style.set(`!${name}`, "");
+    if (important || !style.has(`!${name}`)) style.set(name, value.trim().toLowerCase());
   }
   return style;
 }
@@ -53,18 +55,19 @@ export function concealmentOf(style: Style): Concealment | undefined {
     const sizes = ["height", "max-height", "width", "max-width"].map((name) => get(name));
     // A box with no height but padding keeps the shape of a video or a picture.
     const isPadded = ["padding", "padding-top", "padding-bottom"].some((name) => /[1-9]/.test(get(name)));
-    if (sizes.includes("1px")) return "offscreen";
+    // A width of 1px alone is how some tools write a box that its flex container stretches.
+    if (sizes[0] === "1px" || sizes[1] === "1px") return "offscreen";
     if (!isPadded && sizes.some((size) => pixels(size) === 0)) return "closed";
   }
   const isShrunk = /scale[xy]?\(0(?:\.0+)?[,)]/.test(get("transform"));
   const isClear = Number.parseFloat(get("opacity")) < 0.05 || /opacity\(0%?\)/.test(get("filter"));
   // What is about to fade or slide in starts out clear.
-  const isEntering = [...style.keys()].some((name) => /transition|animation|will-change/.test(name));
+  const isEntering = ["transition", "animation", "animation-name", "will-change"].some((name) => style.has(name));
   const isDisplaced = style.has("transform") || get("filter").includes("blur");
   if (!isEntering && (isShrunk || (isClear && !isDisplaced))) return "closed";
   if (/hidden|collapse/.test(get("visibility")) && !style.has("animation-name")) return "closed";
   if (pixels(style.get("font-size") ?? style.get("font")) <= 2) return "faint";
-  const showsBackground = [...style.keys()].some((name) => /background-clip|text-stroke|text-shadow/.test(name));
+  const showsBackground = ["background-clip", "text-stroke", "text-shadow"].some((name) => style.has(name));
   return parseColor(get("color"))?.[3] === 0 && !showsBackground ? "faint" : undefined;
 }
 

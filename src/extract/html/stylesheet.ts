@@ -1,167 +1,172 @@
-import { addDeclarations, MAY_CONCEAL, type Style } from "./style.js";
+import { classesOf, isPlain, matches, parseSelector, type Selector } from "./selector.js";
+import { addDeclarations, MAY_CONCEAL, type Style, withoutComments } from "./style.js";
 import { attribute, type Node, textOf } from "./tree.js";
 
 interface Rule {
-  selector: string;
+  written: string;
   declarations: string;
   order: number;
   /** Inside `@media` or the like, so that it applies only at times. */
   conditional: boolean;
+  /** Worked out on first use, since most rules concern no element of the page. */
+  selector: Selector | null | undefined;
+  mayConceal: boolean | undefined;
 }
 
-/** Tags, classes and ids joined by spaces or ">". Anything else depends on a state that we do not know. */
-const PLAIN_SELECTOR = /^[\w\s.#>-]{1,200}$/;
-/** Bounds the work for one element, whatever the sheet. */
+/** These bound the work for one element, whatever the sheet. */
 const MAX_RULES_PER_KEY = 24;
-const MAX_KEYS = 24;
-const SEPARATES = /display\s*:\s*(?:block|flex|grid)|white-space\s*:\s*pre/;
+const MAX_CLASSES = 24;
+const NO_RULES: readonly Rule[] = [];
+const ALWAYS_APPLIES = /^\s*@(?:layer\b[^{]*|media\s+(?:only\s+)?(?:screen|all)\s*)$/i;
 const SHOWS =
   /display\s*:\s*(?!none)\w|visibility\s*:\s*visible|opacity\s*:\s*(?:1|0?\.[1-9])|animation|(?:height|clip|left)\s*:\s*(?:auto|none|unset|[2-9]|1\d)|font-size\s*:\s*(?:[3-9]|1[\d.re])/;
+const COLOR = /(?<![\w-])color\s*:\s*([^;!]+)/;
+const NEARLY_WHITE = /^(?:white|snow|#f{3}\b|#(?:f[\da-f]){3}|rgba?\(\s*25\d)/i;
 
-/** The page's `style` elements, read just far enough to tell what they hide. */
+/** The page's `style` elements, read just far enough to tell what they hide and what they set apart. */
 export class Stylesheet {
   /** Whether the page also has style sheets that we cannot see. */
   readonly isPartial: boolean;
-  /** The classes (".name") and ids ("#name") that a rule may hide. */
-  readonly concealing = new Set<string>();
-  /** The classes that a rule may set on a line of their own. */
-  readonly separating = new Set<string>();
-  private readonly rules: Rule[] = [];
-  private index: Map<string, Rule[]> | undefined;
+  private readonly byClass = new Map<string, Rule[]>();
+  private readonly byId = new Map<string, Rule[]>();
+  private readonly byTag = new Map<string, Rule[]>();
+  private ruleCount = 0;
 
   constructor(resources: readonly Node[]) {
     this.isPartial = resources.some((node) => node.tag === "link" && /stylesheet/i.test(attribute(node, "rel") ?? ""));
     for (const node of resources) {
       if (node.tag !== "style" || node.parent?.tag === "noscript" || node.parent?.tag === "template") continue;
-      this.readRules(textOf(node), !/^(?:all|screen|)$/i.test(attribute(node, "media") ?? ""));
+      this.readRules(withoutComments(textOf(node)), !/^(?:all|screen|)$/i.test(attribute(node, "media") ?? ""));
     }
   }
 
-  private readRules(source: string, conditional: boolean): void {
-    const css = source.includes("/*") ? source.replace(/\/\*[\s\S]*?(?:\*\/|$)/g, "") : source;
-    let depth = 0;
+  private readRules(css: string, isSheetConditional: boolean): void {
+    const outer: boolean[] = [];
+    let conditional = isSheetConditional;
     let start = 0;
     let close = -1;
     for (let open = css.indexOf("{"); open >= 0; ) {
       if (close < start) close = css.indexOf("}", start);
       for (; close >= 0 && close < open; close = css.indexOf("}", start)) {
-        depth = Math.max(0, depth - 1);
+        conditional = outer.pop() ?? isSheetConditional;
         start = close + 1;
       }
       if (close < 0) return;
       const nextOpen = css.indexOf("{", open + 1);
+      const written = css.slice(start, open);
+      const prelude = written.includes(";") ? written.slice(written.lastIndexOf(";") + 1) : written;
       if (nextOpen >= 0 && nextOpen < close) {
-        depth++;
+        outer.push(conditional);
+        conditional ||= !ALWAYS_APPLIES.test(prelude);
         start = open + 1;
       } else {
-        this.addRule(css.slice(start, open), css.slice(open + 1, close), conditional || depth > 0);
+        const declarations = css.slice(open + 1, close);
+        if (!prelude.includes(",")) this.addRule(prelude.trim(), declarations, conditional);
+        else for (const selector of splitList(prelude)) this.addRule(selector.trim(), declarations, conditional);
         start = close + 1;
       }
       open = nextOpen;
     }
   }
 
-  private addRule(selectors: string, declarations: string, conditional: boolean): void {
-    const selector = selectors.includes(";") ? selectors.slice(selectors.lastIndexOf(";") + 1) : selectors;
-    this.rules.push({ selector, declarations, order: this.rules.length, conditional });
-    if (conditional) return;
-    const setsColor = /(?<![\w-])color\s*:/.test(declarations) && !this.isPartial;
-    if (MAY_CONCEAL.test(declarations) || setsColor || sameColorTwice(declarations)) addKeys(selector, this.concealing);
-    else if (SEPARATES.test(declarations)) addKeys(selector, this.separating);
+  /** Files a rule under each class and id of its selector's last part, which describes the element itself. */
+  private addRule(written: string, declarations: string, conditional: boolean): void {
+    const order = this.ruleCount++;
+    const rule: Rule = { written, declarations, order, conditional, selector: undefined, mayConceal: undefined };
+    let end = written.length;
+    let at = end - 1;
+    for (; at >= 0; at--) {
+      const code = written.charCodeAt(at);
+      if (code <= 32 || code === 62 || code === 43 || code === 126) break;
+      if (code > 58 && code !== 91) continue;
+      if (code === 46 || code === 35) file(code === 46 ? this.byClass : this.byId, written.slice(at + 1, end), rule);
+      else if (code === 58 && /^:(?:before|after|:)/.test(written.slice(at, at + 7))) return;
+      else if (code !== 58 && code !== 91 && code !== 41) continue;
+      end = at;
+    }
+    if (end === written.length) file(this.byTag, written.slice(at + 1), rule);
   }
 
-  /** What the rules that certainly apply to an element say, in the order written. */
+  /** The declarations that a class may bring, whatever the screen and the state. */
+  declarationsOf(className: string): string {
+    let declarations = "";
+    for (const rule of this.byClass.get(className) ?? NO_RULES) {
+      if (!rule.conditional && isPlain(rule.written)) declarations += `${rule.declarations};`;
+    }
+    return declarations;
+  }
+
+  mayConcealClass(className: string): boolean {
+    return this.byClass.get(className)?.some((rule) => this.mayConceal(rule)) ?? false;
+  }
+
+  mayConcealId(id: string): boolean {
+    return this.byId.size > 0 && (this.byId.get(id)?.some((rule) => this.mayConceal(rule)) ?? false);
+  }
+
+  private mayConceal(rule: Rule): boolean {
+    const { conditional, declarations, written } = rule;
+    rule.mayConceal ??= !conditional && isPlain(written) && (MAY_CONCEAL.test(declarations) || this.mayBlend(rule));
+    return rule.mayConceal;
+  }
+
+  private mayBlend({ declarations }: Rule): boolean {
+    const color = COLOR.exec(declarations)?.[1]?.trim();
+    if (!color) return false;
+    const isBackground = (text: string): boolean => text.includes("background") && text.split(color).length > 2;
+    if (isBackground(declarations)) return true;
+    if (NEARLY_WHITE.test(color)) return !this.isPartial || /background[^;]*(?:white|#fff)/i.test(declarations);
+    return !this.isPartial && (this.byTag.get("body")?.some((rule) => setsBackground(rule, color)) ?? false);
+  }
+
+  /** What the rules that certainly apply to an element say. */
   styleOf(element: Node): Style {
+    const rules = this.rulesFor(element).filter((rule) => applies(rule, element));
+    const weight = (rule: Rule): number => rule.selector?.specificity ?? 0;
+    rules.sort((a, b) => weight(a) - weight(b) || a.order - b.order);
     const style: Style = new Map();
-    const rules = this.rulesFor(element).filter((rule) => !rule.conditional && matches(element, rule.selector));
-    for (const rule of rules.sort((a, b) => a.order - b.order)) addDeclarations(style, rule.declarations);
+    for (const rule of rules) addDeclarations(style, rule.declarations);
     return style;
+  }
+
+  /** Whether a rule that may hide something applies to the element. Far cheaper than its whole style. */
+  isSuspect(element: Node): boolean {
+    return this.namedRulesFor(element).some((rule) => this.mayConceal(rule) && applies(rule, element));
   }
 
   /** Whether some rule shows the element on another screen or in another state, such as `.panel.open`. */
   mayShow(element: Node): boolean {
-    return this.rulesFor(element).some(
-      (rule) =>
-        /^[.#]/.test(keyOf(rule.selector)) &&
-        SHOWS.test(rule.declarations) &&
-        (rule.conditional || !matches(element, rule.selector)),
-    );
+    return this.namedRulesFor(element).some((rule) => SHOWS.test(rule.declarations) && !applies(rule, element));
   }
 
   private rulesFor(element: Node): Rule[] {
-    if (this.rules.length === 0) return [];
-    this.index ??= indexRules(this.rules);
-    const keys = [element.tag, `#${element.id}`, ...classesOf(element).map((name) => `.${name}`)];
-    return keys.slice(0, MAX_KEYS).flatMap((key) => this.index?.get(key) ?? []);
+    return this.namedRulesFor(element).concat(this.byTag.get(element.tag) ?? NO_RULES);
+  }
+
+  private namedRulesFor({ id, className }: Node): Rule[] {
+    const rules = [...(this.byId.get(id) ?? NO_RULES)];
+    for (const name of classesOf(className).slice(0, MAX_CLASSES)) rules.push(...(this.byClass.get(name) ?? NO_RULES));
+    return rules;
   }
 }
 
-function sameColorTwice(declarations: string): boolean {
-  return (
-    declarations.length < 200 &&
-    /color\s*:\s*(#fff|white)[^}]*background|background[^}]*[;\s]color\s*:\s*(#fff|white)/.test(declarations) &&
-    /background(?:-color)?\s*:\s*(?:#fff|white)/.test(declarations)
-  );
+/** The commas inside `:is(…)` or `:not(…)` do not part selectors. */
+function splitList(selectors: string): string[] {
+  return (selectors.includes("(") ? selectors.replace(/\([^()]*\)/g, "()") : selectors).split(",");
 }
 
-export const classesOf = (element: Node): string[] => (element.className ? element.className.split(/\s+/) : []);
-
-/** The last part of a selector, which describes the element itself. */
-function subjectOf(selector: string): string {
-  let start = selector.length;
-  while (start > 0 && selector.charCodeAt(start - 1) > 32 && !">+~".includes(selector[start - 1] as string)) start--;
-  return selector.slice(start);
+function file(index: Map<string, Rule[]>, key: string, rule: Rule): void {
+  if (key === "") return;
+  const rules = index.get(key);
+  if (!rules) index.set(key, [rule]);
+  else if (rules.length < MAX_RULES_PER_KEY) rules.push(rule);
 }
 
-const KEY = /[.#](?:[\w-]|\\.)+/g;
-
-function keyOf(selector: string): string {
-  const subject = subjectOf(selector);
-  return subject.match(KEY)?.[0] ?? subject;
+function applies(rule: Rule, element: Node): boolean {
+  if (rule.conditional) return false;
+  if (rule.selector === undefined) rule.selector = parseSelector(rule.written);
+  return rule.selector !== null && matches(element, rule.selector);
 }
 
-function addKeys(selectors: string, keys: Set<string>): void {
-  for (const selector of selectors.split(",")) if (PLAIN_SELECTOR.test(selector)) keys.add(keyOf(selector.trim()));
-}
-
-function indexRules(rules: readonly Rule[]): Map<string, Rule[]> {
-  const index = new Map<string, Rule[]>();
-  for (const { selector: selectors, declarations, order, conditional } of rules) {
-    for (const written of selectors.split(",")) {
-      const selector = written.trim();
-      const subject = subjectOf(selector);
-      if (/:(?:before|after|:)/.test(subject)) continue;
-      for (const escaped of subject.match(KEY) ?? [subject]) {
-        const key = escaped.replaceAll("\\", "");
-        const rule = { selector, declarations, order, conditional };
-        const known = index.get(key);
-        if (!known) index.set(key, [rule]);
-        else if (known.length < MAX_RULES_PER_KEY) known.push(rule);
-      }
-    }
-  }
-  return index;
-}
-
-function matches(element: Node, selector: string): boolean {
-  if (!PLAIN_SELECTOR.test(selector)) return false;
-  const parts = selector.match(/>|[^\s>]+/g) ?? [];
-  if (!matchesPart(element, parts.pop() ?? "")) return false;
-  let at = element.parent;
-  for (let part = parts.pop(); part; part = parts.pop()) {
-    const isChild = part === ">";
-    const wanted = isChild ? (parts.pop() ?? "") : part;
-    while (at && !isChild && !matchesPart(at, wanted)) at = at.parent;
-    if (!at || !matchesPart(at, wanted)) return false;
-    at = at.parent;
-  }
-  return true;
-}
-
-function matchesPart(element: Node, part: string): boolean {
-  return part.split(/(?=[.#])/).every((name) => {
-    if (name[0] === "#") return element.id === name.slice(1);
-    if (name[0] !== ".") return element.tag === name.toLowerCase();
-    return element.className.includes(name.slice(1)) && classesOf(element).includes(name.slice(1));
-  });
-}
+const setsBackground = ({ declarations }: Rule, color: string): boolean =>
+  /background(?:-color)?\s*:\s*([^;!]+)/.exec(declarations)?.[1]?.trim() === color;

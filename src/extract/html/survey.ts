@@ -10,6 +10,9 @@ export interface Survey {
   /** Links to a place on the page. */
   fragmentLinks: Node[];
   tabLists: Node[];
+  /** The `h1` elements, and the first `main`. */
+  titles: Node[];
+  main: Node | undefined;
   hasPasswordField: boolean;
 }
 
@@ -20,6 +23,8 @@ export function survey(body: Node): Survey {
     hrefs: new Set(),
     fragmentLinks: [],
     tabLists: [],
+    titles: [],
+    main: undefined,
     hasPasswordField: false,
   };
   visit(body, found);
@@ -54,7 +59,8 @@ function visit(element: Node, found: Survey): void {
   if (tag === "ul" || tag === "div") {
     const isTabList = element.className.includes("tab") && /\b(?:tabbed-labels|nav-tabs)\b/.test(element.className);
     if (isTabList && attribute(element, "role") !== "tablist") found.tabLists.push(element);
-  }
+  } else if (tag === "h1") found.titles.push(element);
+  else if (tag === "main") found.main ??= element;
   for (const child of element.children) if (child.tag !== TEXT && child.tag !== "template") visit(child, found);
 }
 

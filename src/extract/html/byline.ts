@@ -1,0 +1,88 @@
+import { findDate } from "./dates.js";
+import { oneLine } from "./invisible.js";
+import type { Nearby } from "./nearby.js";
+import { attribute, find, type Node, textOf } from "./tree.js";
+
+const BY =
+  /^(?:(?:written|posted|published|started|story|words) )?(?:by|von|par|por|authors?|autor(?:in)?)(?:\s*:\s*| |$)/i;
+/** "By" at the start of a line, or after a date or "posted". */
+const BY_LINE =
+  /(?:^(?:By|by|BY|Von|Par|Por|Author:|Autor(?:in)?:)|(?:\d,?|[Ww]ritten|[Pp]osted|[Ss]tarted|[|•·]) [Bb]y)(?::? (.*)|:?$)/;
+const PERSON =
+  /^\p{Lu}[\p{L}.'’-]*(?:(?: | and | & | und |, | (?:van|von|de|der|den|da|di|la|le|al) )+\p{Lu}[\p{L}.'’-]*){0,11}/u;
+const AFTER_NAME =
+  /(?: [|•·●⋅–—/-] | (?:on|am|updated|published|posted) |(?:^|,? )(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|\d\d?(?:\w\w|\.)?[ ./-]\w+[ ./-]\d|\d{4}\b|\d+ \w+ (?:ago|read))).*/i;
+const NO_NAME =
+  /^https?:|^www\.|\/\/|^(?:about|authors?|admin|unknown|null|undefined|by|written|posted|share|follow)\b|[*:]|^[^\p{L}\d@]|^[\d ]+$/iu;
+
+/** A name without the words around it, or "" if it is none. */
+export function asName(written: string): string {
+  const name = oneLine(written.slice(0, 400))
+    .replace(BY, "")
+    .replace(AFTER_NAME, "")
+    .replace(/[,;:]$/, "");
+  const isName = name.length > 1 && name.length <= 120 && name.split(/,| and | & /)[0]?.split(" ", 9).length !== 9;
+  return isName && !NO_NAME.test(name) ? name : "";
+}
+
+/** The author that the page shows: after a "By", or in an element that is named for it. */
+export function shownAuthor({ elements, textsBefore, textsAfter }: Nearby): string {
+  for (const texts of [textsAfter, textsBefore.toReversed()]) {
+    for (const [i, text] of texts.entries()) {
+      const match = text.length < 200 ? BY_LINE.exec(oneLine(text)) : null;
+      const rest = match && asName(match[1] ?? texts[i + 1] ?? "");
+      // "By Monday the beds were dry" is no byline.
+      const name = rest && (match[1] === undefined || !rest.includes(" ") ? rest : PERSON.exec(rest)?.[0]);
+      if (name && (name === rest || name.includes(" "))) return name;
+    }
+  }
+  for (const element of elements) {
+    if (element.children.length > 12 || !isByline(element)) continue;
+    const named = find(element, (node) => /name/i.test(marksOf(node)) && nameIn(node) !== "");
+    const name = nameIn(named ?? find(element, (node) => node.tag === "a" && nameIn(node) !== "") ?? element);
+    if (name) return name;
+  }
+  return "";
+}
+
+function nameIn(element: Node): string {
+  const name = asName(textOf(element));
+  return name.split(" ").length <= 8 && !findDate(name) ? name : "";
+}
+
+const marksOf = (element: Node): string =>
+  element.attributes.length === 0
+    ? element.className
+    : `${element.className} ${attribute(element, "rel") ?? ""} ${attribute(element, "itemprop") ?? ""}`;
+
+const isByline = (element: Node): boolean =>
+  /author(?!i[tz])|byline|user-?name/i.test(marksOf(element)) || /\/authors?\/./.test(attribute(element, "href") ?? "");
+
+const DATED = /(?<!up|vali|candi)date|publish|byline|posted|post-?time|meta(?!l)/i;
+const UPDATED = /updated|modified|reviewed|aktualisiert|mis à jour|actualizado/i;
+
+/** The date that the page shows. That of an update counts only if there is no other. */
+export function shownDate({ elements, textsBefore, textsAfter }: Nearby): string | undefined {
+  let updated: string | undefined;
+  const read = (text: string): string | undefined => {
+    const date = /\d{4}/.test(text) ? findDate(oneLine(text)) : undefined;
+    if (!date || !UPDATED.test(text.slice(0, text.search(/\d/)))) return date;
+    updated ??= date;
+    return undefined;
+  };
+  const inElements = (from: number, to?: number): string | undefined => {
+    for (const element of elements.slice(from, to)) {
+      if (element.children.length > 12 || (element.tag !== "time" && !DATED.test(marksOf(element)))) continue;
+      const text = attribute(element, "datetime") ?? attribute(element, "content") ?? textOf(element);
+      const date = text.length < 1000 ? read(text) : undefined;
+      if (date) return date;
+    }
+    return undefined;
+  };
+  const inTexts = (): string | undefined =>
+    [...textsAfter.slice(0, 10), ...textsBefore.slice(0, 3)]
+      .filter((text) => text.length < 70)
+      .map(read)
+      .find(Boolean);
+  return inElements(0, 80) ?? inTexts() ?? updated ?? inElements(80) ?? updated;
+}

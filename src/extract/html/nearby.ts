@@ -1,0 +1,53 @@
+import { closest, type Node, TEXT } from "./tree.js";
+
+/** What stands around the main heading, where a byline and a date are looked for. Each list has the nearest first. */
+export interface Nearby {
+  elements: Node[];
+  /** The pieces of text just before the heading and just after it. */
+  textsBefore: string[];
+  textsAfter: string[];
+}
+
+const ELEMENTS_BEFORE = 20;
+const ELEMENTS_NEAR = 60;
+const ELEMENTS_AFTER = 400;
+
+const isAside = (node: Node): boolean =>
+  node.tag === "nav" || /^(?:comments?|respond)$|^comment-(?:list|form)/.test(node.id || node.className);
+
+export function nearbyOf(body: Node, heading: Node | undefined): Nearby {
+  const after = walk(heading ?? body, 1, ELEMENTS_AFTER);
+  const before = heading ? walk(heading, -1, ELEMENTS_BEFORE) : { elements: [], texts: [] };
+  const inside = heading && !closest(heading, isAside) ? heading.children.filter((node) => node.tag !== TEXT) : [];
+  return {
+    elements: [
+      ...after.elements.slice(0, ELEMENTS_NEAR),
+      ...inside.slice(0, 5),
+      ...before.elements,
+      ...after.elements.slice(ELEMENTS_NEAR),
+    ],
+    textsBefore: heading ? before.texts.slice(0, 6) : [],
+    textsAfter: heading ? after.texts.slice(0, 16) : [],
+  };
+}
+
+/** Goes through the page from `start`, forwards or backwards. From the body, it goes through all that is inside. */
+function walk(start: Node, step: 1 | -1, maxElements: number): { elements: Node[]; texts: string[] } {
+  const elements: Node[] = [];
+  const texts: string[] = [];
+  const visitFrom = (siblings: readonly Node[], from: number): void => {
+    for (let i = from; i >= 0 && i < siblings.length && elements.length < maxElements; i += step) {
+      const node = siblings[i] as Node;
+      if (node.tag === TEXT) {
+        const text = texts.length < 16 ? node.text.trim() : "";
+        if (/[\p{L}\p{N}]/u.test(text)) texts.push(text);
+      } else if (!isAside(node)) {
+        elements.push(node);
+        visitFrom(node.children, step > 0 ? 0 : node.children.length - 1);
+      }
+    }
+  };
+  if (start.tag === "body") visitFrom(start.children, 0);
+  for (let at = start; at.parent; at = at.parent) visitFrom(at.parent.children, at.parent.children.indexOf(at) + step);
+  return { elements, texts };
+}
