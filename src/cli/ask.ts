@@ -66,11 +66,11 @@ async function show({ text, cutShortBy }: Findings, session: Session, options: C
   if (taint !== "PUBLIC") note(`The session is ${taint}: mind where you paste the answer.`, "yellow");
 }
 
-async function fail(thrown: unknown, signal: AbortSignal, options: CommonOptions): Promise<number> {
+async function fail(thrown: unknown, { signal, secrets }: Researcher, options: CommonOptions): Promise<number> {
   const { code, rule } = thrown instanceof ToolError ? thrown : { code: "ask_failed", rule: undefined };
   const error = signal.aborted
     ? { code: "cancelled", message: "Cancelled." }
-    : { code, message: messageOf(thrown), rule };
+    : { code, message: secrets.scrub(messageOf(thrown)), rule };
   if (options.json) await printJson({ ok: false, error });
   else note(signal.aborted ? error.message : `Error: ${error.message}`, "red");
   if (signal.aborted) return EXIT.interrupted;
@@ -88,12 +88,13 @@ export async function ask(question: string, options: CommonOptions): Promise<num
   globalThis.AI_SDK_LOG_WARNINGS = false;
   const store = await openStore(settings.store ?? defaultStorePath());
   const gateway = new Gateway(settings, store, { hooks: clearanceHooks(model.clearance) });
+  const session = withProgress(sessionFor(gateway, options), secrets, approve);
+  const researcher = { session, model, client: gateway.client, secrets, signal };
   try {
-    const session = withProgress(sessionFor(gateway, options), secrets, approve);
-    await show(await research(question, { session, model, client: gateway.client, secrets, signal }), session, options);
+    await show(await research(question, researcher), session, options);
     return EXIT.done;
   } catch (error) {
-    return await fail(error, signal, options);
+    return await fail(error, researcher, options);
   } finally {
     await gateway.close();
   }

@@ -1,4 +1,4 @@
-// The built command, with a model and a search endpoint on loopback. It reads real pages in test/system/ask.test.js.
+// The built command, with a model and a search endpoint on loopback. It reads real pages in test/system/agents.test.js.
 import { describe, expect, test } from "vitest";
 import { command } from "../support/cli.js";
 import { scriptedModel, searching } from "../support/model.js";
