@@ -3,6 +3,7 @@
 import { readDocument } from "../dist/extract/read.js";
 import { findPassages } from "../dist/reading/find.js";
 import { draw, readBytes, readCorpus, wordsOf } from "./corpus.js";
+import { lettersOf, percent } from "./passages.js";
 
 /** The default size of an answer. A long page is one that needs several. */
 const ANSWER_CHARS = 20_000;
@@ -17,14 +18,6 @@ const QUERIES = {
 
 const shuffled = (words, seed) => [...new Set(words)].sort((a, b) => draw(`${seed} ${a}`) - draw(`${seed} ${b}`));
 const longer = (words) => (words.some((word) => word.length >= 4) ? words.filter((word) => word.length >= 4) : words);
-/** Letters and digits only, so that Markdown's marks and link addresses do not hide a snippet. */
-const lettersOf = (text) =>
-  text
-    .replace(/\]\([^\s)]*\)/g, "")
-    .normalize("NFC")
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]/gu, "");
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 function ask(doc, snippet, pickWords) {

@@ -6,7 +6,7 @@ import { readPart } from "../reading/part.js";
 import { oneLine } from "../text.js";
 import type { FetchParameters } from "./arguments.js";
 import { enclose } from "./boundary.js";
-import type { Page } from "./download.js";
+import type { Page } from "./receive.js";
 import type { Answer, FetchData, FetchWarning } from "./results.js";
 import type { Shown } from "./snapshots.js";
 
