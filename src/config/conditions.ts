@@ -1,5 +1,3 @@
-import { RE2JS } from "re2js";
-import { messageOf } from "../errors.js";
 import { nearest } from "../nearest.js";
 import { compileDomainPattern, hostOf } from "../policy/domains.js";
 import { matchesGlob } from "../policy/glob.js";
@@ -8,6 +6,7 @@ import type { Finder } from "../policy/redact.js";
 import type { Facts } from "../policy/rules.js";
 import { canonicalUrl, compileUrlPattern } from "../policy/urls.js";
 import { PARAMETERS } from "../tools/definitions.js";
+import { compilePattern, patternContaining } from "./patterns.js";
 
 const ORDERINGS = {
   gt: (a: number, b: number) => a > b,
@@ -60,31 +59,12 @@ export function readConditions(entry: Record<string, unknown>): Condition[] {
   return [conditionOf(String(field), operator ? String(operator).toLowerCase() : undefined, value), ...named(others)];
 }
 
-export function compileRe2(pattern: string): RE2JS {
-  // In double quotes YAML reads \b as a backspace, and the pattern would silently never match.
-  if (pattern.includes("\b")) throw new Error("put a pattern with backslashes in single quotes");
-  try {
-    return RE2JS.compile(pattern);
-  } catch (error) {
-    throw new Error(`${messageOf(error)}. Patterns use RE2 syntax, which has no lookaround or backreferences.`);
-  }
-}
-
-function finderFor(regex: RE2JS): Finder {
-  return function* (text) {
-    if (!regex.test(text)) return;
-    const matcher = regex.matcher(text);
-    while (matcher.find()) yield [matcher.start(), matcher.end()];
-  };
-}
-
 function textTest(operator: string, wanted: string): (actual: string) => boolean {
   const folded = wanted.toLowerCase();
   if (operator === "equals") return (actual) => matchesGlob(folded, actual.toLowerCase());
   if (operator === "contains") return (actual) => actual.toLowerCase().includes(folded);
   if (operator !== "matches") throw new Error(`"${operator}" compares numbers and levels only`);
-  const regex = compileRe2(wanted);
-  return (actual) => regex.test(actual);
+  return compilePattern(wanted).test;
 }
 
 function testFor(field: string, operator: string, wanted: string): (facts: Facts) => boolean {
@@ -148,7 +128,7 @@ export function compileCondition({ field, operator, values }: Condition): Compil
   if (field === "content") {
     if (operator !== "matches" && operator !== "contains")
       throw new Error("content takes the operators matches and contains");
-    const regexes = wanted.map((value) => compileRe2(operator === "matches" ? value : `(?i)${RE2JS.quote(value)}`));
+    const regexes = wanted.map(operator === "matches" ? compilePattern : patternContaining);
     // A rendered page is judged once for each thing that it loaded, with the same texts.
     const answers = new WeakMap<readonly string[], boolean>();
     const holds = (facts: Facts): boolean => {
@@ -157,7 +137,7 @@ export function compileCondition({ field, operator, values }: Condition): Compil
       answers.set(texts, answer);
       return answer;
     };
-    return { holds, finders: regexes.map(finderFor) };
+    return { holds, finders: regexes.map(({ find }) => find) };
   }
   const negated = operator === "not_equals";
   const tests = wanted.map((value) => testFor(field, negated ? "equals" : operator, value));

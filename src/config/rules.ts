@@ -6,14 +6,8 @@ import { nearest } from "../nearest.js";
 import { DEFAULT_REPLACEMENT } from "../policy/redact.js";
 import type { Facts, HookName, RateLimit, Rule, ToolName } from "../policy/rules.js";
 import { PARAMETERS } from "../tools/definitions.js";
-import {
-  type CompiledCondition,
-  type Condition,
-  compileCondition,
-  compileRe2,
-  parameterOf,
-  readConditions,
-} from "./conditions.js";
+import { type CompiledCondition, type Condition, compileCondition, parameterOf, readConditions } from "./conditions.js";
+import { compilePattern } from "./patterns.js";
 import type { Path, Problem } from "./problems.js";
 import { OTHER_HOOKS, ruleSchema } from "./schema.js";
 
@@ -54,7 +48,7 @@ function mayName(condition: Condition, tool: ToolName): boolean {
 function isMeantForUs(name: string): boolean {
   if (name.split(/[\s,|]+/).some((word) => nearest(word, TOOLS, 2))) return true;
   try {
-    return TOOLS.some((tool) => compileRe2(name).matches(tool));
+    return TOOLS.some(compilePattern(`^(?:${name})$`).test);
   } catch {
     return false;
   }

@@ -13,6 +13,7 @@ export function parseYaml(source: string, file: string): unknown {
     new ConfigError(`${file}, line ${lineAt(offset)}: ${message}`);
 
   const [error] = document.errors;
+  if (error?.code === "MULTIPLE_DOCS") throw fault(error.pos[0], "the file must be one YAML document; remove this ---");
   // The parser's own pretty errors quote the line, which may hold a key.
   if (error)
     throw fault(
@@ -20,6 +21,10 @@ export function parseYaml(source: string, file: string): unknown {
       `this is not valid YAML: ${error.message}.${error.code === "BAD_ALIAS" ? ` ${STAR_HINT}` : ""}`,
     );
   visit(document, {
+    Scalar(_key, { value, range }) {
+      // A pattern with a misread letter would silently never match.
+      if (String(value).includes("\ufffd")) throw fault(range?.[0], "the file's encoding is unknown; save it as UTF-8");
+    },
     Alias(_key, alias) {
       if (!alias.resolve(document))
         throw fault(alias.range?.[0], `*${alias.source} is read as a YAML alias. ${STAR_HINT}`);

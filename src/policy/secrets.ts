@@ -68,7 +68,9 @@ export class Secrets {
   occurIn(text: string): boolean {
     if (this.#skeletons.length === 0) return false;
     const once = percentDecode(text);
-    const spellings = new Set([text, once, percentDecode(percentDecode(once))]);
+    // In a URL's path a backslash becomes a slash.
+    const escapes = once.replace(/[/%](?=u[\da-f]{4}|x[\da-f]{2})/gi, "\\");
+    const spellings = new Set([text, once, escapes, percentDecode(percentDecode(once))]);
     return [...spellings]
       .flatMap(viewsOf)
       .map((view) => skeletonOf(view.text))

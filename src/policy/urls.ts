@@ -14,6 +14,14 @@ export function withoutFragment(url: URL): string {
 
 /** The path and query as a server would route them, so that `/%61dmin` and `//admin` are both `/admin`. */
 function routeOf(url: URL): string {
+  if (last.href !== url.href) last = { href: url.href, route: decodeRoute(url) };
+  return last.route;
+}
+
+/** Every rule of a decision asks about the same URL. */
+let last = { href: "", route: "" };
+
+function decodeRoute(url: URL): string {
   const segments: string[] = [];
   for (const segment of percentDecode(url.pathname)
     .split(/[/\\]+/)

@@ -15,11 +15,24 @@ const GAP = String.raw`(?! [^\s<])(?:\s|(?=<[a-z/!])${TAG}){1,256}`;
 const ENTITY = String.raw`&(?:#x?[\da-f]{1,8};?|[a-z][a-z\d]{1,31};)`;
 const ESCAPE = String.raw`\\u[\da-f]{4}|\\x[\da-f]{2}|\\[!-/:-@[-\x60{-~n]|%[0-7][\da-f]|(?:%[89a-f][\da-f]){2,96}`;
 const INVISIBLE = String.raw`[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]`;
-const LINK_TARGET = String.raw`\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*){0,8}\)`;
-const MARKER = String.raw`${LINK_TARGET}|[*\x60~^[\]]|(?<![a-z\d_])_{1,3}|(?<!_)_{1,3}(?![a-z\d_])`;
+const SUBSCRIPT_DIGIT = "[₀-₉]";
+const LINK_TARGET = String.raw`\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*){0,8}(?: "[^"\n]{0,256}")?\)`;
+const FOOTNOTE = String.raw`\[\^[\w-]{1,32}\]`;
+const LINE_MARKER = String.raw`\\(?=\n)|>(?<=\n[ >]{0,32}>) ?`;
+const EMPHASIS = String.raw`[*\x60~^[\]]`;
+const UNDERSCORES = String.raw`(?<![a-z\d_])_{1,3}|(?<!_)_{1,3}(?![a-z\d_])`;
+const SEAM = String.raw`(?<=[)*\x60]) [[*\x60]| ~(?=~)|~~ `;
 
-const HTML_MARKUP = new RegExp([INVISIBLE, GAP, ENTITY, ESCAPE].join("|"), "gi");
-const ALL_MARKUP = new RegExp([HTML_MARKUP.source, MARKER].join("|"), "gi");
+const ESCAPES = new RegExp([INVISIBLE, ENTITY, ESCAPE].join("|"), "gi");
+const HTML_MARKUP = new RegExp([ESCAPES.source, GAP].join("|"), "gi");
+const MARKDOWN = new RegExp(
+  [HTML_MARKUP.source, SUBSCRIPT_DIGIT, LINK_TARGET, FOOTNOTE, LINE_MARKER, EMPHASIS].join("|"),
+  "gi",
+);
+// These are read both ways. An underscore may be emphasis or part of a name, and a space between two pieces of markup
+// may be the page's or one that keeps touching elements apart in Markdown.
+const DOUBTFUL = new RegExp([SEAM, UNDERSCORES].join("|"), "i");
+const ALL_MARKUP = new RegExp([DOUBTFUL.source, MARKDOWN.source].join("|"), "gi");
 const ONLY_INVISIBLE = new RegExp(`^${INVISIBLE}$`);
 const ANY_TAG = new RegExp(TAG, "g");
 const BREAKING_TAG = /<\/?(?:p|div|br|hr|li|[uod]l|d[dt]|t[dhr]|table|h[1-6]|pre|section|article|blockquote|title)\b/i;
@@ -36,7 +49,13 @@ function meaningOf(token: string): string {
     case "\\":
       if (token.length > 2) return String.fromCharCode(Number.parseInt(token.slice(2), 16));
       return token === "\\n" ? " " : token.slice(1);
+    case "]":
+    case ">":
+    case "~":
+      return "";
     default:
+      if (/^ [[*`~]$/.test(token)) return "";
+      if (token >= "₀" && token <= "₉") return token.normalize("NFKC");
       return BREAKING_TAG.test(token) || /\s/.test(token.replace(ANY_TAG, "")) ? " " : "";
   }
 }
@@ -91,12 +110,14 @@ function project(source: string, markup: RegExp): View {
   };
 }
 
-/** The text as written, without HTML and escapes, and without Markdown too. A pattern is tried on each. */
+/**
+ * The text as written, without escapes (for what stands inside a tag), without HTML, and without Markdown too.
+ * A pattern is tried on each.
+ */
 export function viewsOf(source: string): View[] {
-  const views = [
-    { text: source, toSource: (span: Span) => span },
-    project(source, HTML_MARKUP),
-    project(source, ALL_MARKUP),
-  ];
+  const markups = [HTML_MARKUP, MARKDOWN];
+  if (/<[a-z/!]/i.test(source)) markups.unshift(ESCAPES);
+  if (DOUBTFUL.test(source)) markups.push(ALL_MARKUP);
+  const views = [{ text: source, toSource: (span: Span) => span }, ...markups.map((markup) => project(source, markup))];
   return views.filter((view, index) => view.text !== views[index - 1]?.text);
 }

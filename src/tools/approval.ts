@@ -3,7 +3,7 @@ import type { HookName, Rule } from "../policy/rules.js";
 import type { Call } from "./call.js";
 import type { HookCall } from "./hooks.js";
 
-const DEFAULT_TIMEOUT_MS = 5 * 60_000;
+export const APPROVAL_TIMEOUT_MS = 5 * 60_000;
 
 export interface ApprovalRequest extends HookCall {
   /** PRE_TOOL_CALL asks whether to send; POST_TOOL_RESPONSE asks whether to show what came back. */
@@ -30,7 +30,7 @@ export async function seekApproval(call: Call, rule: Rule, context: HookCall): P
   const request = { ...context, hook: rule.hook, rule: rule.name, reason: rule.reason };
   const timedOut = new Error("No answer came in time.");
   try {
-    const limitMs = rule.approvalTimeoutMs ?? DEFAULT_TIMEOUT_MS;
+    const limitMs = rule.approvalTimeoutMs ?? APPROVAL_TIMEOUT_MS;
     const answer = await call.deadline.paused(() =>
       withinTime(
         limitMs,

@@ -6,7 +6,7 @@ import type { AuditRecord, Outcome } from "../store/store.js";
 import { clip, oneLine } from "../text.js";
 import { readFetchArguments, readSearchArguments } from "./arguments.js";
 import { type Call, storeFailure } from "./call.js";
-import { recordable } from "./record.js";
+import { recordable, recordableHops } from "./record.js";
 import type { Answer, FetchData, SearchData, ToolResult } from "./results.js";
 
 const MAX_MESSAGE_CHARS = 2_000;
@@ -52,7 +52,7 @@ function outcomeOf(call: Call, intent: AuditRecord, ending: Ending, secrets: Sec
   const record: AuditRecord = {
     ...intent,
     verdict: error ? (error.rule ? "blocked" : "failed") : "allowed",
-    hops: call.hops.map((hop) => ({ ...hop, url: secrets.scrub(hop.url) })),
+    hops: recordableHops(call.hops, secrets),
     decisions: call.decisions,
     code: error?.code,
     rule: error?.rule,

@@ -1,9 +1,12 @@
 import type { Secrets } from "../policy/secrets.js";
+import type { Hop } from "../store/store.js";
 import { clip } from "../text.js";
 
 const MAX_TEXT_CHARS = 20_000;
 const MAX_ENTRIES = 32;
 const MAX_DEPTH = 3;
+const WHOLE_HOPS = 24;
+const LATER_HOP_CHARS = 300;
 
 /** Arguments as the audit log can hold them, however malformed: JSON, bounded, and free of secrets. */
 export function recordable(value: unknown, secrets: Secrets, depth = 0): unknown {
@@ -21,6 +24,14 @@ export function recordable(value: unknown, secrets: Secrets, depth = 0): unknown
   } catch {
     return "[unreadable]";
   }
+}
+
+/** A rendered page adds hundreds of hops whose URLs it chooses, so the later ones are cut short. */
+export function recordableHops(hops: readonly Hop[], secrets: Secrets): Hop[] {
+  return hops.map((hop, index) => {
+    const url = secrets.scrub(hop.url);
+    return { ...hop, url: index < WHOLE_HOPS ? url : clip(url, LATER_HOP_CHARS) };
+  });
 }
 
 /** A password typed into a URL is not one of ours, and still has no place in a log. */
