@@ -347,8 +347,39 @@ describe("robots.txt", () => {
     expect(requests).toHaveLength(1);
   });
 
+  const obedient = { web: { fetch: { respect_robots: true } } };
+
+  test("is found behind a redirect, read with a BOM and CRLF, and applies to every hop", async () => {
+    const { session, requests } = await setup({
+      routes: {
+        "site.test/robots.txt": redirect("/rules"),
+        "/rules": plain("\ufeffUSER-AGENT: *\r\nDisallow: /*.csv$\r\n"),
+        "docs.test/": redirect("http://site.test/log.csv"),
+      },
+      config: obedient,
+    });
+    expect((await session.fetch({ url: "http://docs.test/" })).error.rule).toBe("web.fetch.respect_robots");
+    expect(requests.at(-1).url).toBe("http://site.test/rules");
+  });
+
+  test("cannot lead to a private address", async () => {
+    const { session, dials } = await setup({
+      routes: { "/robots.txt": redirect("http://10.0.0.1/") },
+      config: obedient,
+    });
+    expect((await session.fetch({ url: "http://site.test/" })).error.code).toBe("address_blocked");
+    expect(dials).toEqual([`${PUBLIC_ADDRESS}:80`]);
+  });
+
+  test("that would take very long to match is taken to forbid the page", async () => {
+    const rules = `User-agent: *\n${`Disallow: /${"*a".repeat(200)}b\n`.repeat(1200)}`;
+    const { session } = await setup({ routes: { "/robots.txt": plain(rules), "*": plain("ok") }, config: obedient });
+    const { error } = await session.fetch({ url: `http://site.test/${"a".repeat(15_000)}` });
+    expect(error.rule).toBe("web.fetch.respect_robots");
+  });
+
   test("is read once and obeyed when the operator asks", async () => {
-    const { session, requests } = await setup({ routes, config: { web: { fetch: { respect_robots: true } } } });
+    const { session, requests } = await setup({ routes, config: obedient });
     expect((await session.fetch({ url: "http://site.test/private/a" })).error.rule).toBe("web.fetch.respect_robots");
     expect((await session.fetch({ url: "http://site.test/open" })).ok).toBe(true);
     expect(requests.map(({ url }) => url)).toEqual(["http://site.test/robots.txt", "http://site.test/open"]);

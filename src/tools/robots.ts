@@ -1,4 +1,5 @@
-import { ToolError } from "../errors.js";
+import { runInNewContext } from "node:vm";
+import { codeOf, ToolError } from "../errors.js";
 import { readBody } from "../net/body.js";
 import { type AdmittedHop, admitHop } from "./admit.js";
 import type { Call } from "./call.js";
@@ -8,6 +9,7 @@ import { locationOf, nextUrl } from "./redirects.js";
 // The limits are RFC 9309's.
 const MAX_BYTES = 512 * 1024;
 const MAX_REDIRECTS = 5;
+const MAX_MATCH_MS = 1000;
 const RULE = "web.fetch.respect_robots";
 
 type RobotsParser = (url: string, text: string) => { isDisallowed(url: string, agent: string): boolean | undefined };
@@ -36,17 +38,29 @@ async function downloadRobots(call: Call, page: AdmittedHop): Promise<string> {
   return "";
 }
 
+/** Wildcards cost the parser the file's length times the URL's, and a site can choose both, so matching is timed. */
+async function forbids(text: string, url: URL, userAgent: string): Promise<boolean> {
+  const parse = (await import("robots-parser")).default as unknown as RobotsParser;
+  const robots = parse(`${url.origin}/robots.txt`, text);
+  const match = (): boolean => robots.isDisallowed(url.href, userAgent) === true;
+  try {
+    return runInNewContext("match()", { match }, { timeout: MAX_MATCH_MS }) as boolean;
+  } catch (error) {
+    if (codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT") return true;
+    throw error;
+  }
+}
+
 export async function obeyRobots(call: Call, page: AdmittedHop): Promise<void> {
   const { robotsFiles, settings } = call.gateway;
-  const { origin, href, host, pathname } = page.url;
+  const { origin, host, pathname } = page.url;
   if (pathname === "/robots.txt") return;
   let text = robotsFiles.get(call.sessionId, origin);
   if (text === undefined) {
     text = await downloadRobots(call, page);
     robotsFiles.set(call.sessionId, [origin], text, 2 * text.length);
   }
-  const parse = (await import("robots-parser")).default as unknown as RobotsParser;
-  if (!parse(`${origin}/robots.txt`, text).isDisallowed(href, settings.fetch.userAgent)) return;
+  if (!(await forbids(text, page.url, settings.fetch.userAgent))) return;
   page.record.refusedBy = RULE;
   throw call.refusal("policy_blocked", RULE, `the robots.txt of ${host} forbids this page`, "Use another source.");
 }
