@@ -16,7 +16,9 @@ export async function extract(bytes: Uint8Array | string, options: ExtractOption
   if (sniff(body, checked).kind !== "pdf") return publicFields(await readDocument(body, checked));
   // PDF.js patches globals and can run for long, so it never loads in the caller's thread.
   pdfReader ??= import("./pool.js").then(({ createExtractor }) => createExtractor());
-  return publicFields(await (await pdfReader).read(body, checked, new AbortController().signal));
+  return publicFields(
+    await (await pdfReader).read(body, { ...checked, skipLinks: true }, new AbortController().signal),
+  );
 }
 
 function bodyOf(input: unknown): Uint8Array {

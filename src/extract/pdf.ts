@@ -28,7 +28,7 @@ export async function readPdf(bytes: Uint8Array, options: ReadOptions): Promise<
     lacksCharacterMap = true;
   });
   try {
-    const { lines, links, damaged } = await readPages(pdf);
+    const { lines, links, damaged } = await readPages(pdf, options);
     if (damaged.length === lines.length) throw damagedError();
     const pages = layOut(lines);
     const markdown = options.format !== "text";
@@ -75,7 +75,10 @@ function damagedError(cause?: unknown): ToolError {
   return new ToolError("unsupported_content", message, { cause });
 }
 
-async function readPages(pdf: Pdf): Promise<{ lines: Line[][]; links: string[]; damaged: number[] }> {
+async function readPages(
+  pdf: Pdf,
+  { skipLinks }: ReadOptions,
+): Promise<{ lines: Line[][]; links: string[]; damaged: number[] }> {
   const lines: Line[][] = [];
   const links: string[] = [];
   const damaged: number[] = [];
@@ -84,7 +87,8 @@ async function readPages(pdf: Pdf): Promise<{ lines: Line[][]; links: string[]; 
     try {
       const page = await pdf.getPage(number);
       const pageLines = linesOf(await page.getTextContent());
-      for (const { url } of await page.getAnnotations().catch(() => [])) if (url) links.push(url);
+      const annotations = skipLinks ? [] : await page.getAnnotations().catch(() => []);
+      for (const { url } of annotations) if (url) links.push(url);
       page.cleanup();
       for (const { text } of pageLines) chars += text.length;
       lines.push(pageLines);

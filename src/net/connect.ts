@@ -80,7 +80,7 @@ export async function reachProxy(proxy: URL, network: Network, signal: AbortSign
   try {
     return await secure(await openSocket(bareHost(proxy), portOf(proxy), signal), proxy, ["http/1.1"], network, signal);
   } catch (cause) {
-    const message = `The proxy could not be reached (${codeOf(cause) ?? messageOf(cause)}). The operator should check it.`;
+    const message = `The proxy could not be reached (${codeOf(cause) ?? messageOf(cause)}). The operator should check web.fetch.proxy, HTTPS_PROXY or HTTP_PROXY.`;
     throw new ToolError("network_error", message, { retryable: true, cause });
   }
 }

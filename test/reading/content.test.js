@@ -58,6 +58,19 @@ test("a PDF without text says so, with one next step", async () => {
   expect(text.match(/Look for a text version/g)).toHaveLength(1);
 });
 
+test("a PDF's links count as known URLs", async () => {
+  const link = "/Annots [<< /Subtype /Link /Rect [0 0 9 9] /A << /S /URI /URI (http://docs.test/next) >> >>]";
+  const { session } = await setup({
+    routes: { "/": send(makePdf([["See here."]], { page: link })), "/next": article("Next") },
+    config: { web: { fetch: { known_urls_only: true } } },
+    searchProvider: { search: () => [{ title: "Log", url: "http://site.test/", snippet: "" }] },
+  });
+  await session.search({ query: "log" });
+  expect((await session.fetch({ url: "http://docs.test/next" })).ok).toBe(false);
+  await session.fetch({ url: "http://site.test/" });
+  expect((await session.fetch({ url: "http://docs.test/next" })).ok).toBe(true);
+});
+
 test("a PDF that was cut off is not passed off as whole", async () => {
   const pdf = makePdf([["One."], ["Two."]]);
   const { session } = await setup({
