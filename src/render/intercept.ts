@@ -27,8 +27,17 @@ export type Answerer = (request: PageRequest) => Promise<Reply | undefined>;
 const WANTED_TYPES = ["Document", "Stylesheet", "Script", "XHR", "Fetch", "Preflight", "Other"];
 const CONNECTION_HEADER =
   /^(?::.*|host|connection|keep-alive|upgrade|te|trailer|expect|proxy-.*|transfer-encoding|content-(?:length|encoding|disposition))$/;
+const POLICY_HEADER = "content-security-policy";
+
 /** A document under this policy opens no window or dialog, starts no download and loads no plugin. */
-const SANDBOX = { name: "content-security-policy", value: "sandbox allow-scripts allow-same-origin allow-forms" };
+function sandboxFor({ headers }: Reply): { name: string; value: string } {
+  // One that gives up its origin gets no navigation events, so nothing could keep its scripts on the web.
+  const policies = String(headers[POLICY_HEADER] ?? "").split(/[;,]/);
+  const isOpaque = policies.some(
+    (one) => /^\s*sandbox\b/i.test(one) && !/[ \t]allow-same-origin(?:[ \t]|$)/i.test(one),
+  );
+  return { name: POLICY_HEADER, value: isOpaque ? "sandbox" : "sandbox allow-scripts allow-same-origin allow-forms" };
+}
 
 function isWanted(type: string, headers: PageRequest["headers"]): boolean {
   const isIcon = type === "Other" && headers.accept?.startsWith("image/");
@@ -71,7 +80,7 @@ export async function intercept(browser: Browser, topFrameId: string, answer: An
           responseCode: reply.status,
           // Chromium refuses a status that it has no phrase for.
           responsePhrase: "-",
-          responseHeaders: [...headerList(reply), ...(resourceType === "Document" ? [SANDBOX] : [])],
+          responseHeaders: [...headerList(reply), ...(resourceType === "Document" ? [sandboxFor(reply)] : [])],
           body: reply.body?.toString("base64") ?? "",
         });
       }

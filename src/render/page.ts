@@ -16,6 +16,11 @@ const VIEWPORT = { width: 1280, height: 4000 };
 /** The browser's flags are what stops these. Without the names, a page falls back to plain requests at once. */
 const REMOVE_TRANSPORTS = `for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTransport"]) delete globalThis[name];`;
 
+/** Chromium hands a `mailto:` or the like to another program unasked. The sandbox stops that only in frames. */
+const STAY_ON_THE_WEB = `if (window === top) navigation.addEventListener("navigate", (event) => {
+  if (!/^https?:/.test(event.destination.url)) event.preventDefault();
+});`;
+
 const UNSETTLED: FetchWarning = { code: "truncated", message: "The page was still loading when it was read." };
 const TOO_LARGE: FetchWarning = {
   code: "truncated",
@@ -62,6 +67,11 @@ async function show(call: Call, browser: Browser, traffic: Traffic): ReturnType<
   page.on("crash", () => traffic.end(browserFailure()));
   const session = await context.newCDPSession(page);
   const frameId = await frameIdOf(session);
+  await session.send("Page.enable");
+  await session.send("Page.addScriptToEvaluateOnNewDocument", {
+    source: STAY_ON_THE_WEB,
+    worldName: "guard",
+  });
   await intercept(browser, frameId, (request) => traffic.answer(request));
   const { errorText } = await session.send("Page.navigate", { url: traffic.entry });
   if (errorText) throw browserFailure(errorText);

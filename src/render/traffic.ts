@@ -175,6 +175,7 @@ export class Traffic {
     // These tell a browser to stay where it is.
     if (status === 204 || status === 205) return void discardBody(response);
     const received = status < 300 ? await receive(this.#call, response, url) : undefined;
+    this.signal.throwIfAborted();
     if (received?.isHtml) {
       this.#bytesLeft -= received.bytes.length;
       this.#refusedMove = undefined;

@@ -12,14 +12,12 @@ if (!process.env.SEALED_NET) throw new Error("These tests start Chromium. Run th
 
 export const CHROMIUM = await locateBrowser("auto");
 
-/** An article whose script may `say` things into it. */
+/** An article whose script may `say` things into it. It is marked busy until the script ends, however slow the machine. */
 export function app(script, html = "") {
   const say = `const say = (text) => document.querySelector("#said").append(Object.assign(document.createElement("p"), { textContent: text }));`;
   const attempt = `const attempt = (name, ...args) => fetch(...args).then((answer) => answer.text()).then((text) => say(name + " gave " + text), () => say(name + " failed"));`;
-  return article(
-    "Drip lines",
-    `<div id="said"></div>${html}<script>${say}${attempt}(async () => {${script}})()</script>`,
-  );
+  const run = `(async () => {${script}})().finally(() => { document.getElementById("said").ariaBusy = null })`;
+  return article("Drip lines", `<div id="said" aria-busy="true"></div>${html}<script>${say}${attempt}${run}</script>`);
 }
 
 /** `setup` with a browser. `fetch`, `domains` and `policy` are sections of the config. */
@@ -55,7 +53,7 @@ export async function startCanary() {
   };
 }
 
-/** A program that starts Chromium without the flags that match `drop`, and notes each browser's process id and arguments. */
+/** A program that starts Chromium without the flags that match `drop`, and notes each browser's process id and environment. */
 export function wrappedChromium({ drop = "" } = {}) {
   const folder = scratchFolder();
   const path = join(folder, "chromium");
@@ -64,21 +62,23 @@ export function wrappedChromium({ drop = "" } = {}) {
     `#!/bin/sh
 for flag; do shift; case "$flag" in ${drop || "''"}) ;; *) set -- "$@" "$flag";; esac; done
 echo $$ >> '${folder}/pids'; env > '${folder}/env'
-exec '${CHROMIUM}' "$@"
+XDG_CONFIG_HOME='${folder}' exec '${CHROMIUM}' "$@"
 `,
     { mode: 0o755 },
   );
   writeFileSync(join(folder, "pids"), "");
   const started = () => readFileSync(join(folder, "pids"), "utf8").split("\n").filter(Boolean).map(Number);
-  /** The live processes of those browsers. Each browser leads a process group. */
+  /** The live processes of those browsers. Each leads a process group, which its crash handler leaves. */
   const processes = () =>
     readdirSync("/proc").flatMap((pid) => {
       try {
         const [state, , group] = readFileSync(`/proc/${pid}/stat`, "utf8")
           .replace(/^.*\) /s, "")
           .split(" ");
-        const isOurs = /^\d+$/.test(pid) && state !== "Z" && started().includes(Number(group));
-        return isOurs ? [{ pid: Number(pid), command: readFileSync(`/proc/${pid}/cmdline`, "utf8") }] : [];
+        const command = readFileSync(`/proc/${pid}/cmdline`, "utf8");
+        const isHandler = command.includes("crashpad_handler") && command.includes(folder);
+        const isOurs = state !== "Z" && (started().includes(Number(group)) || isHandler);
+        return isOurs ? [{ pid: Number(pid), command }] : [];
       } catch {
         return [];
       }

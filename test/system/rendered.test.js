@@ -113,29 +113,55 @@ describe("the browser has no network", () => {
     await expect.poll(canary.seen, { timeout: 30_000 }).toEqual(["dns", "tcp", "udp"]);
   });
 
-  test("a page opens no window, file, download or other program", async () => {
+  test("a page opens no window, file or download", async () => {
     const folder = scratchFolder();
     writeFileSync(join(folder, "note.html"), article("Private note"));
-    for (const name of ["xdg-open", "xdg-email"])
-      writeFileSync(join(folder, name), `#!/bin/sh\ntouch '${folder}/ran'\n`, { mode: 0o755 });
-    vi.stubEnv("PATH", `${folder}:${process.env.PATH}`);
-    onTestFinished(() => vi.unstubAllEnvs());
     const file = `file://${folder}/note.html`;
-    const { render, sent, web } = await setupRendering({
+    const { render, sent } = await setupRendering({
       routes: {
         "/": app(
           `say("Window: " + open("/popup")); alert("hello"); await attempt("file", "${file}"); await attempt("hop", "/to-file");
-          document.querySelector("[download]").click(); await attempt("pause", "/pause"); location = "mailto:a@site.test";`,
+          document.querySelector("[download]").click();`,
           `<iframe src="${file}"></iframe><iframe src="/to-file"></iframe><a download href="/saved">Save</a>`,
         ),
         "/to-file": redirect(file),
       },
     });
     const { text } = await render("https://site.test/");
-    await web.close();
     expect(text).toMatch(/Window: null.*file failed.*hop failed/s);
     expect(text).not.toContain("Private note");
     expect(sent().filter((line) => /popup|saved/.test(line))).toEqual([]);
+  });
+
+  const MAIL = "mailto:a@site.test";
+  const LINK = `<a id="mail" href="${MAIL}">Write</a>`;
+  test.each([
+    ["a script", app(`Event.prototype.preventDefault = () => {}; location = "${MAIL}"`)],
+    ["a link", app("mail.click()", LINK)],
+    ["a form", app("document.forms[0].submit()", `<form action="${MAIL}"></form>`)],
+    ["a refresh", send(article("Drip lines"), { refresh: `0; url=${MAIL}` })],
+    ["a frame", app(`frames[1].eval('top.location = "${MAIL}"')`, `<iframe src="${MAIL}"></iframe><iframe></iframe>`)],
+    [
+      "a rewritten document",
+      app(`setTimeout(() => { document.open(); document.write('${LINK}'); document.close(); mail.click() })`),
+    ],
+    [
+      "a blank document",
+      app(`location = URL.createObjectURL(new Blob(['${LINK}<img src onerror=mail.click()>'], { type: "text/html" }))`),
+    ],
+    [
+      "a document with no origin",
+      send(app(`location = "${MAIL}"`), { "content-security-policy": "sandbox allow-scripts" }),
+    ],
+  ])("a page starts no other program by %s", async (_name, page) => {
+    const folder = scratchFolder();
+    for (const name of ["xdg-open", "xdg-email"])
+      writeFileSync(join(folder, name), `#!/bin/sh\ntouch '${folder}/ran'\n`, { mode: 0o755 });
+    vi.stubEnv("PATH", `${folder}:${process.env.PATH}`);
+    onTestFinished(() => vi.unstubAllEnvs());
+    const { render, web } = await setupRendering({ routes: { "/": page } });
+    expect((await render("https://site.test/")).ok).toBe(true);
+    await web.close();
     expect(existsSync(join(folder, "ran"))).toBe(false);
   });
 });
