@@ -62,16 +62,21 @@ export async function startPostgres({ parent = tmpdir(), settings = {} } = {}) {
   let databases = 0;
   const isRunning = () => server.exitCode === null && server.signalCode === null;
 
+  /** Whether the server came to take connections, rather than ending. */
+  async function comesUp() {
+    for (const giveUpAt = Date.now() + START_WAIT_MS; isRunning() && Date.now() < giveUpAt; await sleep(50)) {
+      if (await query(url, "SELECT 1").catch(() => false)) return true;
+    }
+    return false;
+  }
+
   async function start() {
     let log = "";
     server = spawn(...command("postgres", ["-D", "data", ...flags.map(([name, value]) => `--${name}=${value}`)]));
     server.stderr.on("data", (text) => {
       log = (log + text).slice(-4000);
     });
-    for (const giveUpAt = Date.now() + START_WAIT_MS; isRunning() && Date.now() < giveUpAt; await sleep(50)) {
-      if (await query(url, "SELECT 1").catch(() => false)) return;
-    }
-    throw new Error(`PostgreSQL did not start:\n${log}`);
+    if (!(await comesUp())) throw new Error(`PostgreSQL did not start:\n${log}`);
   }
 
   function signalFrozen(signal) {
@@ -107,7 +112,10 @@ export async function startPostgres({ parent = tmpdir(), settings = {} } = {}) {
     url,
     start,
     stop,
-    isRunning,
+    /** Starts the server again if it has given up, as it may on a full disk. */
+    async revive() {
+      if (!(await comesUp())) await start();
+    },
     thaw,
     /** Suspends every process of the cluster. Its connections stay open, and nothing answers. */
     async freeze() {

@@ -1,0 +1,143 @@
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import Database from "libsql";
+import { kill, startCommand } from "./replica.js";
+import { chance, TURNS } from "./trial.js";
+
+const BOTH = ["sqlite", "postgres"];
+
+/** One replica is killed and started again, while another on the same store must not notice. */
+async function killed(trial, times) {
+  const survivor = await trial.startReplica();
+  for (let kills = 0, round = 0; kills < times; round++) {
+    if (round > 3 * times) throw new Error("The kills cut no call off.");
+    const victim = await trial.startReplica();
+    const stop = trial.startLoad([victim, victim, victim, survivor]);
+    await trial.untilCalls(20, "ok", victim);
+    await sleep(50 * chance(`kill ${round}`));
+    await victim.kill();
+    await trial.untilCalls(4, "ok", survivor);
+    await stop();
+    if (trial.calls.some(({ replica, outcome }) => replica === victim && outcome === "cut")) kills++;
+  }
+}
+
+/** `cause` returns how to mend the fault. While it lasts, a total outage must let no call through. */
+function outage(cause, { isTotal = true } = {}) {
+  return async (trial, times) => {
+    const replicas = await Promise.all([trial.startReplica(), trial.startReplica()]);
+    const working = (count) => Promise.all(replicas.map((replica) => trial.untilCalls(count, "ok", replica)));
+    trial.startLoad(replicas);
+    for (let round = 0; round < times; round++) {
+      await working(50);
+      await trial.tolerating("store_failed", async () => {
+        const mend = await cause(trial);
+        const from = trial.calls.length;
+        const probes = replicas.map((replica) => trial.call(replica, `probe${round}`, "www"));
+        await Promise.all([...probes, trial.untilCalls(isTotal ? 2 : 50, "store_failed")]);
+        for (const call of trial.calls.slice(from)) call.inOutage = isTotal && call.outcome !== undefined;
+        await mend();
+        const mendedAt = performance.now();
+        await working(1);
+        trial.recoveries.push(performance.now() - mendedAt);
+      });
+    }
+    await working(50);
+  };
+}
+
+const stopped =
+  (mode) =>
+  async ({ place: { cluster } }) => {
+    await cluster.stop(mode);
+    return cluster.start;
+  };
+
+async function hung({ place: { cluster } }) {
+  await cluster.freeze();
+  return cluster.thaw;
+}
+
+/** SQLite has no server to stop. What comes nearest is another program that keeps the write lock. */
+async function locked(trial) {
+  const database = new Database(trial.place.location);
+  await trial.until("the write lock", () => {
+    try {
+      database.exec("BEGIN IMMEDIATE");
+    } catch (error) {
+      if (!error.code.startsWith("SQLITE_BUSY")) throw error;
+    }
+    return database.inTransaction;
+  });
+  return () => {
+    database.exec("ROLLBACK");
+    database.close();
+  };
+}
+
+async function diskFull({ place }) {
+  place.fill();
+  return async () => {
+    place.free();
+    await place.cluster?.revive();
+  };
+}
+
+async function workersEnded(trial, times) {
+  const replica = await trial.startReplica(["--import", new URL("end-workers.js", import.meta.url).href]);
+  const lost = () => trial.calls.filter(({ outcome }) => outcome === "unsupported_content").length;
+  trial.startLoad([replica]);
+  await trial.untilCalls(20, "ok");
+  for (let round = 0; round < times; round++) {
+    await trial.tolerating("unsupported_content", async () => {
+      const before = lost();
+      await trial.until("a worker to die while it reads", async () => {
+        replica.child.kill("SIGUSR2");
+        await sleep(100);
+        return lost() > before;
+      });
+      await trial.untilCalls(10, "ok");
+    });
+  }
+  await trial.untilCalls(20, "ok");
+}
+
+/** Both replicas also compete for one session's turns, and `audit --follow` has to see every call once. */
+async function raced(trial, times) {
+  const replicas = await Promise.all([trial.startReplica(), trial.startReplica()]);
+  const follower = startCommand(["audit", "--follow", "--json", "--config", trial.place.configFile]);
+  const followed = [];
+  createInterface(follower.stdout).on("line", (line) => followed.push(JSON.parse(line).arguments.url ?? []));
+  try {
+    for (let round = 0; round < times; round++) {
+      const stop = trial.startLoad(replicas);
+      await trial.untilCalls(100, "ok");
+      await stop();
+      await trial.tolerating("rate_limited", async () => {
+        const rush = (_, index) => trial.call(replicas[index % 2], `rush${round}`, "docs", "limited");
+        const calls = await Promise.all(Array.from({ length: 3 * TURNS }, rush));
+        const sent = calls.filter(({ url }) => trial.sent.has(url)).length;
+        if (sent !== TURNS) trial.violations.push(`a limit of ${TURNS} let ${sent} calls through`);
+      });
+    }
+    const last = await trial.call(replicas[0], "last", "www");
+    await trial.until("the follower", () => followed.includes(last.url));
+    const urls = followed.flat();
+    if (urls.length !== trial.calls.length || new Set(urls).size !== urls.length)
+      trial.violations.push(`the follower printed ${urls.length} records for ${trial.calls.length} calls`);
+  } finally {
+    await kill(follower);
+  }
+}
+
+export const SCENARIOS = [
+  { name: "kill", stores: BOTH, times: 50, run: killed },
+  { name: "stop", stores: ["postgres"], times: 3, run: outage(stopped("fast")) },
+  { name: "crash", stores: ["postgres"], times: 3, run: outage(stopped("immediate")) },
+  { name: "hang", stores: ["postgres"], times: 1, run: outage(hung) },
+  { name: "lock", stores: ["sqlite"], times: 1, run: outage(locked) },
+  { name: "disk", stores: BOTH, times: 3, smallDisk: true, run: outage(diskFull, { isTotal: false }) },
+  // Only a long page is read on a worker thread.
+  { name: "worker", stores: BOTH, times: 5, paragraphs: 1000, run: workersEnded },
+  { name: "race", stores: BOTH, times: 10, run: raced },
+];
