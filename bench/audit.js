@@ -23,6 +23,8 @@ const { values } = parseArgs({ options });
 const total = Number(values.records);
 const kinds = ["sqlite", "postgres"].filter((kind) => (values.store ?? kind) === kind);
 if (kinds.length === 0 || !(total >= 100)) throw new Error("--store is sqlite or postgres; --records is 100 or more.");
+// Exit handlers end the command and the database.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));
 
 const url = "https://docs.example.org/guides/irrigation/drip-lines?section=filters";
 const RECORD = {

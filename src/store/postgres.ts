@@ -114,7 +114,7 @@ class PostgresStore implements Store {
     const remove = `DELETE FROM triggerfish_web.${table} WHERE ctid = ANY (ARRAY(
       SELECT ctid FROM triggerfish_web.${table} WHERE ${test} LIMIT ${PRUNE_BATCH} FOR UPDATE SKIP LOCKED))`;
     let removed = 0;
-    for (let batch = PRUNE_BATCH; batch > 0; removed += batch)
+    for (let batch = PRUNE_BATCH; batch === PRUNE_BATCH; removed += batch)
       batch = (await this.#query(remove, values, SLOW_WAIT_MS)).rowCount ?? 0;
     return removed;
   }
