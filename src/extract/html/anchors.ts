@@ -1,4 +1,4 @@
-import { attribute, hasText, isHeading, type Node, setAttribute, textOf } from "./tree.js";
+import { attribute, find, isHeading, type Node, setAttribute, textLength, textOf } from "./tree.js";
 
 /** An attribute of our own: the ids of removed elements that now lead to this one, joined by newlines. */
 export const INHERITED_IDS = "#ids";
@@ -22,12 +22,23 @@ export function collectAnchors(element: Node, ids: string[]): string[] {
   return ids;
 }
 
-/** A "¶" or "#" that links to the heading it stands in or beside. */
-export function isPermalink(link: Node, previous: Node | undefined): boolean {
-  const parent = link.parent;
-  const isAtHeading =
-    parent && (isHeading(parent) || parent.tag === "dt" || (parent.parent && isHeading(parent.parent)));
-  if (!isAtHeading && !(previous && isHeading(previous))) return false;
-  if (!attribute(link, "href")?.includes("#")) return false;
-  return !hasText(link) || /^(?:[#¶§🔗⚓\u200b\s\p{Co}]+|link|permalink|anchor)$/iu.test(textOf(link).trim());
+const PERMALINK =
+  /^(?:[#¶§🔗⚓\u200b\s\p{Co}]+|link|anchor|[#¶🔗\s]*(?:permalink|section titled|(?:direct )?link to) ?.*)$/iu;
+const CONTROL =
+  /^(?:\[ ?(?:edit|bearbeiten|modifier|editar|modifica|править|編集|编辑).{0,40}\]|Edit|Copy link.{0,20})$/iu;
+
+/** A control in or beside a heading: a "¶" or "#" that links to it, or a link to edit its section. */
+export function isHeadingControl(element: Node, previous: Node | undefined): boolean {
+  const parent = element.parent as Node;
+  const heading = isHeading(parent) ? parent : parent.parent && isHeading(parent.parent) ? parent.parent : undefined;
+  if (!heading && parent.tag !== "dt" && !(previous && isHeading(previous))) return false;
+  if (element.children.length > 8) return false;
+  const text = textOf(element).replace(/\s+/g, " ").trim();
+  if (element.tag === "a" && attribute(element, "href")?.includes("#")) {
+    // The link may be around the heading's own words.
+    if (text === "" || (PERMALINK.test(text) && (!heading || textLength(heading) > textLength(element)))) return true;
+  }
+  if (!CONTROL.test(text) || (heading && textLength(heading) === textLength(element))) return false;
+  if (text[0] === "[") return element.tag === "a" || find(element, (node) => node.tag === "a") !== undefined;
+  return element.tag === "button" || /edit/i.test(attribute(element, "href") ?? "");
 }

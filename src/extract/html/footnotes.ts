@@ -4,11 +4,13 @@ import {
   closest,
   find,
   findAll,
+  firstText,
   hasText,
   isHeading,
   type Node,
   removeAll,
   setAttribute,
+  TEXT,
   textOf,
 } from "./tree.js";
 
@@ -84,7 +86,11 @@ function furnitureOf(note: Node, marker: string): Node[] {
   const backLinks = links.filter(
     (link) => /back|reverse/i.test(link.className) || BACK_LINK.test(textOf(link).trim()) || isNumber(link),
   );
-  return first && isNumber(first) ? [first, ...backLinks] : backLinks;
+  if (first && first.tag !== TEXT && isNumber(first)) return [first, ...backLinks];
+  const opening = firstText(note);
+  const [written = "", number] = /^\s*[[(]?(\w{1,4})[\]).:]+\s/.exec(opening?.text ?? "") ?? [];
+  if (opening && number === marker) opening.text = opening.text.slice(written.length);
+  return backLinks;
 }
 
 function addBlocks(node: Node, blocks: Set<Node>): void {

@@ -13,6 +13,8 @@ export const MATH = 128;
 export const CODE = 256;
 export const ICON_FONT = 512;
 export const CONTROL = 1024;
+export const SIDE_NOTE = 2048;
+export const SIGNATURE = 4096;
 
 const CONVENTIONS: [hint: number, classes: string][] = [
   [HIDDEN, "hidden d-none is-hidden u-hidden hide display-none invisible"],
@@ -30,17 +32,24 @@ const CONVENTIONS: [hint: number, classes: string][] = [
     `katex katex-display mwe-math-element MathJax MathJax_Preview MathJax_Display MathJax_SVG MathJax_SVG_Display
      MathJax_CHTML MJXc-display math latex tex ql-img-inline-formula ql-img-displayed-equation`,
   ],
-  [CODE, "CodeMirror cm-editor view-lines ace_text-layer w3-code whitespace-pre"],
+  [CODE, "CodeMirror cm-editor view-lines ace_text-layer w3-code geshi codecolorer whitespace-pre"],
   [
     ICON_FONT,
     "material-icons material-icons-outlined material-symbols-outlined material-symbols-rounded google-symbols",
   ],
-  [CONTROL, "mw-editsection mw-cite-backlink headerlink hash-link copybtn copy-button copy-code-button crayon-toolbar"],
+  [SIGNATURE, "sig sig-object"],
+  [SIDE_NOTE, "sidenote marginnote"],
+  [
+    CONTROL,
+    "mw-editsection mw-cite-backlink headerlink hash-link copybtn copy-button copy-code-button crayon-toolbar crayon-plain-wrap",
+  ],
 ];
 
 const HINT_BY_CLASS = new Map(
   CONVENTIONS.flatMap(([hint, classes]) => classes.split(/\s+/).map((name) => [name, hint] as const)),
 );
+const MARGIN_CLASS = /^m[lrsex]-[1-9]/;
+const SIDE_MARGIN = /margin-(?:left|right|inline)[\w-]*\s*:\s*(?:0?\.[2-9]|[1-9](?!px)|[3-9])/;
 const SHOWS_WHEN_WIDE =
   /(?:^|\s)(?:\S{1,40}:!?|d-(?:sm|md|lg|xl|xxl)-)(?:block|flex|grid|inline|table|contents|visible|not-sr)/;
 
@@ -67,7 +76,7 @@ export class ClassHints {
   }
 
   private ofName(name: string): number {
-    const hints = HINT_BY_CLASS.get(name) ?? 0;
+    const hints = HINT_BY_CLASS.get(name) ?? (MARGIN_CLASS.test(name) ? SET_APART : 0);
     const declarations = this.sheet.declarationsOf(name);
     if (declarations === "") return hints;
     return hints | layoutHints(declarations) | (this.sheet.mayConcealClass(name) ? STYLED : 0);
@@ -77,7 +86,7 @@ export class ClassHints {
 export function layoutHints(declarations: string): number {
   const display = /display\s*:\s*(block|(?:inline-)?(?:flex|grid))/.exec(declarations)?.[1] ?? "inline";
   return (
-    (display.startsWith("inline") ? 0 : SET_APART) |
+    (display.startsWith("inline") && !SIDE_MARGIN.test(declarations) ? 0 : SET_APART) |
     (/flex|grid/.test(display) ? SETS_CHILDREN_APART : 0) |
     (/white-space\s*:\s*(?:pre|break-spaces)/.test(declarations) ? KEEPS_LINES : 0)
   );

@@ -57,6 +57,7 @@ export function contentOfJsonLd(items: readonly JsonLd[]): Node | undefined {
   const blocks: Node[][] = [];
   if (main) {
     blocks.push(element("h1", stringOf(main.headline ?? main.name ?? main.title)));
+    blocks.push(element("p", priceOf(objectsOf(main.offers)[0])));
     blocks.push(paragraphs(stringOf(main.articleBody ?? main.text ?? main.description)));
     blocks.push(list("ul", main.recipeIngredient), list("ol", main.recipeInstructions ?? main.step));
   }
@@ -69,11 +70,17 @@ export function contentOfJsonLd(items: readonly JsonLd[]): Node | undefined {
   return blocks.length > 0 ? createElement("article", true, blocks.flat()) : undefined;
 }
 
+function priceOf(offer: JsonLd | undefined): string {
+  const price = offer?.price;
+  return typeof price === "number" || typeof price === "string" ? `${price} ${stringOf(offer?.priceCurrency)}` : "";
+}
+
 function element(tag: string, text: string): Node[] {
   return text.trim() === "" ? [] : [createElement(tag, true, [new Node(TEXT, oneLine(decodeEntities(text)))])];
 }
 
-function paragraphs(text: string): Node[] {
+function paragraphs(written: string): Node[] {
+  const text = written.includes("&lt;/p&gt;") ? decodeEntities(written) : written;
   if (/<\/(?:p|div|li|a|b|strong|h\d)>|<br\s*\/?>/i.test(text))
     return [createElement("div", true, parseHtml(text).body.children)];
   return text.split("\n").flatMap((line) => element("p", line));

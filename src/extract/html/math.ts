@@ -22,6 +22,18 @@ export function readFormula(element: Node): Node | undefined {
   return formula(label ?? attribute(element, "aria-label") ?? "", isDisplay);
 }
 
+/** Whether an element without a telling class carries its own TeX: in an attribute, or as a picture's description. */
+export function hasTexSource(element: Node): boolean {
+  const { attributes } = element;
+  for (let i = 0; i < attributes.length; i += 2) {
+    const name = attributes[i];
+    if (name === "data-latex" || name === "data-tex" || name === "data-math") return true;
+    if (name === "alt" && /[\\^_]/.test(attributes[i + 1] as string))
+      return /latex|\/math\/|equation/i.test(attribute(element, "src")?.slice(0, 200) ?? "");
+  }
+  return false;
+}
+
 /** MathJax 2 leaves its source in a script, after a preview and the typeset copy. */
 export function isCopyOfScript(siblings: readonly Node[], index: number): boolean {
   const following = siblings

@@ -104,9 +104,9 @@ export const ATTRIBUTES = new NameTable([
      for label color bgcolor background action slot shadowroot shadowrootmode popover
      aria-label aria-labelledby aria-describedby aria-hidden aria-controls aria-expanded aria-selected aria-modal
      aria-level aria-colspan aria-rowspan aria-colindex aria-checked
-     data-testid data-state data-lang data-language data-code-language data-line-number data-target data-bs-target
+     data-testid data-state data-lang data-language data-code-language data-line data-line-number data-target data-bs-target
      data-title data-label data-tab data-latex data-tex data-math data-footnotes data-footnote-ref data-footnote-backref
      data-author data-nosnippet data-icon data-cfemail data-w-id data-aos x-show x-collapse
-     display alttext encoding mathvariant linethickness close separators notation`,
+     data-enlighter-language data-syntaxhighlighter-params xlink:href display alttext encoding mathvariant linethickness close separators notation`,
   ],
 ]);

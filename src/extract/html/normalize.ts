@@ -1,5 +1,5 @@
-import { addAnchors, collectAnchors, isPermalink } from "./anchors.js";
-import { codeCells, flattenCode, hasLines, isGutter } from "./code.js";
+import { addAnchors, collectAnchors, isHeadingControl } from "./anchors.js";
+import { codeCells, flattenCode, hasLines, isGutter, isStackOfLines } from "./code.js";
 import {
   type ClassHints,
   CODE,
@@ -10,11 +10,28 @@ import {
   MATH,
   SET_APART,
   SETS_CHILDREN_APART,
+  SIDE_NOTE,
+  SIGNATURE,
 } from "./hints.js";
 import { oneLine } from "./invisible.js";
-import { isCopyOfScript, readFormula } from "./math.js";
+import { hasTexSource, isCopyOfScript, readFormula } from "./math.js";
 import { STREAM_MARK } from "./parse.js";
-import { attribute, closest, find, hasText, isHeading, Node, setAttribute, setChildren, TEXT, textOf } from "./tree.js";
+import { comparable } from "./title.js";
+import {
+  attribute,
+  closest,
+  createElement,
+  find,
+  GAP,
+  hasText,
+  isHeading,
+  Node,
+  setAttribute,
+  setChildren,
+  TEXT,
+  textLength,
+  textOf,
+} from "./tree.js";
 import type { Visibility } from "./visibility.js";
 
 const NEVER_SHOWN = new Set([
@@ -39,6 +56,8 @@ const TAG_BY_ROLE = new Map(
   }),
 );
 const MAX_LABEL_LENGTH = 80;
+const SCRIPT_NOTICE = /java\s?script|\bJS\b|browser/i;
+const REQUEST = /abl(?:e|ing)|a[ck]tiv|abilit|turn|requir|support|need|without|upgrade|benötig/i;
 
 /**
  * One walk that leaves the tree as a reader finds the page. It removes what cannot be seen, reduces code to `pre` and
@@ -49,6 +68,7 @@ export class Normalizer {
   asksForScripts = false;
   /** The `h1`, `h2` and `h3` elements that are shown. */
   readonly headings: Node[] = [];
+  readonly codeBlocks: Node[] = [];
   private readonly hints: ClassHints;
   private readonly visibility: Visibility;
   /** The ids of removed or empty elements, which pass to the next element. */
@@ -65,7 +85,11 @@ export class Normalizer {
     let previous: Node | undefined;
     for (let i = 0; i < children.length; i++) {
       const child = children[i] as Node;
-      const result = child.tag === TEXT ? child : this.visit(child, children, i, previous, inCode);
+      let result = child.tag === TEXT ? child : this.visit(child, children, i, previous, inCode);
+      if (result && previous && !inCode && isCopyOf(result, previous)) {
+        const isShown = (kept ?? children.slice(Math.max(0, i - 2), i)).slice(-2).includes(previous);
+        result = isShown ? undefined : new Node(TEXT, ` ${oneLine(textOf(previous))} `);
+      }
       if (result !== child) kept ??= children.slice(0, i);
       if (result) kept?.push(result);
       if (child.tag !== TEXT) previous = child;
@@ -84,7 +108,10 @@ export class Normalizer {
     if (NEVER_SHOWN.has(tag) || (tag === "dialog" && attribute(element, "open") === undefined)) return undefined;
     const hints = this.hints.of(element.className);
     if (hints & MATH && isCopyOfScript(siblings, index)) return undefined;
-    if (hints & CONTROL || (tag === "a" && isPermalink(element, previous))) {
+    if (
+      hints & CONTROL ||
+      ((tag === "a" || tag === "span" || tag === "button") && isHeadingControl(element, previous))
+    ) {
       const heading = previous && isHeading(previous) ? previous : closest(element, (node) => node.block);
       if (heading) addAnchors(heading, collectAnchors(element, []));
       return undefined;
@@ -121,8 +148,8 @@ export class Normalizer {
     if (cells || isCodeBlock(element, hints, style)) {
       if (isGutter(element) && element.parent?.children.length !== 1) return undefined;
       this.visitChildren(element, true);
-      for (const cell of cells ?? []) cell.tag = "div";
       flattenCode(element, cells);
+      this.codeBlocks.push(element);
       return element;
     }
     if (tag === "textarea") return undefined;
@@ -132,6 +159,9 @@ export class Normalizer {
     const layout = style === "" ? hints : hints | layoutHints(style);
     if (layout & KEEPS_LINES) keepLines(element);
     if (layout & SETS_CHILDREN_APART) element.children.forEach(setApart);
+    if (hints & SIGNATURE && tag === "dt") setChildren(element, [createElement("code", false, element.children)]);
+    if (hints & SIDE_NOTE && !element.block)
+      setChildren(element, [new Node(TEXT, " ("), ...element.children, new Node(TEXT, ")")]);
     if (layout & SET_APART) setApart(element);
     if (element.block && isHeading(element) && element.tag <= "h3") this.headings.push(element);
     return element;
@@ -149,7 +179,7 @@ export class Normalizer {
 
   private visitFallback(element: Node): Node | undefined {
     const text = oneLine(textOf(element));
-    const isNotice = text.length < 400 && /java\s?script|\bJS\b|browser/i.test(text);
+    const isNotice = text.length < 400 && SCRIPT_NOTICE.test(text) && (text.length < 100 || REQUEST.test(text));
     this.asksForScripts ||= isNotice;
     element.block = true;
     return isNotice || text === "" ? undefined : element;
@@ -161,16 +191,14 @@ function nextElement(siblings: readonly Node[], index: number): Node | undefined
   return next?.tag === TEXT ? siblings[index + 2] : next;
 }
 
-const hasTexSource = (element: Node): boolean =>
-  element.attributes.length > 0 &&
-  (attribute(element, "data-latex") ?? attribute(element, "data-tex") ?? attribute(element, "data-math")) !== undefined;
-
 /** Applies an element's role and `display`, and returns its inline style. */
 function applyAttributes(element: Node): string {
   const isGeneric = element.tag === "div" || element.tag === "span" || element.tag.includes("-");
   const role = attribute(element, "role");
   const tag = role !== undefined && (isGeneric || role === "heading") ? TAG_BY_ROLE.get(role) : undefined;
-  if (tag && !isHeading(element)) {
+  // Some pages give the role of a heading to a whole post.
+  const isTooLong = role === "heading" && (textLength(element) > 300 || find(element, (node) => node.tag === "p"));
+  if (tag && !isHeading(element) && !isTooLong) {
     const level = attribute(element, "aria-level") ?? "";
     element.tag = role === "heading" && /^[1-6]$/.test(level) ? `h${level}` : tag;
     element.block = true;
@@ -178,6 +206,9 @@ function applyAttributes(element: Node): string {
   const email = attribute(element, "data-cfemail");
   if (email) revealEmail(element, email);
   const style = attribute(element, "style") ?? "";
+  if (style === "") return style;
+  const raised = element.tag === "span" ? /vertical-align\s*:\s*(sup|sub)/.exec(style)?.[1] : undefined;
+  if (raised) element.tag = raised;
   const display = /display\s*:\s*([\w-]+)/.exec(style)?.[1] ?? "";
   if (display === "inline" && element.tag === "div") element.block = false;
   else if (/^(?:block|flex|grid|list-item|table(?:-row)?)$/.test(display) && element.tag !== "img")
@@ -204,6 +235,7 @@ function isCodeBlock(element: Node, hints: number, style: string): boolean {
     case "textarea":
       return textOf(element).trim().includes("\n");
     case "div":
+      if (isStackOfLines(element)) return true;
       if (hints & CODE) return !element.className.includes("whitespace-pre") || element.className.includes("mono");
       return /white-space\s*:\s*pre/.test(style) && /monospace|consolas|courier/i.test(style);
     default:
@@ -220,6 +252,15 @@ function asLabel(element: Node): Node | undefined {
   const label = new Node("span");
   setAttribute(label, "aria-label", text);
   return label;
+}
+
+/** Text that is typeset for the eye, as a price in pieces, often follows the same text in one piece. */
+function isCopyOf(element: Node, previous: Node): boolean {
+  if (element.attributes.length === 0 || element.children.length === 0 || previous.tag !== "span") return false;
+  if (attribute(element, "aria-hidden") !== "true" || attribute(previous, "aria-hidden") === "true") return false;
+  if (textLength(element) > 300 || textLength(previous) > 300) return false;
+  const letters = comparable(textOf(element));
+  return letters.length > 1 && letters === comparable(textOf(previous));
 }
 
 /** Drops text of no size or colour. A child with a class or a font of its own may well be readable. */
@@ -249,5 +290,5 @@ function keepLines(element: Node): void {
 function setApart(element: Node): void {
   if (element.block || element.tag === TEXT || element.tag === "math" || !hasText(element)) return;
   if (element.tag === "sup" || element.tag === "sub" || textOf(element).length === 1) return;
-  setChildren(element, [new Node(TEXT, " "), ...element.children, new Node(TEXT, " ")]);
+  setChildren(element, [new Node(TEXT, GAP), ...element.children, new Node(TEXT, GAP)]);
 }

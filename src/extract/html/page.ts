@@ -1,6 +1,7 @@
 import { decodeText } from "../decode.js";
 import type { ExtractOptions, Metadata } from "../document.js";
 import { assemble } from "./assemble.js";
+import { removeCodeFurniture } from "./code-furniture.js";
 import { linkFootnotes } from "./footnotes.js";
 import { ClassHints } from "./hints.js";
 import { contentOfJsonLd, type JsonLd, readJsonLd } from "./json-ld.js";
@@ -52,6 +53,7 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
   const sheet = new Stylesheet(resources);
   const normalizer = new Normalizer(new ClassHints(sheet), new Visibility(sheet, new Openable(body, found)));
   normalizer.visitChildren(body, false);
+  removeCodeFurniture(normalizer.codeBlocks);
   const footnotes = linkFootnotes(found, body);
   const jsonLd = readJsonLd(resources);
   const metadata = readMetadata(parsed, normalizer.headings, jsonLd, url);
@@ -85,7 +87,7 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
 }
 
 function isXhtml(html: string, contentType: string | undefined): boolean {
-  return /^\s*text\/html/i.test(contentType ?? "") ? false : /xml/i.test(contentType ?? "") || html.startsWith("<?xml");
+  return /xml/i.test(contentType ?? "") || html.startsWith("<?xml");
 }
 
 function proseLengthOf(node: Node): number {

@@ -162,7 +162,8 @@ class Parser {
         tokenizer.position = at;
         return;
       }
-      tokenizer.readAttributes(null);
+      if (name === "use" && !isEnd) this.readSprite(svg);
+      else tokenizer.readAttributes(null);
       if (depth >= 0) open.length = depth;
       if (isEnd || tokenizer.selfClosing || flags & VOID) continue;
       if (name === "title" && open.length === 1 && attribute(svg, "aria-label") === undefined) {
@@ -171,6 +172,14 @@ class Parser {
       }
       if (open.length < 64) open.push(name);
     }
+  }
+
+  /** An icon that is drawn from a sprite has its name in the reference. */
+  private readSprite(svg: Node): void {
+    const use = new Node("use");
+    this.tokenizer.readAttributes(use);
+    const reference = attribute(use, "href") ?? attribute(use, "xlink:href");
+    if (reference && attribute(svg, "data-icon") === undefined) setAttribute(svg, "data-icon", reference);
   }
 }
 

@@ -35,7 +35,7 @@ const PIXELS_PER_UNIT: Record<string, number> = {
   rem: 16,
   pt: 4 / 3,
   vw: 12,
-  vh: 8,
+  vh: 10,
   in: 96,
   cm: 38,
   "%": 0.16,
@@ -97,6 +97,8 @@ export function parseColor(written: string): Color | undefined {
     const [red = 0, green = 0, blue = 0, alpha = 255] = (digits.match(/../g) ?? []).map((pair) => Number(`0x${pair}`));
     return [red, green, blue, alpha / 255];
   }
+  const lightness = /^hsla?\([^%]*%[\s,]*(0|100)%\s*\)$/.exec(value)?.[1];
+  if (lightness) return lightness === "0" ? [0, 0, 0, 1] : [255, 255, 255, 1];
   if (!/^rgba?\([\d\s.,/]+\)$/.test(value)) return undefined;
   const [red = 0, green = 0, blue = 0, alpha = 1] = (value.match(/[\d.]+/g) ?? []).map(Number);
   return [red, green, blue, alpha];

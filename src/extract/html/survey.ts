@@ -16,6 +16,8 @@ export interface Survey {
   hasPasswordField: boolean;
 }
 
+const TAB_LIST = /(?:^|\s)(?:tabbed-labels|nav-tabs|tabs?|tabs?[-_]+(?:list|nav|buttons|headers?|labels))(?:\s|$)/;
+
 export function survey(body: Node): Survey {
   const found: Survey = {
     targets: new Map(),
@@ -57,7 +59,7 @@ function visit(element: Node, found: Survey): void {
     }
   }
   if (tag === "ul" || tag === "div") {
-    const isTabList = element.className.includes("tab") && /\b(?:tabbed-labels|nav-tabs)\b/.test(element.className);
+    const isTabList = element.className.includes("tab") && TAB_LIST.test(element.className);
     if (isTabList && attribute(element, "role") !== "tablist") found.tabLists.push(element);
   } else if (tag === "h1") found.titles.push(element);
   else if (tag === "main") found.main ??= element;

@@ -10,9 +10,10 @@ export function labelTabs({ tabLists, targets }: Survey): void {
   const labelled = new Set<Node>();
   for (const [listNumber, list] of tabLists.entries()) {
     const marked = findAll(list, (node) => attribute(node, "role") === "tab");
-    const tabs = marked.length > 0 ? marked : list.children.filter((node) => node.tag !== TEXT);
+    const tabs = marked.length > 0 ? marked : list.children.filter((node) => node.tag !== TEXT && node.tag !== "input");
+    if (marked.length === 0 && !tabs.every(isControl)) continue;
     let panels = tabs.flatMap((tab) => targets.get(panelId(tab)) ?? []);
-    if (panels.length !== tabs.length && listNumber < MAX_SEARCHES) panels = panelsNear(list);
+    if (panels.length !== tabs.length && listNumber < MAX_SEARCHES) panels = panelsNear(list, tabs);
     // An accordion may call itself a tab list too, but holds its panels.
     if (
       panels.length !== tabs.length ||
@@ -43,12 +44,24 @@ function panelId(tab: Node): string {
 }
 
 const isPanel = (node: Node): boolean =>
-  attribute(node, "role") === "tabpanel" || /(?:^|\s)(?:tabbed-block|tab-pane)(?:\s|$)/.test(node.className);
+  attribute(node, "role") === "tabpanel" ||
+  /(?:^|\s)(?:tabbed-block|tab-?(?:pane|panel|content))(?:\s|$)/.test(node.className);
 
-function panelsNear(list: Node): Node[] {
+/** A tab switches panels on this page; a link in the same dress leads to another. */
+function isControl(tab: Node): boolean {
+  const link = tab.tag === "a" ? tab : find(tab, (node) => node.tag === "a");
+  return tab.children.length <= 5 && (attribute(link ?? tab, "href") ?? "#").startsWith("#");
+}
+
+function panelsNear(list: Node, tabs: Node[]): Node[] {
+  const elementsIn = (node: Node | undefined): Node[] => node?.children.filter((child) => child.tag !== TEXT) ?? [];
   for (let at = list.parent, n = 0; at && n < 3; at = at.parent, n++) {
     const panels = findAll(at, isPanel);
+    if (panels.length === 1 && tabs.length > 1) return findAll(panels[0] as Node, isPanel);
     if (panels.length > 0) return panels;
+    const siblings = elementsIn(at);
+    // Radio buttons switch the children of the box after them.
+    if (n === 0 && tabs[0]?.tag === "label") return elementsIn(siblings[siblings.indexOf(list) + 1]);
   }
   return [];
 }

@@ -36,7 +36,9 @@ export class Tokenizer {
   private otherTag(name: string): Name {
     let tag = this.otherTags.get(name);
     if (!tag) {
-      tag = { name, flags: 0 };
+      // Journals and office programs write MathML with a namespace prefix.
+      const local = name.replace(/^(?:mml|m):/, "");
+      tag = local === "math" ? (TAGS.find(local, 0, 4) as Name) : { name: local[0] === "m" ? local : name, flags: 0 };
       this.otherTags.set(name, tag);
     }
     return tag;

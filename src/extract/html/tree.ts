@@ -1,6 +1,9 @@
 /** The `tag` of a text node. */
 export const TEXT = "#text";
 
+/** The text of a node that stands for a margin: it parts words, but not a word from its punctuation. */
+export const GAP = "\f";
+
 /** Shared by all nodes that have none, so never changed in place. */
 const NO_CHILDREN: readonly Node[] = [];
 const NO_ATTRIBUTES: readonly string[] = [];
@@ -87,6 +90,11 @@ export function findAll(node: Node, test: (node: Node) => boolean, found: Node[]
 export function closest(node: Node | null, test: (node: Node) => boolean): Node | undefined {
   for (let at = node; at; at = at.parent) if (test(at)) return at;
   return undefined;
+}
+
+/** The first text node that is not blank. */
+export function firstText(node: Node): Node | undefined {
+  return find(node, (inner) => inner.tag === TEXT && /\S/.test(inner.text));
 }
 
 export function hasText(node: Node): boolean {

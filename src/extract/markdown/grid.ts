@@ -17,7 +17,9 @@ export function dataRows(table: Node): Row[] | undefined {
   if (/^(?:presentation|none)$/.test(attribute(table, "role") ?? "")) return undefined;
   const rows: Row[] = [];
   if (!collectRows(table, rows)) return undefined;
-  const filled = rows.filter((row) => row.cells.length > 0);
+  const isFoot = (row: Row): boolean => row.element.parent?.tag === "tfoot";
+  const ordered = rows.some(isFoot) ? [...rows.filter((row) => !isFoot(row)), ...rows.filter(isFoot)] : rows;
+  const filled = ordered.filter((row) => row.cells.length > 0);
   if (!filled.some((row) => row.cells.length > 1)) return undefined;
   const hasHeaders = filled.some((row) => row.isHeader || row.cells[0]?.tag === "th");
   if (!hasHeaders && filled.length < 2) return undefined;

@@ -15,7 +15,19 @@ export function inlineMarkdown(runs: Run[], lineBreak: string, startsLines: bool
   if (only?.kind === "text" && only.marks === 0 && !only.link) {
     return escapeText(only.text, { atLineStart: startsLines, inLink: false, paragraph: only.text });
   }
+  if (isDisplayedTex(runs)) {
+    const text = inlineText(runs, " ");
+    return escapeText(text, { atLineStart: startsLines, inLink: false, paragraph: text });
+  }
   return write(withLinksAsMarkup(runs), lineBreak, startsLines, false);
+}
+
+/** A blog's editor puts a `br` at each line of a formula, which must be whole to be left unescaped. */
+function isDisplayedTex(runs: Run[]): boolean {
+  const [first, last] = [runs[0], runs.at(-1)];
+  if (!first || !last || !/^(?:\$\$|\\\[|\\begin\{)/.test(first.text) || !/(?:\$\$|\\\]|\})$/.test(last.text))
+    return false;
+  return runs.every((run) => run.kind === "break" || (run.kind === "text" && !run.link));
 }
 
 /** Makes each link one run, which has the marks that all its parts share. */

@@ -17,7 +17,10 @@ export const isEmoji = (alt: string): boolean => alt.length <= 16 && /^\p{Extend
 
 /** What a cell or a link without text shows: the accessible name of the icon in it, or a tick or a cross. */
 export function iconLabel(node: Node): string {
-  return nameWithin(node) || symbolWithin(node);
+  const name = nameWithin(node);
+  // An icon font draws these words as signs.
+  if (/^(?:check|done|check_circle)$/.test(name)) return "✓";
+  return /^(?:close|clear|cancel)$/.test(name) ? "✗" : name || symbolWithin(node);
 }
 
 function nameWithin(node: Node): string {
@@ -29,8 +32,11 @@ function nameWithin(node: Node): string {
 
 function symbolWithin(node: Node): string {
   if (attribute(node, "type") === "checkbox") return attribute(node, "checked") === undefined ? "☐" : "☑";
-  const names = `${node.className} ${attribute(node, "data-icon") ?? ""}`;
-  const isIcon = node.tag === "svg" || node.tag === "i" || ICON.test(names);
+  if (/(?:^|\s)(?:yes|check|tick|included)(?:\s|$)/.test(node.className)) return "✓";
+  if (/(?:^|\s)(?:no|cross|excluded)(?:\s|$)/.test(node.className)) return "✗";
+  const file = /[\w-]*(?=\.\w+$)/.exec(attribute(node, "src")?.slice(-60) ?? "")?.[0] ?? "";
+  const names = `${node.className} ${attribute(node, "data-icon") ?? ""} ${file}`;
+  const isIcon = node.tag === "svg" || node.tag === "i" || node.tag === "img" || ICON.test(names);
   if (isIcon && TICK.test(names)) return "✓";
   return isIcon && CROSS.test(names) ? "✗" : firstOf(node, symbolWithin);
 }

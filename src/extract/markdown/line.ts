@@ -1,4 +1,5 @@
 import { dropInvisible } from "../html/invisible.js";
+import { GAP } from "../html/tree.js";
 
 export const BOLD = 1;
 export const ITALIC = 2;
@@ -8,6 +9,8 @@ export interface Link {
   url: string;
   /** A link that wraps several blocks is written once. */
   isWritten: boolean;
+  /** Whether it wraps blocks, so that its picture stands apart from its text. */
+  isCard: boolean;
 }
 
 /** A stretch of a paragraph with one look. "markup" is already Markdown; "break" is a line break. */
@@ -20,31 +23,48 @@ export interface Run {
   spaced: boolean;
 }
 
-const UNTIDY = /[\t\n\f\r\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f]| {2}/;
-const SPACES = /[ \t\n\f\r\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f]+/g;
+/** Passes all text but plain words with single spaces. */
+const UNUSUAL = /[^ -~\xa1-\xac\xae-\u034e\u0370-\u058f\u2010-\u2027]| {2}/;
+/** Private-use characters are the glyphs of icon fonts. */
+const SPACES =
+  /(?:[\t\n\f\r\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\ue000-\uf8ff]| (?=[\s\ue000-\uf8ff]))[ \t\n\f\r\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\ue000-\uf8ff]*/g;
+/** Chinese and Japanese have no spaces, so a line of the source may end anywhere. */
+const WRAPPED_IDEOGRAPHS = /([\u3001-\u9fff\uff01-\uff60])\n[ \t]*(?=[\u3001-\u9fff\uff01-\uff60])/g;
+
+function tidy(written: string, before: string): string {
+  const visible = dropInvisible(written, before.length > 40 ? before.slice(-40) : before);
+  return (visible.includes("\n") ? visible.replace(WRAPPED_IDEOGRAPHS, "$1") : visible).replace(SPACES, " ");
+}
 
 /** Gathers the inline content of one paragraph, with white space collapsed as a browser does. */
 export class Line {
   runs: Run[] = [];
   marks = 0;
   link: Link | undefined;
-  /** The last piece of text added. */
+  /** The end of the text added. */
   tail = "";
   /** Set between two elements that touch. */
   atSeam = false;
-  /** The tag of the element before the seam. */
-  lastElement = "";
+  /** The label of a list item, written before its first text. */
+  prefix = "";
   private owesSpace = false;
+  private owesGap = false;
 
   add(kind: Run["kind"], written: string): void {
-    const visible = dropInvisible(written, this.tail.length > 40 ? this.tail.slice(-40) : this.tail);
-    const collapsed = UNTIDY.test(visible) ? visible.replace(SPACES, " ") : visible;
+    if (written === GAP) this.owesGap = true;
+    if (written === GAP || written === "") return;
+    const collapsed = UNUSUAL.test(written) ? tidy(written, this.tail) : written;
     const text = collapsed.trim();
     if (text.length < collapsed.length && collapsed[0] !== text[0]) this.owesSpace = true;
     if (text === "") return;
+    if (this.prefix !== "") this.addPrefix();
     const last = this.runs.at(-1);
     const startsLine = last === undefined || last.kind === "break";
-    const spaced = !startsLine && (this.owesSpace || (this.atSeam && kind === "text" && looksGlued(this.tail, text)));
+    const spaced =
+      !startsLine &&
+      (this.owesSpace ||
+        (this.owesGap && !/^[.,;:!?)\]](?![\p{L}\d])/u.test(text)) ||
+        (this.atSeam && kind === "text" && looksGlued(this.tail, text)));
     const link = this.link?.isWritten ? undefined : this.link;
     // Text is joined before it is escaped, so that markup cannot be pieced together from several elements.
     if (
@@ -56,13 +76,21 @@ export class Line {
     ) {
       last.text += spaced ? ` ${text}` : text;
     } else this.runs.push({ kind, text, marks: this.marks, link, spaced });
-    this.owesSpace = !collapsed.endsWith(text);
+    this.owesSpace = collapsed.charCodeAt(collapsed.length - 1) !== text.charCodeAt(text.length - 1);
+    this.owesGap = false;
     this.atSeam = false;
-    this.tail = text;
+    this.tail = spaced || text.length > 8 ? text : this.tail.slice(-8) + text;
   }
 
-  addSpace(): void {
+  private addPrefix(): void {
+    this.runs.push({ kind: "text", text: this.prefix.trimEnd(), marks: 0, link: undefined, spaced: false });
+    this.prefix = "";
     this.owesSpace = true;
+  }
+
+  /** Parts what comes next from the text before it, unless it is that text's punctuation. */
+  addSpace(): void {
+    this.owesGap = true;
   }
 
   addBreak(): void {
@@ -76,7 +104,7 @@ export class Line {
 
   /** Whether what comes next would touch the text before it. */
   get isInWord(): boolean {
-    return this.tail !== "" && !this.owesSpace;
+    return this.tail !== "" && !this.owesSpace && !this.owesGap;
   }
 
   take(): Run[] {
@@ -95,7 +123,7 @@ export class Line {
  */
 function looksGlued(left: string, right: string): boolean {
   const seam = `${left.slice(-2).padStart(2)}${right.slice(0, 2)}`;
-  return /^(?:.[\p{Ll}\d.,:;!?)%]\p{Lu}|\p{Lu}{2}\p{Lu}\p{Ll}|\p{L}[\p{Ll}:][\d(]|.[\p{Ll}\d:][$€£¥]\d|\p{L}:\p{L})/u.test(
+  return /^(?:.[\p{Ll}\d.,:;!?)%]\p{Lu}|\p{Lu}{2}\p{Lu}\p{Ll}|\p{L}[\p{Ll}:]\(?\d|.[\p{Ll}\d:][$€£¥]\d|\p{L}:\p{L})/u.test(
     seam,
   );
 }

@@ -1,6 +1,6 @@
 import { NOTE_REFERENCE } from "../html/footnotes.js";
 import { oneLine } from "../html/invisible.js";
-import { attribute, closest, find, hasText, isHeading, type Node, TEXT, textOf } from "../html/tree.js";
+import { attribute, closest, find, GAP, hasText, isHeading, type Node, TEXT, textOf } from "../html/tree.js";
 import { defuseTex } from "./escape.js";
 import { altText, iconLabel, isEmoji } from "./labels.js";
 import { BOLD, ITALIC, STRUCK } from "./line.js";
@@ -27,6 +27,10 @@ export class Phrases {
     this.writer = writer;
     this.resolve = resolve;
     this.renderChildren = renderChildren;
+  }
+
+  get isInCode(): boolean {
+    return this.codeDepth > 0;
   }
 
   addText(text: string): void {
@@ -66,7 +70,7 @@ export class Phrases {
         break;
       case "button":
       case "label":
-        this.renderBetween(" ", element, " ");
+        this.renderBetween(GAP, element, GAP);
         break;
       case "input":
       case "svg":
@@ -80,7 +84,8 @@ export class Phrases {
   renderMarked(element: Node, mark: number): void {
     const { line } = this.writer;
     const { marks } = line;
-    if (this.writer.isMarkdown) line.marks |= this.writer.oneLineOf === "heading" ? mark & ~BOLD : mark;
+    if (this.writer.isMarkdown && this.codeDepth === 0)
+      line.marks |= this.writer.oneLineOf === "heading" ? mark & ~BOLD : mark;
     this.renderChildren(element);
     line.marks = marks;
   }
@@ -93,13 +98,14 @@ export class Phrases {
     else this.withLink(url, render);
   }
 
-  private withLink(url: string, render: () => void): void {
+  private withLink(url: string, render: () => void, isCard = false): void {
     const { line, output } = this.writer;
     const outer = line.link;
     // Counted here, since one paragraph of short links to a long address could fill the memory before it is written.
     this.linkChars += url.length;
     if (this.linkChars > output.room + output.length) output.isFull = true;
-    line.link = { url, isWritten: false };
+    const last = line.runs.at(-1)?.link;
+    line.link = last?.url === url ? last : { url, isWritten: false, isCard };
     render();
     line.link = outer;
   }
@@ -120,16 +126,22 @@ export class Phrases {
       return;
     }
     const href = attribute(link, "href");
-    if (href !== undefined && line.atSeam && this.codeDepth === 0 && line.lastElement === "a") line.addSpace();
-    const isPartOfCode = this.codeDepth > 0;
-    const url = isMarkdown && href !== undefined && href !== "#" && !isPartOfCode ? this.resolve(href) : "";
+    const url = isMarkdown && href !== undefined && this.codeDepth === 0 ? this.urlOf(href) : "";
     if (url === "") this.renderChildren(link);
     else if (!this.writer.oneLineOf && find(link, (node) => isHeading(node) && hasText(node))) {
       this.cardUrl = url;
       this.renderChildren(link);
       this.cardUrl = undefined;
-    } else if (hasText(link)) this.withLink(url, () => this.renderChildren(link));
+    } else if (hasText(link))
+      this.withLink(url, () => this.renderChildren(link), find(link, (node) => node.block) !== undefined);
     else this.withLink(url, () => this.addApart(iconLabel(link)));
+  }
+
+  /** A heading's link to itself says nothing. */
+  private urlOf(href: string): string {
+    const url = href === "#" ? "" : this.resolve(href);
+    const isOnPage = this.writer.oneLineOf === "heading" && href.includes("#") && url.startsWith(this.resolve("#"));
+    return isOnPage ? "" : url;
   }
 
   private renderCode(code: Node): void {
@@ -138,7 +150,7 @@ export class Phrases {
     const href =
       only?.tag === "a" && this.codeDepth === 0 && this.writer.isMarkdown ? attribute(only, "href") : undefined;
     const url = href === undefined ? "" : this.resolve(href);
-    this.codeDepth++;
+    if (this.codeDepth++ === 0) this.writer.line.atSeam = true;
     if (url === "") this.renderChildren(code);
     else this.withLink(url, () => this.renderChildren(code));
     this.codeDepth--;
@@ -148,11 +160,19 @@ export class Phrases {
     const alt = altText(image);
     if (isEmoji(alt)) this.addText(alt);
     else if (!this.writer.isMarkdown || alt === "" || repeatsNearbyText(image, alt)) this.writer.line.addSpace();
-    else this.addApart(alt);
+    else {
+      const { line } = this.writer;
+      const { link } = line;
+      if (link?.isCard) line.link = undefined;
+      this.addApart(alt);
+      line.link = link;
+    }
   }
 
   private addApart(text: string): void {
-    if (text !== "") this.writer.line.add("text", ` ${text} `);
+    if (text === "") return;
+    this.writer.line.add("text", ` ${text}`);
+    this.writer.line.addSpace();
   }
 
   private renderControl(control: Node): void {
@@ -178,7 +198,7 @@ export class Phrases {
       this.renderChildren(script);
     } else {
       const written = textOf(script);
-      const before = line.isInWord ? line.tail.slice(-1) : "";
+      const before = line.isInWord ? line.tail.slice(-12) : "";
       const after = /\s$/.test(written)
         ? " "
         : next && !next.block && next.tag !== "sup" && next.tag !== "sub"
@@ -186,7 +206,7 @@ export class Phrases {
           : "";
       line.atSeam = false;
       this.addText(scriptText(script.tag, text, before, after, isMarkdown));
-      if (/\s$/.test(written)) line.addSpace();
+      if (/\s$/.test(written)) line.add("text", " ");
     }
   }
 

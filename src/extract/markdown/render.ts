@@ -6,6 +6,7 @@ import { codeBlock } from "./escape.js";
 import { dataRows, isCell, type Row } from "./grid.js";
 import { iconLabel } from "./labels.js";
 import { BOLD } from "./line.js";
+import { BULLET, Counter, dropTypedBullet } from "./list.js";
 import { Phrases } from "./phrases.js";
 import { pipeTable, textTable } from "./table.js";
 import { Writer } from "./writer.js";
@@ -34,9 +35,7 @@ export function render(root: Node, options: RenderOptions): Rendered {
 const MAX_HEADING_LENGTH = 300;
 
 interface List {
-  /** The next item's number, or undefined for bullets. */
-  number: number | undefined;
-  step: number;
+  counter: Counter;
   /** The output's length where the list began. */
   start: number;
   isNested: boolean;
@@ -76,9 +75,9 @@ class Renderer {
         continue;
       }
       const previous = i > 0 ? (children[i - 1] as Node) : undefined;
-      if (previous && previous.tag !== TEXT) {
-        line.atSeam = true;
-        line.lastElement = previous.tag;
+      if (previous && previous.tag !== TEXT && !child.block) {
+        if (areTwoLinks(previous, child) && !this.phrases.isInCode) line.addSpace();
+        line.atSeam = !mayShareWord(previous, child) && child.parent?.tag !== "dt";
       }
       this.renderElement(child, children[i + 1]);
       line.atSeam = false;
@@ -154,14 +153,18 @@ class Renderer {
         if (isCell(cell)) this.renderChildren(cell);
         else this.renderChildren(createElement("div", true, [cell]));
       }
+    } else if (element.tag === "ul" || element.tag === "ol") {
+      const outer = this.list;
+      this.list = { counter: new Counter(element), start: 0, isNested: false };
+      this.renderChildren(element);
+      this.list = outer;
     } else {
-      const isItem =
-        element.tag === "li" &&
-        isMarkdown &&
-        oneLineOf === "cell" &&
-        element.children.some((node) => !node.block && hasText(node));
-      if (isItem) line.add("text", "- ");
+      if (element.tag === "li" && isMarkdown && oneLineOf === "cell" && hasText(element)) {
+        const { sign, label } = this.list?.counter.next(element) ?? BULLET;
+        line.prefix = label || sign;
+      }
       this.phrases.render(element, next);
+      if (element.tag === "li") line.prefix = "";
     }
   }
 
@@ -189,20 +192,12 @@ class Renderer {
 
   private renderList(element: Node): void {
     const outer = this.list;
-    const isReversed = attribute(element, "reversed") !== undefined;
-    const first =
-      numberOf(element, "start") ?? (isReversed ? element.children.filter((node) => node.tag === "li").length : 1);
     const { output } = this.writer;
-    this.list = {
-      number: element.tag === "ol" ? first : undefined,
-      step: isReversed ? -1 : 1,
-      start: output.length,
-      isNested: outer !== undefined,
-    };
+    this.list = { counter: new Counter(element), start: output.length, isNested: outer !== undefined };
     // A list directly inside a list belongs to the item before it.
     const isStray = outer !== undefined && /^[ou]l$/.test(element.parent?.tag ?? "") && output.length > outer.start;
-    const indent = outer?.number === undefined ? "  " : " ".repeat(`${outer.number - outer.step}. `.length);
-    if (isStray) output.open(this.writer.isMarkdown ? indent : "", this.writer.isMarkdown ? indent : "", first === 1);
+    const indent = isStray && this.writer.isMarkdown ? " ".repeat(outer.counter.last.sign.length) : "";
+    if (isStray) output.open(indent, indent, attribute(element, "start") === undefined);
     this.renderChildren(element);
     this.writer.endParagraph();
     if (isStray) output.close();
@@ -211,13 +206,15 @@ class Renderer {
 
   private renderItem(item: Node): void {
     const { list } = this;
-    const number = list?.number === undefined ? undefined : Math.max(0, numberOf(item, "value") ?? list.number);
-    if (list && number !== undefined) list.number = number + list.step;
-    const marker = number === undefined ? "- " : `${number}. `;
+    const { sign, label } = list?.counter.next(item) ?? BULLET;
+    dropTypedBullet(item);
     // Only a bullet or a 1 can start a list directly under a line of text.
     const isTight =
-      list !== undefined && (this.writer.output.length > list.start || (list.isNested && (number ?? 1) === 1));
-    this.renderInside(item, marker, " ".repeat(marker.length), isTight);
+      list !== undefined &&
+      (this.writer.output.length > list.start || (list.isNested && (sign === "- " || sign === "1. ")));
+    this.writer.line.prefix = label;
+    this.renderInside(item, sign, " ".repeat(sign.length), isTight);
+    this.writer.line.prefix = "";
   }
 
   private renderInside(element: Node, marker: string, indent: string, isTight: boolean): void {
@@ -248,6 +245,9 @@ class Renderer {
     for (const caption of findAll(table, (node) => node.tag === "caption" || node.tag === "tr")) {
       if (caption.tag === "caption") this.renderElement(caption, undefined);
     }
+    const [title, header] = rows;
+    if (title?.cells.length === 1 && header?.isHeader && header.cells.length > 1)
+      this.renderElement((rows.shift() as Row).element, undefined);
     // How many of the pending ids belong to each row and those before it.
     const idCounts: number[] = [];
     const ids = output.pendingIds;
@@ -278,7 +278,13 @@ class Renderer {
   }
 }
 
-function numberOf(element: Node, name: string): number | undefined {
-  const value = attribute(element, name);
-  return value !== undefined && /^\s*\d{1,8}\s*$/.test(value) ? Number(value) : undefined;
+const areTwoLinks = (left: Node, right: Node): boolean =>
+  left.tag === "a" && right.tag === "a" && attribute(left, "href") !== attribute(right, "href");
+
+/** An editor or a search cuts text anywhere, so two of its pieces that touch are one word. */
+function mayShareWord(left: Node, right: Node): boolean {
+  if (left.tag === "mark" || right.tag === "mark" || left.tag === "wbr") return true;
+  if (left.tag !== right.tag || left.className !== "" || right.className !== "") return false;
+  if (left.tag === "span") return attribute(left, "style") !== undefined && attribute(right, "style") !== undefined;
+  return /^(?:b|strong|i|em|u|font)$/.test(left.tag);
 }

@@ -4,11 +4,15 @@ const DECORATIVE = /^(?:st|nd|rd|th|er|re|ère|e|ème|nde?|º|ª|TM|SM|[^\p{L}\p
 
 /**
  * A superscript or subscript in a form that cannot fuse with its base: 10^6, x^(n+1), H₂O, x_i.
- * `before` and `after` are the characters that touch it.
+ * `preceding` is the text that touches it, and `after` the character that does.
  */
-export function scriptText(tag: string, text: string, before: string, after: string, isMarkdown: boolean): string {
+export function scriptText(tag: string, text: string, preceding: string, after: string, isMarkdown: boolean): string {
+  const before = preceding.slice(-1);
   const isNumber = /^\d+$/.test(text);
   if (tag === "sup") {
+    // The cents of a price.
+    if (/^[.,]?\d\d$/.test(text) && /[$€£]\d[\d,]*[.]?$/.test(preceding))
+      return isNumber && before !== "." ? `.${text}` : text;
     if (isNumber && /[/⁄]/.test(after)) return /\d/.test(before) ? ` ${text}` : text;
     if (DECORATIVE.test(text) && (/\d/.test(before) || !/^[a-z]/.test(text))) return text;
   } else if (isNumber) {
