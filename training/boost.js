@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { draw } from "../bench/corpus.js";
+import { TREES_AT_ONCE } from "../dist/extract/select/forest.js";
 import { ROW_WIDTH } from "../dist/extract/select/table.js";
 
 const PYTHON = process.env.PYTHON ?? "python3";
@@ -67,9 +68,10 @@ function rowsOf(lesson, width, isWanted) {
 
 function layOut(trees, depth) {
   const width = 2 ** depth;
-  const features = new Uint8Array(trees.length * width);
-  const thresholds = new Float32Array(trees.length * width);
-  const leaves = new Float32Array(trees.length * width);
+  const size = Math.ceil(trees.length / TREES_AT_ONCE) * TREES_AT_ONCE * width;
+  const features = new Uint8Array(size);
+  const thresholds = new Float32Array(size);
+  const leaves = new Float32Array(size);
   const place = (node, start, at) => {
     if (at >= width) {
       leaves[start + at - width] = node.leaf_value;

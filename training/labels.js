@@ -6,7 +6,7 @@ const MIN_RUN = 4;
 /** How many places in the expected text are tried for one phrase. */
 const MAX_TRIES = 20;
 /** What a block that holds a snippet weighs, where all the content of a fully labelled page weighs 1. */
-const SNIPPET_WEIGHT = 0.06;
+const SNIPPET_WEIGHT = 0.1;
 
 /** `labels` run from 0 to 1. A block of weight 0 has no label. */
 export function labelBlocks(page, blocks) {

@@ -7,15 +7,15 @@ import { fitForest } from "./boost.js";
 import { lexiconOf, tallyWords } from "./lexicon.js";
 
 const FIRST_FOREST = {
-  num_iterations: 70,
-  learning_rate: 0.15,
+  num_iterations: 80,
+  learning_rate: 0.14,
   max_depth: 6,
   num_leaves: 40,
   min_data_in_leaf: 100,
   feature_fraction: 0.3,
   lambda_l2: 50,
 };
-const SECOND_FOREST = { ...FIRST_FOREST, num_iterations: 150, learning_rate: 0.06 };
+const SECOND_FOREST = { ...FIRST_FOREST, num_iterations: 200, learning_rate: 0.07, extra_trees: true };
 const LEXICON_PARTS = 6;
 const FOREST_PARTS = 2;
 

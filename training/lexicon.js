@@ -6,10 +6,10 @@ import { WordTable } from "../dist/extract/select/words.js";
 const MIN_SITES = 5;
 /** Pulls the value of a rare word towards 0, as if this many more sites had used it neutrally. */
 const SMOOTHING = 6;
-const KINDS = ["names", "innerNames", "text"];
+const KINDS = ["names", "innerNames", "text", "innerText"];
 
 /** For each kind of word, the mean label of what each word stands on in this page. */
-export function observeWords({ blocks, boxes }, { labels, weights }) {
+export function observeWords({ blocks, boxes, picked }, { labels, weights }) {
   const seen = Object.fromEntries(KINDS.map((kind) => [kind, new Map()]));
   const note = (kind, words, label) => {
     for (const word of words) addTo(seen[kind], word, label);
@@ -28,6 +28,7 @@ export function observeWords({ blocks, boxes }, { labels, weights }) {
   for (const [i, block] of blocks.entries()) {
     if (weights[i] === 0) continue;
     note("text", block.leadingWords, labels[i]);
+    if (picked[i] || isInContent[block.box.index]) note("innerText", block.leadingWords, labels[i]);
     if (block.inlineSize * 2 > block.size && isInContent[block.box.index]) {
       note("innerNames", block.inlineMarkup.words, labels[i]);
     }

@@ -34,7 +34,8 @@ export class Box {
   }
 }
 
-const LEADING_WORDS = 12;
+const MAX_HEADING_SIZE = 160;
+const LEADING_WORDS = 28;
 /** An ideograph says about as much as three Latin letters, and two of them make about a word. */
 const IDEOGRAPH_SIZE = 3;
 
@@ -102,6 +103,12 @@ export class Block {
   inlineSize = 0;
   /** Where its first link leads. */
   href = "";
+  /** Its size before its first link, and up to the end of its last. */
+  linksStart = 0;
+  linksEnd = 0;
+  /** Whether a picture or a rule stands in it, or between it and the block before. */
+  followsPicture = false;
+  followsRule = false;
 
   constructor(box: Box, from: number) {
     this.box = box;
@@ -110,6 +117,11 @@ export class Block {
 
   get endsSentence(): boolean {
     return CHARACTERS[this.lastCharacter] === Character.Stop;
+  }
+
+  /** 1 to 6, or 0. Some pages set whole paragraphs as headings. */
+  get headingLevel(): number {
+    return this.size > MAX_HEADING_SIZE ? 0 : headingLevel(this.box.node);
   }
 
   /** The size of its running text: none for a label, a menu or a row of links. */

@@ -20,9 +20,12 @@ export interface Claims {
   readonly product: number;
   readonly listing: number;
   readonly manual: number;
-  readonly hasDate: boolean;
-  /** The segments of the address's path, and the words in the longest. */
-  readonly pathDepth: number;
+  /** Which kind has the most signs. Both may be false. */
+  readonly isArticle: boolean;
+  readonly isThread: boolean;
+  /** The host's name without "www.", or empty. */
+  readonly host: string;
+  /** The words in the longest segment of the address's path. */
   readonly slugWords: number;
 }
 
@@ -39,10 +42,7 @@ export function claimsOf({ body, resources, url, metadata, jsonLd }: Page): Clai
   const segments = pathname.split("/").filter((segment) => segment !== "");
   const names = `${body.className} ${body.id}`.slice(0, MAX_CLAIM_LENGTH).toLowerCase();
   const title = metadata.title.slice(0, MAX_CLAIM_LENGTH);
-  return {
-    title,
-    author: metadata.author?.slice(0, MAX_CLAIM_LENGTH) ?? "",
-    description: (meta("description") || meta("og:description")).slice(0, MAX_CLAIM_LENGTH),
+  const signs = {
     article: count(
       /Article|BlogPosting/.test(types),
       openGraphType === "article",
@@ -72,10 +72,29 @@ export function claimsOf({ body, resources, url, metadata, jsonLd }: Page): Clai
       /[/.](?:docs?|documentation|developers?|reference|manual|api|wiki|help|support)[/.]/.test(address),
       /docusaurus|sphinx|mkdocs|docutils|mediawiki|vitepress|starlight|rustdoc|gitbook/i.test(meta("generator")),
     ),
-    hasDate: metadata.date !== undefined,
-    pathDepth: segments.length,
+  };
+  const { article, news, thread, product, listing, manual } = signs;
+  const articleSigns = article + news + count(metadata.date !== undefined && manual === 0);
+  const isThread = thread > 0 && thread >= news + article / 2;
+  return {
+    ...signs,
+    title,
+    author: metadata.author?.slice(0, MAX_CLAIM_LENGTH) ?? "",
+    description: (meta("description") || meta("og:description")).slice(0, MAX_CLAIM_LENGTH),
+    isArticle: !isThread && articleSigns > product + listing + 1.5 * manual,
+    isThread,
+    host: host.replace(/^www\./, ""),
     slugWords: segments.reduce((most, segment) => Math.max(most, segment.split(/[-_]/).length), 0),
   };
+}
+
+/** Whether a link leads to another page of the same site. */
+export function isLocal(href: string, { host }: Claims): boolean {
+  if (href === "" || href.charCodeAt(0) === 35) return false;
+  const start = href.indexOf("//");
+  if (start < 0 || start > 6) return !href.includes(":");
+  const end = href.indexOf("/", start + 2);
+  return host !== "" && href.endsWith(host, end < 0 ? href.length : end);
 }
 
 const count = (...signs: boolean[]): number => signs.filter(Boolean).length;

@@ -35,11 +35,14 @@ export function addContext(features: PageFeatures, scores: Float32Array): void {
   const core = coreOf(boxes, content);
   const sectionEnds = sectionEndsOf(blocks);
   const best = scores.reduce((most, score) => Math.max(most, score), 0);
+  const spine = spineOf(features, scores, pathContent);
   let heading = 0;
+  let ruleAt = -1;
   for (let i = 0; i < blocks.length; i++) {
     const block = blocks[i] as Block;
     const score = scores[i] as number;
     if (headingLevel(block.box.node) > 0) heading = i;
+    if (block.followsRule) ruleAt = i;
     if (score < HOPELESS) continue;
     const path = paths[i] as number;
     const records = (features.ancestries[block.box.index] as Ancestry).record?.parent;
@@ -63,12 +66,38 @@ export function addContext(features: PageFeatures, scores: Float32Array): void {
     table.add(content.within(core) / core.size);
     table.add(records ? content.within(records) / records.size : -1);
     table.add(records ? content.within(records) / content.total : -1);
+    table.add(spine.text.between(0, i) / spine.text.total);
+    table.add(spine.text.between(i + 1, blocks.length) / spine.text.total);
+    table.add(Math.min(spine.text.between(i + 1, blocks.length), 2000));
+    table.add(spine.holders.has(block.box.parent) || spine.holders.has(block.box) ? 1 : 0);
+    table.add(block.box.depth - spine.depth);
+    table.add(ruleAt < 0 ? -1 : content.between(ruleAt, blocks.length) / content.total);
     let box = features.groupAround(block);
     for (let level = 0; level < ANCESTOR_LEVELS; level++, box = wider[box.index] as Box) {
       table.add(share(content.within(box) - block.size * score, box.size - block.size));
       table.add(content.within(box) / content.total);
     }
   }
+}
+
+/** The blocks at the place in the template that has the most content: an article's paragraphs, a thread's messages. */
+function spineOf({ survey, paths }: PageFeatures, scores: Float32Array, pathContent: Float32Array): Spine {
+  let main = 0;
+  for (let path = 1; path < pathContent.length; path++) {
+    if ((pathContent[path] as number) > (pathContent[main] as number)) main = path;
+  }
+  const members = survey.blocks.filter((_, i) => paths[i] === main);
+  return {
+    text: new RunningSum(survey.blocks, (block, i) => (paths[i] === main ? block.size * (scores[i] as number) : 0)),
+    holders: new Set(members.map(({ box }) => (box.end - box.first > 1 ? box : box.parent))),
+    depth: (members[0] as Block).box.depth,
+  };
+}
+
+interface Spine {
+  readonly text: RunningSum;
+  readonly holders: ReadonlySet<Box | null>;
+  readonly depth: number;
 }
 
 /** The box that, taken whole, would best match the content. */

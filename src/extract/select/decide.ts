@@ -1,27 +1,35 @@
 import type { Block } from "./block.js";
-import { dropBylines, dropCaptions, dropHeadline, dropSurroundings } from "./furniture.js";
+import { dropBiography, dropBylines, dropCaptions, dropHeadline, dropSurroundings } from "./furniture.js";
+import { dropPrompts, ruleOutConsent } from "./prompts.js";
 import { Selection } from "./selection.js";
-import { completeLists, completeTables, fillGaps, keepPlainPage, matchHeadings } from "./structure.js";
+import { fillGaps, keepDocumentWhole, keepNotes, keepPlainPage, matchHeadings } from "./structure.js";
 import type { Survey } from "./survey.js";
-import { keepAuthors, keepReplies } from "./threads.js";
+import { dropComments, keepAuthors, keepReplies } from "./threads.js";
+import { completeLists, completeTables } from "./wholes.js";
 
 /** The model judges blocks one by one. These see to what a reader expects of the whole, each after the one before. */
 export const RULES: readonly ((selection: Selection) => void)[] = [
   dropSurroundings,
   keepPlainPage,
+  keepDocumentWhole,
+  keepNotes,
   fillGaps,
   keepReplies,
-  completeLists,
-  completeTables,
+  dropComments,
   dropCaptions,
   dropBylines,
+  dropBiography,
+  dropPrompts,
   matchHeadings,
+  completeLists,
+  completeTables,
   keepAuthors,
   dropHeadline,
 ];
 
 /** For each block, 1 to keep it. */
 export function decide(survey: Survey, scores: Float32Array, rules = RULES): Uint8Array {
+  ruleOutConsent(survey, scores);
   const selection = new Selection(survey, scores, bestThreshold(survey.blocks, scores));
   const chosen = selection.kept.slice();
   for (const rule of rules) rule(selection);

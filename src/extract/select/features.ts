@@ -1,7 +1,10 @@
 import { type Ancestry, ancestriesOf, inlineWordsOf, Opinion } from "./ancestry.js";
 import { type Block, type Box, headingLevel } from "./block.js";
+import { isLocal } from "./claims.js";
+import { CUE_COUNT, Cue } from "./cues.js";
 import { CLUTTER, Family } from "./markup.js";
 import type { Lexicon } from "./model.js";
+import type { Post } from "./posts.js";
 import type { Survey } from "./survey.js";
 import { FeatureTable, groupsOf, RunningSum, share, sumByGroup, widerBoxes } from "./table.js";
 
@@ -32,6 +35,8 @@ export class PageFeatures {
   private readonly prices: RunningSum;
   private readonly headings: RunningSum;
   private readonly wording: readonly Opinion[];
+  /** For each block, the post that it is part of. */
+  readonly posts: readonly (Post | undefined)[];
   private readonly tagRanks: readonly number[];
 
   constructor(survey: Survey, lexicon: Lexicon) {
@@ -50,6 +55,9 @@ export class PageFeatures {
     this.pathSizes = sumByGroup(this.paths, this.size);
     this.wording = blocks.map((block) => new Opinion(block.leadingWords, lexicon.text));
     this.tagRanks = blocks.map((block) => TAG_RANKS.get(block.box.node.tag) ?? OTHER_TAG_RANK);
+    const posts = new Array<Post | undefined>(blocks.length).fill(undefined);
+    for (const post of survey.posts) if (post.alike > 1) posts.fill(post, post.box.first, post.end);
+    this.posts = posts;
     this.writeRows();
     this.width = this.table.column;
   }
@@ -77,6 +85,7 @@ export class PageFeatures {
       table.moveTo(i, 0);
       table.addAll(page);
       this.addText(block, i);
+      this.addCues(block, i);
       this.addNames(block);
       this.addPlace(block, i);
       this.addNeighbours(i, heading);
@@ -106,6 +115,7 @@ export class PageFeatures {
     });
     return Float32Array.of(
       claims.article,
+      claims.isArticle ? 1 + claims.news : 0,
       claims.thread,
       claims.product,
       claims.listing,
@@ -118,6 +128,7 @@ export class PageFeatures {
       tenths(picked.total, size.total),
       tenths(mainPathProse, prose.total),
       tenths(posts.total, prose.total),
+      Math.min(4, magnitude(this.survey.posts.filter((post) => post.alike > 1).length)),
     );
   }
 
@@ -155,6 +166,29 @@ export class PageFeatures {
     table.add(wording.highest);
     table.add(wording.mean);
     table.add(this.lexicon.text.get(block.leadingWords[0] ?? 0));
+  }
+
+  private addCues(block: Block, index: number): void {
+    const { table } = this;
+    const { cues, claims } = this.survey;
+    const wording = new Opinion(block.leadingWords, this.lexicon.innerText);
+    const post = this.posts[index];
+    let count = 0;
+    for (let kind = 0; kind < CUE_COUNT; kind++) {
+      table.add(cues.count(index, kind) + (cues.opens(index, kind) ? 1 : 0));
+      count += cues.count(index, kind);
+    }
+    table.add(share(count, block.leadingWords.length));
+    table.add(index > 0 && cues.opens(index - 1, Cue.pointer) ? 1 : 0);
+    table.add(wording.lowest);
+    table.add(wording.mean);
+    table.add(wording.mean * block.leadingWords.length);
+    table.add(block.links === 0 ? -1 : block.linksStart);
+    table.add(block.links === 0 ? -1 : block.size - block.linksEnd);
+    table.add(isLocal(block.href, claims) ? block.linkSize / block.size : 0);
+    table.add(block.followsPicture ? 1 : 0);
+    table.add(block.followsRule ? 1 : 0);
+    table.add(!post ? 0 : post.author === index ? 2 : 1);
   }
 
   private addNames(block: Block): void {

@@ -1,11 +1,15 @@
 import { find } from "../html/tree.js";
 import { type Block, type Box, headingLevel } from "./block.js";
+import { Cue } from "./cues.js";
 import { Family } from "./markup.js";
 import { textOfBlock } from "./outline.js";
 import type { Selection } from "./selection.js";
 
 const MAX_BYLINE_SIZE = 120;
 const BYLINE_START = /^\s*(?:[Bb]y|BY|[Vv]on|[Pp]ar|[Pp]or|(?:Written|Posted|Words) by):?\s+\p{Lu}/u;
+const MAX_CAPTION_SIZE = 300;
+const CREDIT =
+  /©|\b(?:Getty Images|AP Photo)|(?:^|[.(|/])\s*(?:(?:photo(?:graph)?|foto|image|picture|(?:titel|symbol)?bild|credit)s?(?: credits?| source)? ?:|(?:photo(?:graph)?|image) (?:by|courtesy) )/i;
 const DATE = /\b(?:19|20)\d\d\b/;
 
 /** The title is returned as metadata. A headline that says something else stays. */
@@ -32,17 +36,19 @@ export function dropSurroundings(selection: Selection): void {
 
 /** The captions and credits of an article's pictures. In a manual, a shop or a gallery they are content. */
 export function dropCaptions(selection: Selection): void {
-  const { survey, blocks, kept } = selection;
-  const { article, news, manual, product, listing } = survey.claims;
-  if (manual + product + listing > article + news) return;
-  const captions: number[] = [];
-  let size = 0;
-  for (const [i, block] of blocks.entries()) {
-    if (!kept[i] || !selection.isIn(i, Family.caption) || !isBesidePicture(block.box)) continue;
-    captions.push(i);
-    size += block.size;
-  }
-  if (size < 0.3 * selection.keptSize().total) for (const i of captions) kept[i] = 0;
+  const { isArticle, manual, product, listing } = selection.survey.claims;
+  if (!isArticle && manual + product + listing > 0) return;
+  selection.dropIfMinor(
+    (block, i) => isCredited(selection, i) || (selection.isIn(i, Family.caption) && isBesidePicture(block.box)),
+  );
+}
+
+function isCredited({ survey, blocks }: Selection, index: number): boolean {
+  const block = blocks[index] as Block;
+  if (!survey.claims.isArticle || block.size > (block.followsPicture ? MAX_CAPTION_SIZE : MAX_BYLINE_SIZE))
+    return false;
+  if (block.lines > 2 || block.codeSize > 0 || block.headingLevel > 0) return false;
+  return (block.followsPicture || survey.cues.count(index, Cue.credit) > 0) && CREDIT.test(textOfBlock(block));
 }
 
 function isBesidePicture(start: Box): boolean {
@@ -57,8 +63,7 @@ function isBesidePicture(start: Box): boolean {
 /** The author and date that stand above an article's first paragraph are returned as metadata. */
 export function dropBylines(selection: Selection): void {
   const { survey, blocks, kept } = selection;
-  const { article, news, thread, listing, author, hasDate } = survey.claims;
-  if (thread + listing > 0 || (article + news === 0 && author === "" && !hasDate)) return;
+  if (!survey.claims.isArticle) return;
   const start = Math.max(0, survey.headline);
   for (let i = start, paragraphs = 0; i < blocks.length && paragraphs < 2; i++) {
     const block = blocks[i] as Block;
@@ -66,6 +71,18 @@ export function dropBylines(selection: Selection): void {
     const isParagraph = block.size > MAX_BYLINE_SIZE || (block.endsSentence && block.words > 8);
     if (isParagraph || i > start + 30) paragraphs++;
     else if (isByline(selection, i)) kept[i] = 0;
+  }
+}
+
+/** A box about the author, after an article's text. */
+export function dropBiography(selection: Selection): void {
+  const { survey, kept } = selection;
+  if (!survey.claims.isArticle) return;
+  const keptSize = selection.keptSize();
+  for (const box of survey.boxes) {
+    const isAtEnd = keptSize.between(box.first, kept.length) * 4 < keptSize.total && box.alike < 3;
+    const isInQuote = selection.isIn(box.first, Family.quote | Family.review);
+    if (box.markup.families & Family.author && isAtEnd && !isInQuote) kept.fill(0, box.first, box.end);
   }
 }
 

@@ -13,7 +13,7 @@ const FAMILIES = {
   footer: "<footer> <contentinfo> footer colophon copyright",
   navigation: "<nav> <navigation> <menu> <menubar> nav menu submenu mainnav topnav subnav megamenu skip$ toolbar",
   form: "<form> <search> <fieldset> <select> <label> form$ search login signin respond$",
-  caption: "<figcaption> caption credit bildunter",
+  caption: "<figcaption> caption credit bildunter legend cutline",
   figure: "<figure> figure gallery image img photo video player",
   quote: "<blockquote> quote blockquote embed tweet",
   dialog: "<dialog> <alertdialog> modal popup overlay drawer dialog offcanvas popover tooltip lightbox",
@@ -35,7 +35,7 @@ const FAMILIES = {
   review: "review testimonial rating",
   panel: "<details> <tabpanel> accordion faq collaps tab$ tabs$",
   button: "<button> button btn action filter facet sort$ dropdown",
-  note: "<note> note$ callout admonition warning caution tip$ footnote",
+  note: "<note> <alert> note$ callout admonition warning caution danger important hint$ tip$ footnote",
   carousel: "carousel slider slide$ swiper slick",
 } as const;
 

@@ -37,6 +37,9 @@ class OutlineReader {
   private readonly markup = new MarkupReader();
   /** The link or button around the box being read. */
   private wrapper: Node | null = null;
+  /** What has been passed since the last block. */
+  private passedPicture = false;
+  private passedRule = false;
 
   readBox(node: Node, parent: Box | null): Box | undefined {
     const { blocks, boxes, wrapper } = this;
@@ -76,12 +79,11 @@ class OutlineReader {
       } else if (isBox && child.children.length > 0) {
         const childBox = this.readBox(child, box);
         if (childBox) inner.push(childBox);
-      }
+      } else if (child.tag === "hr") this.passedRule = true;
       from = i + 1;
     }
     this.readBlock(box, from, children.length);
-    if (inner.length < 2) return;
-    countAlike(inner);
+    if (inner.length > 1) countAlike(inner);
     this.forgetSectionIds(inner);
   }
 
@@ -96,6 +98,9 @@ class OutlineReader {
     if (block.size === 0) return;
     if (this.wrapper) addRole(this.wrapper, block, block.size);
     block.linkSize = Math.min(block.linkSize, block.size);
+    block.followsPicture = this.passedPicture;
+    block.followsRule = this.passedRule;
+    this.passedPicture = this.passedRule = false;
     this.blocks.push(block);
     box.size += block.size;
     box.linkSize += block.linkSize;
@@ -108,8 +113,10 @@ class OutlineReader {
       block.addText(node.text);
       return;
     }
-    if (tag === "img") block.box.images++;
-    else if (tag === "input" || tag === "textarea" || tag === "select") block.box.inputs++;
+    if (tag === "img") {
+      block.box.images++;
+      this.passedPicture = true;
+    } else if (tag === "input" || tag === "textarea" || tag === "select") block.box.inputs++;
     else if (block.size > 0 && (tag === "li" || tag === "tr" || tag === "br" || tag === "option")) block.lines++;
     const before = block.size;
     for (const child of node.children) this.readInline(child, block);
@@ -128,8 +135,19 @@ class OutlineReader {
 
   /** Manuals make each section's id from its heading. There "comments" names a subject, not a part of the page. */
   private forgetSectionIds(siblings: readonly Box[]): void {
-    const sections = siblings.filter((box) => box.alike > 1 && box.node.id !== "" && this.isNamedAfterHeading(box));
-    if (sections.length > 1) for (const box of sections) box.markup = this.markup.read(box.node, "");
+    const sections = siblings.filter((box) => box.node.id !== "" && this.isNamedAfterHeading(box));
+    for (const box of sections) {
+      if ((sections.length > 1 && box.alike > 1) || this.isBareSection(box))
+        box.markup = this.markup.read(box.node, "");
+    }
+  }
+
+  /** Real comments, teasers and forms have names or links inside. */
+  private isBareSection({ node, first, end, inputs, linkSize, size }: Box): boolean {
+    if ((node.tag !== "section" && node.className !== "section") || inputs > 0 || linkSize * 3 > size) return false;
+    return this.blocks
+      .slice(first, end)
+      .every(({ box }) => box.node === node || box.parent?.node === node || box.node.tag === "pre");
   }
 
   private isNamedAfterHeading(box: Box): boolean {
@@ -147,7 +165,11 @@ function addRole(node: Node, block: Block, size: number): void {
     case "a": {
       const href = attribute(node, "href");
       if (href === undefined) return;
-      if (block.links++ === 0) block.href = href;
+      if (block.links++ === 0) {
+        block.href = href;
+        block.linksStart = block.size - size;
+      }
+      block.linksEnd = block.size;
       block.linkSize += size;
       if (href.charCodeAt(0) === 35) block.jumpSize += size;
       return;

@@ -1,4 +1,5 @@
 import type { Block, Box } from "./block.js";
+import { Family } from "./markup.js";
 import type { Survey } from "./survey.js";
 import { RunningSum } from "./table.js";
 
@@ -31,6 +32,21 @@ export class Selection {
     return new RunningSum(this.blocks, (block, i) => block.size * (this.kept[i] as number));
   }
 
+  /** Drops the kept blocks that pass the test, unless they are so much of the page that they must be its point. */
+  dropIfMinor(test: (block: Block, index: number) => boolean): void {
+    const found: number[] = [];
+    let [size, total] = [0, 0];
+    for (let i = 0; i < this.blocks.length; i++) {
+      if (!this.kept[i]) continue;
+      const block = this.blocks[i] as Block;
+      total += block.size;
+      if (!test(block, i)) continue;
+      found.push(i);
+      size += block.size;
+    }
+    if (size < 0.3 * total) for (const i of found) this.kept[i] = 0;
+  }
+
   /** Whether the block lies in an element of one of the families, or is mostly made of one. */
   isIn(index: number, families: number): boolean {
     const { box, size, inlineMarkup, inlineSize } = this.blocks[index] as Block;
@@ -42,13 +58,17 @@ export class Selection {
     return this.scores[index] as number;
   }
 
-  /** The smallest box that holds the headline, if there is one, and nearly all that is kept. */
+  /** The smallest box that holds the headline and nearly all that is kept, or the `main` or `article` around that. */
   region(): Box {
     const { boxes, headline } = this.survey;
     const keptSize = this.keptSize();
     const holdsHeadline = (box: Box): boolean => headline < 0 || (box.first <= headline && headline < box.end);
     const isRegion = (box: Box): boolean =>
       box.end - box.first > 1 && holdsHeadline(box) && keptSize.within(box) >= 0.9 * keptSize.total;
-    return boxes.findLast(isRegion) ?? (boxes[0] as Box);
+    const region = boxes.findLast(isRegion) ?? (boxes[0] as Box);
+    for (let box: Box | null = region; box; box = box.parent) {
+      if (box.node.tag === "article" || box.markup.families & Family.main) return box;
+    }
+    return region;
   }
 }

@@ -1,11 +1,14 @@
-import { type Block, type Box, headingLevel } from "./block.js";
+import type { Block, Box } from "./block.js";
+import { coreOf } from "./context.js";
+import { Cue } from "./cues.js";
 import { CLUTTER, Family } from "./markup.js";
 import type { Selection } from "./selection.js";
-import { RunningSum } from "./table.js";
-import { isList } from "./units.js";
 
 /** Below this score the model has a real objection to a block, not just a doubt. */
 const DOUBTFUL = 0.1;
+const MAX_NOTE_BLOCKS = 12;
+const LONG_DOCUMENT_SIZE = 15_000;
+const MAX_PLAIN_BLOCKS = 200;
 const MAX_GAP_BLOCKS = 3;
 
 const isClutter = (selection: Selection, index: number): boolean =>
@@ -17,18 +20,68 @@ const isClutter = (selection: Selection, index: number): boolean =>
  */
 export function keepPlainPage(selection: Selection): void {
   const { survey, kept } = selection;
+  const { claims, boxes, headline, cues } = survey;
+  if (claims.isArticle || claims.isThread) return;
   const region = selection.region();
-  if (survey.headline < 0 || survey.claims.news > 0) return;
-  const doubted: number[] = [];
   let names = 0;
-  for (let i = region.index + 1; (survey.boxes[i]?.first ?? region.end) < region.end; i++) {
-    names += (survey.boxes[i] as Box).markup.words.length;
+  for (let i = region.index + 1; (boxes[i]?.first ?? region.end) < region.end; i++) {
+    names += (boxes[i] as Box).markup.words.length;
   }
-  if (names > 2 * (region.end - region.first)) return;
-  for (let i = survey.headline; i < region.end; i++) {
-    if (!kept[i] && selection.score(i) >= DOUBTFUL && !isClutter(selection, i)) doubted.push(i);
+  const count = region.end - region.first;
+  const isPlain = names <= 2 * count && count <= MAX_PLAIN_BLOCKS;
+  if (!isPlain && claims.manual === 0) return;
+  const isMarked = (region.markup.families & (Family.main | Family.article)) !== 0;
+  const least = isPlain && isMarked ? 0 : isPlain ? DOUBTFUL / 2 : DOUBTFUL;
+  for (let i = headline < 0 ? Math.max(0, kept.indexOf(1)) : headline; i < region.end; i++) {
+    if (kept[i] || selection.score(i) < least || isClutter(selection, i)) continue;
+    if (cues.count(i, Cue.legal) + cues.count(i, Cue.appeal) === 0 || selection.score(i) >= 2 * DOUBTFUL) kept[i] = 1;
   }
-  for (const i of doubted) kept[i] = 1;
+}
+
+/**
+ * In a manual or any long document, all that lies between the first kept block and the last is one text. The model
+ * has seen few such pages, and doubts their signatures, cross-references and short entries.
+ */
+export function keepDocumentWhole(selection: Selection): void {
+  const { survey, blocks, kept } = selection;
+  const { claims, boxes } = survey;
+  const keptSize = selection.keptSize();
+  const isLong = keptSize.total > LONG_DOCUMENT_SIZE && !claims.isArticle && claims.product + claims.listing === 0;
+  if (claims.isThread || !(isLong || (claims.manual > 0 && !claims.isArticle))) return;
+  const core = coreOf(boxes, keptSize);
+  if (keptSize.within(core) * 2 < core.size) return;
+  const last = kept.lastIndexOf(1, core.end - 1);
+  for (let i = kept.indexOf(1, core.first); i < last; i++) {
+    const { box, codeSize } = blocks[i] as Block;
+    const isEntry = box.node.tag === "dt" || box.node.tag === "pre" || (codeSize > 0 && selection.score(i) >= DOUBTFUL);
+    if (isEntry || !isClutter(selection, i)) kept[i] = 1;
+  }
+}
+
+const NOT_A_NOTE = (CLUTTER & ~(Family.aside | Family.sidebar | Family.footer)) | Family.button;
+
+/** A note or warning set amid the text belongs to it, though its markup looks like a sidebar's. */
+export function keepNotes(selection: Selection): void {
+  const { survey, blocks, kept } = selection;
+  const { claims, cues } = survey;
+  if (claims.news > 0 && claims.isArticle) return;
+  const isBeside = (index: number, box: Box): boolean => {
+    const neighbour = kept[index] ? (blocks[index] as Block).box : undefined;
+    return neighbour !== undefined && (neighbour.parent === box.parent || neighbour === box.parent);
+  };
+  for (const box of survey.boxes) {
+    const { first, end, markup, node } = box;
+    const isAside =
+      node.tag === "aside" && !claims.isArticle && !claims.isThread && !(markup.families & Family.sidebar);
+    if (!(markup.families & Family.note || isAside) || markup.families & NOT_A_NOTE) continue;
+    if (box.inputs > 0 || box.linkSize * 2 > box.size || end - first > MAX_NOTE_BLOCKS || first < survey.headline)
+      continue;
+    if (!isBeside(first - 1, box) && !isBeside(end, box)) continue;
+    const isPrompt = blocks
+      .slice(first, end)
+      .some((block, i) => block.controlSize > 10 || cues.count(first + i, Cue.appeal) > 0);
+    if (!isPrompt) kept.fill(1, first, end);
+  }
 }
 
 /** A short run of doubted blocks between kept ones is part of the same text, unless its markup says otherwise. */
@@ -41,39 +94,9 @@ export function fillGaps(selection: Selection): void {
       const { box, linkSize, size } = blocks[gap] as Block;
       const isData = box.node.tag === "pre" || box.node.tag === "table" || box.node.tag === "math";
       const isText = selection.score(gap) >= 2.5 * DOUBTFUL && linkSize * 2 < size && !isClutter(selection, gap);
-      const isLabel = selection.isIn(gap, Family.note) && !isClutter(selection, gap);
-      if (isText || ((isData || isLabel) && selection.score(gap) >= DOUBTFUL)) kept[gap] = 1;
+      if (isText || (isData && selection.score(gap) >= DOUBTFUL)) kept[gap] = 1;
     }
     last = i;
-  }
-}
-
-/** When most items of a list of records are kept, each of the others keeps its likeliest block. */
-export function completeLists(selection: Selection): void {
-  const { survey, kept } = selection;
-  const keptSize = selection.keptSize();
-  const isItem = ({ node, parent }: Box): boolean =>
-    parent !== null && (node.tag === "li" ? isList(parent.node) : node.tag === "dt" || node.tag === "dd");
-  for (const items of childrenByParent(survey.boxes.filter(isItem))) {
-    const missing = items.filter((item) => keptSize.within(item) === 0);
-    if (missing.length * 2 > items.length) continue;
-    for (const { first, end } of missing) {
-      let best = first;
-      for (let i = first; i < end; i++) if (selection.score(i) > selection.score(best)) best = i;
-      if (!selection.isIn(best, Family.promotion | Family.share)) kept[best] = 1;
-    }
-  }
-}
-
-/** A table with headers whose cells were too long to be read as one block is still kept whole or not at all. */
-export function completeTables(selection: Selection): void {
-  const { survey, blocks, kept } = selection;
-  if (survey.claims.thread > 0) return;
-  const keptSize = selection.keptSize();
-  const headers = new RunningSum(blocks, ({ box }) => (box.node.tag === "th" ? 1 : 0));
-  for (const box of survey.boxes) {
-    const isHeaded = box.node.tag === "table" && headers.between(box.first, box.first + 2) > 0;
-    if (isHeaded && keptSize.within(box) * 2 > box.size) kept.fill(1, box.first, box.end);
   }
 }
 
@@ -83,13 +106,23 @@ export function matchHeadings(selection: Selection): void {
   const firstKept = kept.indexOf(1);
   for (let i = blocks.length - 1; i >= 0; i--) {
     const block = blocks[i] as Block;
-    const level = headingLevel(block.box.node);
+    const level = block.headingLevel;
     if (level === 0 && block.box.node.tag !== "summary") continue;
     const opens = opensKeptSection(selection, i, level || 7);
     const isInContent = i > firstKept || (survey.headline >= 0 && i > survey.headline) || i === firstKept - 1;
-    if (opens && isInContent && selection.score(i) >= DOUBTFUL / 2) kept[i] = 1;
+    const least =
+      isClutter(selection, i) || survey.claims.isThread ? 3 * DOUBTFUL : block.linkSize > 0 ? DOUBTFUL : DOUBTFUL / 2;
+    if (opens && isInContent && selection.score(i) >= least) kept[i] = 1;
     // With nothing kept right after it, a plain heading that the model is not sure of introduces what was dropped.
-    else if (!opens && !kept[i + 1] && block.linkSize === 0 && selection.score(i) < 0.7) kept[i] = 0;
+    else if (
+      !opens &&
+      !kept[i + 1] &&
+      block.linkSize === 0 &&
+      !block.endsSentence &&
+      block.box.alike < 3 &&
+      selection.score(i) < 0.7
+    )
+      kept[i] = 0;
   }
 }
 
@@ -99,20 +132,10 @@ function opensKeptSection({ blocks, kept }: Selection, index: number, level: num
   while (container.parent && container.size - (blocks[index] as Block).size < 25) container = container.parent;
   for (let i = index + 1; i < Math.min(container.end, index + 4); i++) {
     const block = blocks[i] as Block;
-    const nextLevel = headingLevel(block.box.node);
+    const nextLevel = block.headingLevel;
     if (nextLevel > 0 && nextLevel <= level) return false;
     if (kept[i]) return true;
     if (block.size > 40 || nextLevel > 0) return false;
   }
   return false;
-}
-
-export function childrenByParent(boxes: readonly Box[]): Iterable<Box[]> {
-  const groups = new Map<Box | null, Box[]>();
-  for (const box of boxes) {
-    const group = groups.get(box.parent);
-    if (group) group.push(box);
-    else groups.set(box.parent, [box]);
-  }
-  return groups.values();
 }

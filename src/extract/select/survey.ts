@@ -1,11 +1,16 @@
 import { Block, type Box, headingLevel } from "./block.js";
 import { type Claims, claimsOf, type Page } from "./claims.js";
+import { Cues } from "./cues.js";
 import { type Outline, outlineOf } from "./outline.js";
+import { type Post, postsOf } from "./posts.js";
 import { askReadability } from "./readability.js";
+import { WordTable } from "./words.js";
 
 /** All that is known about a page before the model is asked. */
 export interface Survey extends Outline {
   readonly claims: Claims;
+  readonly cues: Cues;
+  readonly posts: readonly Post[];
   /** For each block, 1 if Mozilla Readability kept it. */
   readonly picked: Uint8Array;
   /** The index of the block that is the page's headline, or -1. */
@@ -23,6 +28,8 @@ export function surveyOf(page: Page): Survey {
   return {
     ...outline,
     claims,
+    cues: new Cues(outline.blocks),
+    posts: postsOf(outline),
     picked: askReadability(outline),
     headline: findHeadline(outline.blocks, titleMatch),
     titleMatch,
@@ -37,12 +44,14 @@ function matchesWith(text: string, { blocks, boxes }: Outline): Float32Array {
   const sought = new Block(boxes[0] as Box, 0);
   sought.addText(text);
   if (sought.size === 0) return matches;
-  const words = new Set(sought.leadingWords);
+  const words = WordTable.from(new Map(sought.leadingWords.map((word) => [word, 1])));
   for (let i = 0; i < blocks.length; i++) {
     const { leadingWords, hash } = blocks[i] as Block;
+    const { length } = leadingWords;
+    const isComparable = length * 3 >= sought.leadingWords.length && length <= 10 + sought.leadingWords.length;
     let shared = 0;
-    for (const word of leadingWords) if (words.has(word)) shared++;
-    matches[i] = hash === sought.hash ? 1 : shared / Math.max(1, leadingWords.length, sought.leadingWords.length);
+    if (isComparable) for (let at = 0; at < length; at++) if (words.get(leadingWords[at] as number)) shared++;
+    matches[i] = hash === sought.hash ? 1 : shared / Math.max(1, length, sought.leadingWords.length);
   }
   return matches;
 }

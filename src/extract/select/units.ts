@@ -31,7 +31,9 @@ function countLines(node: Node): number {
   for (const child of node.children) {
     if (child.tag === "pre") continue;
     const inner = isList(child) ? (isPlainList(child) ? 0 : 2) : countLines(child);
-    if (child.block || inner > 1) lines += inner;
+    // Bare paragraphs are one author's words, not the fields of a record.
+    if (child.tag === "p" && child.className === "") hasInlineText ||= inner > 0;
+    else if (child.block || inner > 1) lines += inner;
     else hasInlineText ||= inner > 0;
     if (lines > 1) return 2;
   }
