@@ -7,8 +7,9 @@ import { gunzipSync } from "node:zlib";
 
 export const FOLDS = 5;
 
-/** Where training leaves the model that has seen no site of the fold. */
-export const foldModelFile = (fold) => new URL(`../.cache/content-model-fold-${fold}.bin`, import.meta.url);
+/** Where training leaves the model that has seen no site of the fold. The name ties it to the model trained with it. */
+export const foldModelFile = (model, fold) =>
+  new URL(`../.cache/model-${draw(model)}-fold-${fold}.bin`, import.meta.url);
 
 /** Every page of every set, in the order of the indexes. */
 export function readCorpus(directory) {
@@ -31,7 +32,7 @@ export function readCorpus(directory) {
 
 export const readBytes = (page) => gunzipSync(readFileSync(page.file));
 
-/** A number that depends on the text alone, for splits and samples that are the same in every run. */
+/** A number that depends on the text or bytes alone, for splits and samples that are the same in every run. */
 export const draw = (text) => createHash("sha1").update(text).digest().readUInt32BE();
 
 export const sample = (pages, size) => pages.toSorted((a, b) => draw(a.id) - draw(b.id)).slice(0, size);

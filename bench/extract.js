@@ -10,11 +10,13 @@ import { parseHTML } from "linkedom";
 import TurndownService from "turndown";
 import { decodeText } from "../dist/extract/decode.js";
 import { readDocument } from "../dist/extract/read.js";
-import { decodeModel, useModel } from "../dist/extract/select/model.js";
+import { decodeModel, MODEL_FILE, useModel } from "../dist/extract/select/model.js";
 import { FOLDS, foldModelFile, formatScores, readBytes, readCorpus, sample, scoreSets } from "./corpus.js";
 
 const USAGE = "Usage: npm run bench -- CORPUS_DIR [--sample PAGES] [--only NAME,NAME]";
-const WARM_UP_PAGES = 30;
+const DEFAULT_PAGES = 250;
+const WARM_UP_MS = 8000;
+const PAGES_PER_TURN = 25;
 const OURS = "triggerfish-web";
 const BASELINE = "readability";
 const contentType = "text/html";
@@ -53,7 +55,9 @@ async function loadMdream() {
       toText: (markdown) => markdown.replace(/!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|<\/?\w+>|[*[\\]|\b_|_\b/g, ""),
     };
   } catch {
-    console.error("mdream is left out: its native binding did not load. npm installs it only on Node 22 and later.");
+    console.error(
+      "mdream is left out. To include it: npm install --no-save mdream @mdream/rust-PLATFORM, such as rust-linux-x64-gnu.",
+    );
     return undefined;
   }
 }
@@ -69,23 +73,40 @@ function textOfHtml(html) {
   return text;
 }
 
-/** The extractors take turns on each page, so that a change in the machine's load falls on all alike. */
+/**
+ * The extractors take turns, so that a change in the machine's load falls on all alike. A turn is long enough for each
+ * to pay for collecting its own garbage.
+ */
 async function measure(names, pages, foldModels) {
   const results = new Map(names.map((name) => [name, { times: [], texts: new Map(), failures: 0 }]));
-  for (const page of pages) {
-    const bytes = readBytes(page);
-    if (foldModels) useModel(foldModels[page.fold]);
+  for (let first = 0; first < pages.length; first += PAGES_PER_TURN) {
+    const turn = pages.slice(first, first + PAGES_PER_TURN).map((page) => ({ page, bytes: readBytes(page) }));
     for (const [name, result] of results) {
-      const { run, toText } = EXTRACTORS[name];
-      const start = process.cpuUsage();
-      const output = await attempt(() => run(bytes, page.url));
-      const { user, system } = process.cpuUsage(start);
-      result.times.push((user + system) / 1000);
-      if (output instanceof Error) result.failures++;
-      else if (toText) result.texts.set(page, await toText(output, bytes, page.url));
+      for (const { page, bytes } of turn) {
+        if (foldModels) useModel(foldModels[page.fold]);
+        await measurePage(EXTRACTORS[name], page, bytes, result);
+      }
     }
   }
   return results;
+}
+
+/** Each gets the same CPU time for the engine to compile it, on the pages that are sampled last. */
+async function warmUp({ run }, pages) {
+  const start = process.cpuUsage();
+  for (const page of pages) {
+    await attempt(() => run(readBytes(page), page.url));
+    if (process.cpuUsage(start).user > WARM_UP_MS * 1000) return;
+  }
+}
+
+async function measurePage({ run, toText }, page, bytes, result) {
+  const start = process.cpuUsage();
+  const output = await attempt(() => run(bytes, page.url));
+  const { user, system } = process.cpuUsage(start);
+  result.times.push((user + system) / 1000);
+  if (output instanceof Error) result.failures++;
+  else if (toText) result.texts.set(page, await toText(output, bytes, page.url));
 }
 
 async function attempt(run) {
@@ -126,7 +147,7 @@ const { values, positionals } = parseArgs({
 });
 const available = Object.keys(EXTRACTORS).filter((name) => EXTRACTORS[name]);
 const names = values.only?.split(",") ?? available;
-const size = Number(values.sample ?? Number.POSITIVE_INFINITY);
+const size = Number(values.sample ?? DEFAULT_PAGES);
 if (positionals.length !== 1 || !(size >= 1) || names.some((name) => !available.includes(name))) {
   console.error(`${USAGE}\nNames: ${available.join(", ")}`);
   process.exit(2);
@@ -134,13 +155,13 @@ if (positionals.length !== 1 || !(size >= 1) || names.some((name) => !available.
 
 const corpus = readCorpus(positionals[0]);
 const pages = sample(corpus, size);
-const foldFiles = Array.from({ length: FOLDS }, (_, fold) => foldModelFile(fold));
+const foldFiles = Array.from({ length: FOLDS }, (_, fold) => foldModelFile(readFileSync(MODEL_FILE), fold));
 const foldModels = foldFiles.every(existsSync) ? foldFiles.map((file) => decodeModel(readFileSync(file))) : undefined;
 console.log(`${pages.length} pages, CPU time, Node ${process.version}, ${cpus()[0]?.model}`);
 console.log(
   foldModels
     ? `${OURS} is cross-validated: each page is read by the model from \`npm run train\` that never saw its site.`
-    : `${OURS} may have SEEN THESE PAGES IN TRAINING, which inflates its quality. \`npm run train\` first to cross-validate.`,
+    : `${OURS} was TRAINED ON THE CORPUS that docs/extraction.md names. If these are its pages, its quality here is inflated: run \`npm run train\` first to cross-validate.`,
 );
-await measure(names, corpus.slice(0, WARM_UP_PAGES), foldModels);
+for (const name of names) await warmUp(EXTRACTORS[name], sample(corpus, corpus.length).toReversed());
 report(await measure(names, pages, foldModels), pages);

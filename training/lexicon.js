@@ -6,7 +6,7 @@ import { WordTable } from "../dist/extract/select/words.js";
 const MIN_SITES = 5;
 /** Pulls the value of a rare word towards 0, as if this many more sites had used it neutrally. */
 const SMOOTHING = 6;
-const KINDS = ["names", "innerNames", "text", "innerText"];
+const KINDS = ["names", "innerNames", "text", "innerWords"];
 
 /** For each kind of word, the mean label of what each word stands on in this page. */
 export function observeWords({ blocks, boxes, picked }, { labels, weights }) {
@@ -28,7 +28,7 @@ export function observeWords({ blocks, boxes, picked }, { labels, weights }) {
   for (const [i, block] of blocks.entries()) {
     if (weights[i] === 0) continue;
     note("text", block.leadingWords, labels[i]);
-    if (picked[i] || isInContent[block.box.index]) note("innerText", block.leadingWords, labels[i]);
+    if (picked[i] || isInContent[block.box.index]) note("innerWords", block.leadingWords, labels[i]);
     if (block.inlineSize * 2 > block.size && isInContent[block.box.index]) {
       note("innerNames", block.inlineMarkup.words, labels[i]);
     }

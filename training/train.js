@@ -1,4 +1,4 @@
-// Cross-validates the content model by site, then trains the one that ships on the whole corpus.
+// Trains the content model on a whole corpus, and cross-validates the same recipe by site.
 //   npm run train -- CORPUS_DIR
 import { mkdirSync, writeFileSync } from "node:fs";
 import { FOLDS, foldModelFile, formatScores, readBytes, readCorpus, scoreSets } from "../bench/corpus.js";
@@ -13,20 +13,21 @@ async function train(directory) {
   requireLightGbm();
   console.error(`Labelling ${pages.length} pages of ${new Set(pages.map((page) => page.site)).size} sites`);
   const examples = examplesOf(pages);
+  const model = encodeModel(learnModel(examples));
   const texts = new Map();
   for (let fold = 0; fold < FOLDS; fold++) {
     console.error(`Fold ${fold + 1} of ${FOLDS}`);
-    const model = encodeModel(learnModel(examples.filter(({ page }) => page.fold !== fold)));
-    mkdirSync(new URL(".", foldModelFile(fold)), { recursive: true });
-    writeFileSync(foldModelFile(fold), model);
-    useModel(decodeModel(model));
+    const foldModel = encodeModel(learnModel(examples.filter(({ page }) => page.fold !== fold)));
+    const file = foldModelFile(model, fold);
+    mkdirSync(new URL(".", file), { recursive: true });
+    writeFileSync(file, foldModel);
+    useModel(decodeModel(foldModel));
     for (const page of pages.filter((page) => page.fold === fold)) {
       const options = { url: page.url, contentType: "text/html", format: "text" };
       texts.set(page, (await readDocument(readBytes(page), options)).content);
     }
   }
   console.log(formatScores(scoreSets(pages, (page) => texts.get(page))));
-  const model = encodeModel(learnModel(examples));
   writeFileSync(MODEL_FILE, model);
   console.error(`Wrote ${model.length} bytes to data/content-model.bin`);
 }

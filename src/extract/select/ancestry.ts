@@ -24,11 +24,12 @@ export class Opinion {
 
 /** An element that holds more of the page than this is a frame: its names do not describe what is in it. */
 const FRAME_SHARE = 0.6;
+const NO_SHARES: readonly number[] = Array.from({ length: FAMILY_COUNT }, () => 0);
 
 /** What a box inherits from its ancestors, itself included. */
 export class Ancestry {
   /** For each family, the share of the page's text under the nearest ancestor of that family, or 0. */
-  readonly familyShares: Float32Array;
+  readonly familyShares: readonly number[];
   /** The lexicon's view of the nearest ancestor that has names. */
   readonly near: Opinion;
   readonly nearInner: Opinion;
@@ -50,10 +51,11 @@ export class Ancestry {
     const body = boxes[0] as Box;
     const { families, words } = box.markup;
     const pageShare = box.size / body.size;
-    this.familyShares = above?.familyShares ?? new Float32Array(FAMILY_COUNT);
+    this.familyShares = above?.familyShares ?? NO_SHARES;
     if (families !== 0) {
-      this.familyShares = this.familyShares.slice();
-      for (let bit = 0; bit < FAMILY_COUNT; bit++) if (families & (1 << bit)) this.familyShares[bit] = pageShare;
+      const shares = this.familyShares.slice();
+      for (let left = families; left !== 0; left &= left - 1) shares[31 - Math.clz32(left & -left)] = pageShare;
+      this.familyShares = shares;
     }
     const inherits = above !== undefined && words.length === 0;
     this.near = inherits ? above.near : new Opinion(words, lexicon.names);

@@ -103,7 +103,7 @@ export class PageFeatures {
   }
 
   /** Few and coarse: with many, the trees would learn the pages by heart. */
-  private describePage(pathProse: Float32Array): Float32Array {
+  private describePage(pathProse: Float32Array): number[] {
     const { claims, blocks } = this.survey;
     const { size, prose, picked, prices } = this;
     const tenths = (part: number, whole: number): number => Math.round(10 * share(part, whole));
@@ -113,7 +113,7 @@ export class PageFeatures {
       const { familyShares } = this.ancestries[block.box.index] as Ancestry;
       return familyShares[Math.log2(Family.post)] || familyShares[Math.log2(Family.comment)] ? block.proseSize : 0;
     });
-    return Float32Array.of(
+    return [
       claims.article,
       claims.isArticle ? 1 + claims.news : 0,
       claims.thread,
@@ -129,7 +129,7 @@ export class PageFeatures {
       tenths(mainPathProse, prose.total),
       tenths(posts.total, prose.total),
       Math.min(4, magnitude(this.survey.posts.filter((post) => post.alike > 1).length)),
-    );
+    ];
   }
 
   private addText(block: Block, index: number): void {
@@ -171,7 +171,7 @@ export class PageFeatures {
   private addCues(block: Block, index: number): void {
     const { table } = this;
     const { cues, claims } = this.survey;
-    const wording = new Opinion(block.leadingWords, this.lexicon.innerText);
+    const wording = new Opinion(block.leadingWords, this.lexicon.innerWords);
     const post = this.posts[index];
     let count = 0;
     for (let kind = 0; kind < CUE_COUNT; kind++) {

@@ -2,6 +2,16 @@ const ELEMENT_NODE = 1;
 const TEXT_NODE = 3;
 const NO_ATTRIBUTES: readonly never[] = [];
 
+/** The tags that Readability tells apart in a sketch. The names are property keys, which compare by pointer. */
+const TAG_NAMES = new Map(
+  `DIV P SECTION ARTICLE HEADER FOOTER ASIDE FORM FIGURE BLOCKQUOTE PRE UL OL LI DL DD DT TABLE TR TD TH A H1 H2 H3 H4 H5 H6`
+    .split(" ")
+    .map((name) => [name.toLowerCase(), Object.keys({ [name]: true })[0] as string]),
+);
+
+/** Any other tag becomes one that Readability has no rule for. */
+export const tagNameOf = (tag: string): string => TAG_NAMES.get(tag) ?? "MAIN";
+
 /**
  * As much of a DOM node as Mozilla Readability uses, and no more. A general DOM spends most of Readability's time
  * writing HTML that nobody reads and joining the same text again and again.
@@ -94,11 +104,12 @@ export class LightNode {
   removeAttribute(): void {}
 
   getElementsByTagName(name: string): LightNode[] {
-    return this.collect(namesIn(name), []);
+    return this.querySelectorAll(name);
   }
 
-  querySelectorAll(names: string): LightNode[] {
-    return this.collect(namesIn(names), []);
+  querySelectorAll(selector: string): LightNode[] {
+    const names = namesIn(selector);
+    return names.length === 0 ? [] : this.collect(names, []);
   }
 
   appendChild(child: LightNode): LightNode {
@@ -162,12 +173,11 @@ function elementFrom(start: LightNode | null): LightNode | null {
 
 const namesBySelector = new Map<string, readonly string[]>();
 
-/** The names in one of Readability's few selectors, as property keys: those compare by pointer. */
+/** The names in one of Readability's few selectors that a sketch can hold. Most searches are for none, and end here. */
 function namesIn(selector: string): readonly string[] {
   let names = namesBySelector.get(selector);
   if (!names) {
-    const upperCase = selector.toUpperCase().split(",");
-    names = Object.keys(Object.fromEntries(upperCase.map((name) => [name, true])));
+    names = selector.split(",").flatMap((name) => TAG_NAMES.get(name.toLowerCase()) ?? []);
     namesBySelector.set(selector, names);
   }
   return names;
@@ -180,7 +190,7 @@ export class LightDocument {
   readonly title = "";
 
   createElement(name: string): LightNode {
-    return new LightNode(namesIn(name)[0] as string);
+    return new LightNode(tagNameOf(name.toLowerCase()));
   }
 
   getElementsByTagName(name: string): LightNode[] {

@@ -11,7 +11,7 @@ export interface Lexicon {
   /** The first words of blocks. */
   readonly text: WordTable;
   /** The same words in a block that stands amid content. */
-  readonly innerText: WordTable;
+  readonly innerWords: WordTable;
 }
 
 export interface Model {
@@ -39,7 +39,7 @@ export function useModel(model: Model): void {
 /** The file is a series of little-endian arrays, each after its length in bytes. They are used where they lie. */
 export function encodeModel({ lexicon, first, second }: Model): Uint8Array {
   const arrays = [
-    ...[lexicon.names, lexicon.innerNames, lexicon.text, lexicon.innerText].map((table) => table.slots),
+    ...[lexicon.names, lexicon.innerNames, lexicon.text, lexicon.innerWords].map((table) => table.slots),
     ...[first, second].flatMap((trees) => [Int32Array.of(trees.depth), trees.features, trees.thresholds, trees.leaves]),
   ];
   const parts = arrays.flatMap((array) => [Int32Array.of(array.byteLength), array]);
@@ -64,7 +64,7 @@ export function decodeModel(bytes: Uint8Array): Model {
     leaves: new Float32Array(...next(4)),
   });
   return {
-    lexicon: { names: table(), innerNames: table(), text: table(), innerText: table() },
+    lexicon: { names: table(), innerNames: table(), text: table(), innerWords: table() },
     first: forest(),
     second: forest(),
   };

@@ -27,7 +27,7 @@ export function postsOf({ blocks }: Outline): Post[] {
   const ranks = blocks.map(nameRank);
   const names = [...ranks.keys()].filter((i) => ranks[i] !== 0);
   if (names.length === 0) return [];
-  const messages = new RunningSum(blocks, (block, i) =>
+  const messages = new RunningSum(blocks, (block) =>
     (block.endsSentence || block.words > 7) && mayBeMessage(block) ? 1 : 0,
   );
   const boxAround = (name: number, isPost: (box: Box) => boolean): Box => {

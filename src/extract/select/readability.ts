@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { attribute } from "../html/tree.js";
 import type { Block, Box } from "./block.js";
-import { LightDocument, LightNode } from "./light-dom.js";
+import { LightDocument, LightNode, tagNameOf } from "./light-dom.js";
 import { Family } from "./markup.js";
 import type { Outline } from "./outline.js";
 
@@ -21,13 +21,6 @@ const Readability = createRequire(import.meta.url)("@mozilla/readability/Readabi
 const MAX_WORK = 40_000;
 const MAX_SIZE = 500_000;
 const MIN_PROSE_SIZE = 140;
-
-/** The tags that Readability tells apart. It treats the rest alike. */
-const TAG_NAMES = new Map(
-  "DIV P SECTION ARTICLE HEADER FOOTER ASIDE FORM FIGURE BLOCKQUOTE PRE UL OL LI DL DD DT TABLE TR TD H1 H2 H3 H4 H5 H6"
-    .split(" ")
-    .map((name) => [name.toLowerCase(), Object.keys({ [name]: true })[0] as string]),
-);
 
 /**
  * For each block, 1 if Mozilla Readability takes it for part of the article. It is shown a sketch of the page: no
@@ -73,7 +66,9 @@ function addElement(box: Box, parent: LightNode): LightNode {
   const { node, markup } = box;
   const isBareWrapper = node.tag === "div" && box.size === box.parent?.size && box.depth > 1 && markup.families === 0;
   if (isBareWrapper && parent.tagName === "DIV") return parent;
-  const element = parent.appendChild(new LightNode(TAG_NAMES.get(node.tag) ?? "MAIN"));
+  // Links and header cells are added with the text, where they count.
+  const isPlain = node.tag === "a" || node.tag === "th";
+  const element = parent.appendChild(new LightNode(tagNameOf(isPlain ? "" : node.tag)));
   element.className = node.className;
   element.id = node.id;
   element.role = attribute(node, "role") ?? null;

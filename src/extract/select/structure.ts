@@ -110,9 +110,7 @@ export function matchHeadings(selection: Selection): void {
     if (level === 0 && block.box.node.tag !== "summary") continue;
     const opens = opensKeptSection(selection, i, level || 7);
     const isInContent = i > firstKept || (survey.headline >= 0 && i > survey.headline) || i === firstKept - 1;
-    const least =
-      isClutter(selection, i) || survey.claims.isThread ? 3 * DOUBTFUL : block.linkSize > 0 ? DOUBTFUL : DOUBTFUL / 2;
-    if (opens && isInContent && selection.score(i) >= least) kept[i] = 1;
+    if (opens && isInContent && selection.score(i) >= leastForHeading(selection, i)) kept[i] = 1;
     // With nothing kept right after it, a plain heading that the model is not sure of introduces what was dropped.
     else if (
       !opens &&
@@ -124,6 +122,13 @@ export function matchHeadings(selection: Selection): void {
     )
       kept[i] = 0;
   }
+}
+
+/** The score that a heading needs beside its kept section. In a document its words, such as "Comments", are no objection. */
+function leastForHeading(selection: Selection, index: number): number {
+  const { isArticle, isThread } = selection.survey.claims;
+  if (isThread || isClutter(selection, index)) return 3 * DOUBTFUL;
+  return isArticle || (selection.blocks[index] as Block).linkSize > 0 ? DOUBTFUL : 0;
 }
 
 /** Looks a few blocks ahead, past an edit link or a date, but no further than the heading's own container. */

@@ -20,8 +20,9 @@ export class FeatureTable {
     this.values[this.next++] = value;
   }
 
-  addAll(values: Float32Array): void {
-    this.values.set(values, this.next);
+  addAll(values: readonly number[]): void {
+    const { values: cells, next } = this;
+    for (let i = 0; i < values.length; i++) cells[next + i] = values[i] as number;
     this.next += values.length;
   }
 
@@ -33,12 +34,14 @@ export class FeatureTable {
 
 /** Sums of a quantity over any range of blocks, each in constant time. */
 export class RunningSum {
-  private readonly sums: Float64Array;
+  private readonly sums: number[];
   readonly total: number;
 
   constructor(blocks: readonly Block[], quantity: (block: Block, index: number) => number) {
-    this.sums = new Float64Array(blocks.length + 1);
+    // A typed array takes longer to allocate than a page's sums take to add.
+    this.sums = new Array(blocks.length + 1);
     let total = 0;
+    this.sums[0] = 0;
     for (let i = 0; i < blocks.length; i++) {
       total += quantity(blocks[i] as Block, i);
       this.sums[i + 1] = total;
