@@ -30,8 +30,7 @@ function checkRules({ skippedRules, policy }: Settings): Finding {
 async function checkStore(location: string): Promise<Finding> {
   try {
     const store = await openStore(location);
-    // A store can open and still refuse writes. This one leaves no session and no audit record.
-    await store.take("doctor", { key: "doctor", count: 1, windowMs: 1 }).finally(() => store.close());
+    await store.probe().finally(() => store.close());
     return { status: "ok", detail: `${describeStore(location)} can be written.` };
   } catch (error) {
     const remedy = /^postgres(?:ql)?:/i.test(location)

@@ -103,6 +103,10 @@ class PostgresStore implements Store {
     return removed;
   }
 
+  async probe(): Promise<void> {
+    await this.#query("INSERT INTO triggerfish_web.turns (session, key, expires_ms) VALUES ('', 'probe', 0)", []);
+  }
+
   close(): Promise<void> {
     // An ending pool would abandon the statements that still wait for a connection.
     this.#closed ??= Promise.allSettled(this.#running).then(() => this.#pool.end());

@@ -129,6 +129,10 @@ class SqliteStore implements Store {
     return removed;
   }
 
+  async probe(): Promise<void> {
+    await this.#write(() => this.#sql.run("INSERT INTO turns VALUES ('', 'probe', 0)"));
+  }
+
   close(): Promise<void> {
     return this.#sql.close();
   }

@@ -271,6 +271,14 @@ export function storeContract(newLocation) {
     });
   });
 
+  test("a probe leaves no session or record, and fails when writes do", async () => {
+    const store = await fresh();
+    await store.probe();
+    expect([await store.sessions("", 1), await store.audit({ limit: 1 })]).toEqual([[], []]);
+    await store.close();
+    await expect(store.probe()).rejects.toThrow(/closed/);
+  });
+
   test("closing finishes the writes under way, and refuses what comes after", async () => {
     const store = await fresh();
     const writes = times(30, () => raise(store, "INTERNAL"));
