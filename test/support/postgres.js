@@ -1,6 +1,15 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chownSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -46,15 +55,26 @@ export async function query(url, sql, values) {
 }
 
 /** Starts a throw-away cluster on loopback, in a new folder under `parent`. `settings` are the server's own. */
-export async function startPostgres({ parent = tmpdir(), settings = {} } = {}) {
+export async function startPostgres({ parent = tmpdir(), settings = {}, tls } = {}) {
   const folder = mkdtempSync(join(parent, "triggerfish-web-pg-"));
   const command = ownerOf(folder);
   writeFileSync(join(folder, "password"), PASSWORD, { mode: 0o644 });
   const layout = ["-D", "data", "-E", "UTF8", "--wal-segsize=1", "--no-sync"];
   await promisify(execFile)(...command("initdb", [...layout, "-U", "web", "-A", "scram-sha-256", "--pwfile=password"]));
+  for (const [name, pem] of Object.entries(tls ? { "server.crt": tls.cert, "server.key": tls.key } : {})) {
+    const { uid, gid } = statSync(folder);
+    writeFileSync(join(folder, "data", name), pem, { mode: 0o600 });
+    chownSync(join(folder, "data", name), uid, gid);
+  }
   const { port, close: freePort } = await listen(() => {});
   await freePort();
-  const flags = Object.entries({ port, listen_addresses: "127.0.0.1", unix_socket_directories: "", ...settings });
+  const flags = Object.entries({
+    port,
+    listen_addresses: "127.0.0.1",
+    unix_socket_directories: "",
+    ssl: Boolean(tls),
+    ...settings,
+  });
   const urlOf = (database) => `postgres://web:${encodeURIComponent(PASSWORD)}@127.0.0.1:${port}/${database}`;
   const url = urlOf("postgres");
   let server;

@@ -1,4 +1,6 @@
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { inspect } from "node:util";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../src/store/open.ts";
@@ -8,8 +10,8 @@ import { processContract } from "../store/processes.js";
 import { record, recordsIn, times } from "../store/records.js";
 import { replicaContract } from "../store/replicas.js";
 import { connect, PASSWORD, postgresProgram, query, startPostgres } from "../support/postgres.js";
-import { plain } from "../support/servers.js";
-import { setup } from "../support/world.js";
+import { makeCertificate, plain } from "../support/servers.js";
+import { scratchFolder, setup } from "../support/world.js";
 
 let cluster;
 beforeAll(async () => {
@@ -76,6 +78,17 @@ describe("opening", () => {
     await query(url, "CREATE SCHEMA triggerfish_web AUTHORIZATION gateway");
     expect(await (await opened(asGateway)).begin(record())).toBe("PUBLIC");
     expect(await query(url, "SELECT * FROM public.sessions")).toEqual([]);
+  });
+
+  test("with verify-full, the server's certificate must come from the given authority", async () => {
+    const tls = await makeCertificate(["localhost"]);
+    const secured = await startPostgres({ tls });
+    onTestFinished(secured.close);
+    const authority = join(scratchFolder(), "ca.pem");
+    writeFileSync(authority, tls.cert);
+    const url = `${secured.url.replace("127.0.0.1", "localhost")}?sslmode=verify-full`;
+    await expect(openStore(url)).rejects.toThrow(/self.signed certificate/);
+    expect(await (await opened(`${url}&sslrootcert=${authority}`)).begin(record())).toBe("PUBLIC");
   });
 
   test("a newer format is refused untouched", async () => {
