@@ -17,7 +17,7 @@ const BY_FILE = {
     ["known URLs", "if (known) return", "if (true) return"],
   ],
   "policy/domains.ts": [["trailing dot", 'while (hostname[end - 1] === ".") end--;', ""]],
-  "policy/secrets.ts": [["encoded secrets", ", ...encoded]", "]"]],
+  "policy/secrets.ts": [["encoded secrets", "...encoded,", ""]],
   "policy/redact.ts": [["redaction through markup", "? viewsOf(source) :", "? viewsOf(source).slice(0, 1) :"]],
   "config/rules.ts": [["rule priority", "b.priority - a.priority", "0"]],
   "config/settings.ts": [["default action", ", ...lastRules(config)]", "]"]],

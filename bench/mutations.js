@@ -45,9 +45,11 @@ function countSurvivors(copy, mutations) {
   const broken = failureIn(copy);
   if (broken) throw new Error(`The test fails with nothing removed: ${broken}`);
   return mutations.filter(({ name, file, source }) => {
-    writeFileSync(join(copy, "src", file), source);
+    const path = join(copy, "src", file);
+    const original = readFileSync(path);
+    writeFileSync(path, source);
     const failure = failureIn(copy) ?? "the test passed";
-    cpSync(join(ROOT, "src", file), join(copy, "src", file));
+    writeFileSync(path, original);
     // Only a broken invariant counts. A mutation that merely crashes the code shows nothing.
     const [, seed, invariant] = /^AssertionError: Seed (\d+): (.*?): expected (?!.*internal_error)/.exec(failure) ?? [];
     console.log(
