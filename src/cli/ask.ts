@@ -11,8 +11,9 @@ import { openStore } from "../store/open.js";
 import { oneLine } from "../text.js";
 import type { Approver } from "../tools/approval.js";
 import { Gateway } from "../tools/gateway.js";
-import { type CommonOptions, readConfig, sessionFor } from "./context.js";
+import { type CommonOptions, sessionFor } from "./context.js";
 import { EXIT, note, print, printJson, UsageError } from "./output.js";
+import { readConfig } from "./read-config.js";
 import { terminalControls } from "./terminal.js";
 
 const EXAMPLE = `web:

@@ -1,7 +1,7 @@
 import { type LogFilter, readLog } from "../store/log.js";
 import type { AuditRecord, Store } from "../store/store.js";
 import { clip, oneLine } from "../text.js";
-import { type CommonOptions, readConfig, withStore } from "./context.js";
+import { type CommonOptions, withStore } from "./context.js";
 import {
   type Colour,
   EXIT,
@@ -14,6 +14,7 @@ import {
   toJson,
   UsageError,
 } from "./output.js";
+import { readConfig } from "./read-config.js";
 
 interface AuditOptions extends CommonOptions, LogFilter {
   /** The time before which records are removed. */

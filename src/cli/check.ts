@@ -7,8 +7,9 @@ import { highest, type Level } from "../policy/levels.js";
 import { readFetchArguments, readSearchArguments } from "../tools/arguments.js";
 import { type DryStep, dryRun } from "../tools/dry-run.js";
 import { knownMark } from "../tools/marks.js";
-import { type CommonOptions, readConfig, withStore } from "./context.js";
+import { type CommonOptions, withStore } from "./context.js";
 import { type Colour, EXIT, note, paint, printJson, printPainted, UsageError } from "./output.js";
+import { readConfig } from "./read-config.js";
 
 interface CheckOptions extends CommonOptions {
   query?: string;

@@ -1,26 +1,17 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { CONFIG_NAME, defaultStorePath } from "../config/files.js";
-import { findConfig, loadConfig } from "../config/load.js";
+import { defaultStorePath } from "../config/files.js";
 import { resolveSettings, resolveStore, type Settings } from "../config/settings.js";
 import type { Config } from "../config/types.js";
 import { type Session, sessionOf } from "../session.js";
 import { openStore } from "../store/open.js";
 import type { Store } from "../store/store.js";
 import { Gateway } from "../tools/gateway.js";
-import { note } from "./output.js";
+import { readConfig } from "./read-config.js";
 
 export interface CommonOptions {
   config?: string;
   session?: string;
   json?: boolean;
-}
-
-export function readConfig({ config }: CommonOptions): Promise<Config> {
-  if (findConfig(config) === undefined && existsSync(CONFIG_NAME)) {
-    note(`${CONFIG_NAME} in this folder is not loaded unasked. To use it, pass --config ${CONFIG_NAME}.`, "yellow");
-  }
-  return loadConfig(config);
 }
 
 /** A gateway on the configured store, or else on the user's own. `adjust` fits the settings to one command. */

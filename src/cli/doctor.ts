@@ -4,9 +4,10 @@ import { ConfigError } from "../config/problems.js";
 import { resolveSettings, type Settings } from "../config/settings.js";
 import { messageOf } from "../errors.js";
 import { describeStore, openStore } from "../store/open.js";
-import { type CommonOptions, readConfig } from "./context.js";
+import type { CommonOptions } from "./context.js";
 import { checkNetwork, checkSearch, type Finding } from "./doctor-network.js";
 import { type Colour, EXIT, paint, printJson, printPainted } from "./output.js";
+import { readConfig } from "./read-config.js";
 
 const CHECKS = ["config", "rules", "store", "key", "dns", "proxy", "browser"] as const;
 const COLOURS: Record<Finding["status"], Colour> = { ok: "green", warning: "yellow", failed: "red", skipped: "dim" };

@@ -1,6 +1,11 @@
+import { defaultStorePath } from "../config/files.js";
+import { resolveSettings, type Settings } from "../config/settings.js";
+import { answerOpening } from "../mcp/opening.js";
+import { defineTools } from "../tools/definitions.js";
 import type { Gateway } from "../tools/gateway.js";
-import { type CommonOptions, openFor, sessionFor } from "./context.js";
+import type { CommonOptions } from "./context.js";
 import { EXIT, note, toJson, UsageError } from "./output.js";
+import { readConfig } from "./read-config.js";
 
 const STOP_SIGNALS = ["SIGTERM", "SIGINT"] as const;
 
@@ -29,18 +34,27 @@ function stopRequested(): Promise<void> {
   });
 }
 
-async function overStdio(gateway: Gateway, options: CommonOptions): Promise<void> {
-  const { serveOverStdio } = await import("../mcp/stdio.js");
-  const session = sessionFor(gateway, options);
-  note(`Serving MCP on stdio, as session ${session.id}.`);
-  const serving = serveOverStdio(gateway, session, {
-    input: process.stdin,
-    output: process.stdout,
-    onError: (error) => note(gateway.settings.policy.secrets.scrub(error.message), "yellow"),
-  });
-  await Promise.race([serving.ended, stopRequested()]);
-  await serving.close();
-  process.stdin.destroy();
+async function withGateway(settings: Settings, use: (gateway: Gateway) => Promise<void>): Promise<void> {
+  const [{ Gateway }, { openStore }] = await Promise.all([import("../tools/gateway.js"), import("../store/open.js")]);
+  const store = settings.store ?? defaultStorePath();
+  const gateway = new Gateway({ ...settings, store }, await openStore(store));
+  await use(gateway).finally(() => gateway.close());
+}
+
+async function overStdio(settings: Settings, options: CommonOptions): Promise<void> {
+  const { stdin: input, stdout: output } = process;
+  void stopRequested().then(() => input.destroy());
+  const open = (): Promise<Buffer> => answerOpening(input, output, defineTools(settings.fetch.browser !== undefined));
+  // A store that the config names is tried first, so that a mistake in it fails the client's connection.
+  const early = settings.store === undefined ? await open() : undefined;
+  await withGateway(settings, async (gateway) => {
+    const opening = early ?? (await open());
+    const [{ sessionFor }, { serveOverStdio }] = await Promise.all([import("./context.js"), import("../mcp/stdio.js")]);
+    const session = sessionFor(gateway, options);
+    note(`Serving MCP on stdio, as session ${session.id}.`);
+    const onError = (error: Error): void => note(settings.policy.secrets.scrub(error.message), "yellow");
+    await serveOverStdio(gateway, session, { opening, input, output, onError });
+  }).finally(() => input.destroy());
 }
 
 function log(level: string, event: string, fields?: object): void {
@@ -59,11 +73,7 @@ export async function mcp(options: CommonOptions & { http?: string }): Promise<n
   const address = options.http === undefined ? undefined : parseAddress(options.http);
   if (address && options.session !== undefined)
     throw new UsageError("--session is for stdio. Over HTTP, the token and the Triggerfish-Session header name it.");
-  const gateway = await openFor(options);
-  try {
-    await (address ? overHttp(gateway, address) : overStdio(gateway, options));
-  } finally {
-    await gateway.close();
-  }
+  const settings = await resolveSettings(await readConfig(options));
+  await (address ? withGateway(settings, (gateway) => overHttp(gateway, address)) : overStdio(settings, options));
   return EXIT.done;
 }

@@ -5,8 +5,9 @@ import { readSessions } from "../store/log.js";
 import type { SessionRecord, Source } from "../store/store.js";
 import { oneLine } from "../text.js";
 import { Gateway } from "../tools/gateway.js";
-import { type CommonOptions, readConfig, withStore } from "./context.js";
+import { type CommonOptions, withStore } from "./context.js";
 import { EXIT, note, paint, print, printJson, printPainted, shortTime, toJson } from "./output.js";
+import { readConfig } from "./read-config.js";
 
 function row(used: string, level: string, id: string): string {
   return `${used.padEnd(20)}  ${level.padEnd(12)}  ${id}`;

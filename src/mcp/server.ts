@@ -6,24 +6,16 @@ import {
   ProtocolErrorCode,
   Server,
   type ServerContext,
-  type Tool,
 } from "@modelcontextprotocol/server";
 import { ToolError } from "../errors.js";
 import type { Session } from "../session.js";
-import { instructions, type ToolDefinition } from "../tools/definitions.js";
+import { instructions } from "../tools/definitions.js";
 import type { Gateway } from "../tools/gateway.js";
-import { VERSION } from "../version.js";
 import { Approvals, askDirectly, canAsk } from "./approval.js";
-
-const TITLES = { web_search: "Search the web", web_fetch: "Read a web page" };
+import { CAPABILITIES, listTools, SERVER_INFO } from "./listing.js";
 
 /** What one MCP server instance serves. `call` may also reject, with a ToolError or a ProtocolError. */
 export type ServedSession = Pick<Session, "id" | "toolDefinitions" | "call">;
-
-function asTool(definition: ToolDefinition): Tool {
-  const annotations = { readOnlyHint: true, openWorldHint: true };
-  return { ...definition, title: TITLES[definition.name], annotations };
-}
 
 /** One text block and no `structuredContent`, which some clients show the model in place of the text. */
 function textResult(text: string, isError: boolean): CallToolResult {
@@ -32,10 +24,7 @@ function textResult(text: string, isError: boolean): CallToolResult {
 
 /** The two tools over one session, for one protocol era. */
 export function createServer(gateway: Gateway, session: ServedSession, era: ProtocolEra): Server {
-  const server = new Server(
-    { name: "triggerfish-web", version: VERSION },
-    { capabilities: { tools: {} }, instructions },
-  );
+  const server = new Server(SERVER_INFO, { capabilities: CAPABILITIES, instructions });
 
   async function callTool(
     name: unknown,
@@ -54,7 +43,7 @@ export function createServer(gateway: Gateway, session: ServedSession, era: Prot
     return question ?? textResult(result.text, !result.ok);
   }
 
-  server.setRequestHandler("tools/list", () => ({ tools: session.toolDefinitions.map(asTool) }));
+  server.setRequestHandler("tools/list", () => listTools(session.toolDefinitions));
   // The SDK would turn a malformed call away before a handler registered for it, and so before the audit log.
   server.fallbackRequestHandler = async ({ method, params }, context) => {
     if (method !== "tools/call") throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found");

@@ -56,6 +56,15 @@ describe("mcp", () => {
   });
 });
 
+test("mcp does not wait for a call to find that its store cannot be opened", async () => {
+  const unusable = command({ env: { XDG_STATE_HOME: MAIN } });
+  const cause = { status: 1, stdout: "", stderr: expect.stringMatching(/store .* cannot be opened/) };
+  expect(await unusable.start("mcp").done).toMatchObject(cause);
+  const params = { protocolVersion: OLD, capabilities: {}, clientInfo: { name: "test", version: "1" } };
+  const initialize = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params })}\n`;
+  expect(await command({ config: { web: { store: `${MAIN}/web.db` } } }).pipe(initialize, "mcp")).toMatchObject(cause);
+});
+
 describe("mcp --http", () => {
   test("listens on loopback, logs JSON and drains on SIGTERM", async () => {
     const held = [];

@@ -3,6 +3,7 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { onTestFinished } from "vitest";
 import { serveOverHttp } from "../../src/mcp/http.ts";
+import { answerOpening } from "../../src/mcp/opening.ts";
 import { serveOverStdio } from "../../src/mcp/stdio.ts";
 
 export const [OLD, CURRENT] = ["2025-11-25", "2026-07-28"];
@@ -22,10 +23,15 @@ export async function connect(transport, { revision = CURRENT, answer, elicitati
   return client;
 }
 
+export async function serveStreams({ gateway, session }, input, output) {
+  const opening = await answerOpening(input, output, session.toolDefinitions);
+  await serveOverStdio(gateway, session, { opening, input, output, onError() {} });
+}
+
 /** A client of the stdio server, run in this process so that it can have the recording network of `setup`. */
-export function stdioClient({ gateway, session }, options) {
+export function stdioClient(world, options) {
   const [input, output] = [new PassThrough(), new PassThrough()];
-  serveOverStdio(gateway, session, { input, output, onError() {} });
+  serveStreams(world, input, output);
   // Lines of JSON are the same in both directions, so the server's transport serves a client too.
   return connect(new StdioServerTransport(output, input), options);
 }
