@@ -85,6 +85,8 @@ export class Gateway {
     this.#closed ??= (async () => {
       for (const call of this.#running.keys()) call.deadline.cancel();
       await Promise.all(this.#running.values());
+      this.snapshots.clear();
+      this.robotsFiles.clear();
       await Promise.all([
         this.client.close(),
         this.extractor.close(),

@@ -6,6 +6,8 @@ interface Entry<Value> {
   readonly value: Value;
   readonly bytes: number;
   readonly expiresAt: number;
+  /** Frees an old entry in a process that has gone idle. */
+  readonly timer: NodeJS.Timeout;
 }
 
 export interface CacheLimits {
@@ -34,19 +36,32 @@ export class SessionCache<Value> {
 
   set(session: string, names: readonly string[], value: Value, valueBytes: number): void {
     const keys = names.map((name) => `${session}\n${name}`);
-    const entry = { keys, value, bytes: valueBytes + ENTRY_BYTES, expiresAt: Date.now() + this.#limits.maxAgeMs };
+    const { maxBytes, maxAgeMs } = this.#limits;
+    const timer = setTimeout(() => this.#drop(entry), maxAgeMs).unref();
+    const entry: Entry<Value> = {
+      keys,
+      value,
+      bytes: valueBytes + ENTRY_BYTES,
+      expiresAt: Date.now() + maxAgeMs,
+      timer,
+    };
     for (const key of keys) this.#drop(this.#byKey.get(key));
     for (const key of keys) this.#byKey.set(key, entry);
     this.#byUse.add(entry);
     this.#bytes += entry.bytes;
     for (const oldest of this.#byUse) {
-      if (oldest === entry || (this.#bytes <= this.#limits.maxBytes && oldest.expiresAt >= Date.now())) break;
+      if (oldest === entry || this.#bytes <= maxBytes) break;
       this.#drop(oldest);
     }
   }
 
+  clear(): void {
+    for (const entry of this.#byUse) this.#drop(entry);
+  }
+
   #drop(entry: Entry<Value> | undefined): void {
     if (!entry) return;
+    clearTimeout(entry.timer);
     for (const key of entry.keys) this.#byKey.delete(key);
     this.#byUse.delete(entry);
     this.#bytes -= entry.bytes;
