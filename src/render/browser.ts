@@ -10,7 +10,8 @@ const CHECK_LIMIT_MS = 30_000;
  * literal or the proxy; WebRTC, which needs no resolver, may go only through that proxy.
  */
 const NO_NETWORK = [
-  "--host-resolver-rules=MAP * ~NOTFOUND",
+  // The better-known ~NOTFOUND is only a bad name, which WebRTC still asks the local network for.
+  "--host-resolver-rules=MAP * ^NOTFOUND",
   "--proxy-server=http://no-network.invalid",
   "--proxy-bypass-list=<-loopback>",
   // Chrome reads the first, and its headless shell the second.

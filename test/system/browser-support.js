@@ -1,16 +1,15 @@
-import { createSocket } from "node:dgram";
-import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
 import { locateBrowser } from "../../src/render/locate.ts";
-import { article } from "../support/servers.js";
+import { article, plain, send } from "../support/servers.js";
 import { scratchFolder, setup } from "../support/world.js";
 
 if (!process.env.SEALED_NET) throw new Error("These tests start Chromium. Run them under scripts/sealed-net.");
 
 export const CHROMIUM = await locateBrowser("auto");
+
+export const script = (source) => send(source, { "content-type": "text/javascript" });
+export const forAnyOrigin = (text) => plain(text, { "access-control-allow-origin": "*" });
 
 /** An article whose script may `say` things into it. It is marked busy until the script ends, however slow the machine. */
 export function app(script, html = "") {
@@ -28,29 +27,6 @@ export async function setupRendering({ fetch, domains, policy, ...options } = {}
   const sent = () => world.requests.map(({ method, url }) => `${method} ${url}`);
   const hops = async () => (await world.audit()).findLast(({ tool }) => tool === "web_fetch").hops;
   return { ...world, render, sent, hops };
-}
-
-/** Listens on loopback for TCP, UDP and DNS, and notes which of them anything reached. */
-export async function startCanary() {
-  const seen = new Set();
-  const tcp = createServer((socket) => {
-    seen.add("tcp");
-    socket.destroy();
-  });
-  await once(tcp.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => tcp.close());
-  const listenUdp = async (port, name) => {
-    const socket = createSocket("udp4").on("message", () => seen.add(name));
-    await once(socket.bind(port, "127.0.0.1"), "listening");
-    onTestFinished(() => socket.close());
-    return socket.address().port;
-  };
-  await listenUdp(53, "dns");
-  return {
-    tcp: `127.0.0.1:${tcp.address().port}`,
-    udp: `127.0.0.1:${await listenUdp(0, "udp")}`,
-    seen: () => [...seen].sort(),
-  };
 }
 
 /** A program that starts Chromium without the flags that match `drop`, and notes each browser's process id and environment. */
