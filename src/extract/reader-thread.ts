@@ -4,13 +4,15 @@ import { codeOf, ToolError } from "../errors.js";
 import type { Reading, ReadOptions } from "./document.js";
 import type { Reply, Request } from "./worker.js";
 
+const require = createRequire(import.meta.url);
+
 /** One worker thread, which reads one document at a time. It keeps the process alive only while it reads. */
 export class ReaderThread {
   readonly #worker: Worker;
   #pending: { resolve(reading: Reading): void; reject(reason: unknown): void } | undefined;
   #alive = true;
 
-  constructor(heapLimitMb: number, entry: string | URL = createRequire(import.meta.url).resolve("#extract-worker")) {
+  constructor(heapLimitMb: number, entry: string | URL = require.resolve("#extract-worker")) {
     // The parent's flags are not the worker's: with --input-type, for one, it would refuse to load a file.
     this.#worker = new Worker(entry, { execArgv: [], resourceLimits: { maxOldGenerationSizeMb: heapLimitMb } });
     this.#worker.on("message", (reply: Reply) => this.#receive(reply));

@@ -76,7 +76,7 @@ function firstSocket<T>(
   });
 }
 
-export async function reachProxy(proxy: URL, network: Network, signal: AbortSignal): Promise<Socket> {
+async function reachProxy(proxy: URL, network: Network, signal: AbortSignal): Promise<Socket> {
   try {
     return await secure(await openSocket(bareHost(proxy), portOf(proxy), signal), proxy, ["http/1.1"], network, signal);
   } catch (cause) {
