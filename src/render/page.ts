@@ -26,6 +26,11 @@ const TOO_LARGE: FetchWarning = {
   code: "truncated",
   message: "The rendered page is larger than web.fetch.max_bytes, and its end is missing.",
 };
+/** The extractor's own words for a shell would suggest that no script had run. */
+const STILL_A_SHELL: FetchWarning = {
+  code: "needs_javascript",
+  message: "Even after its JavaScript ran, the page shows little or nothing.",
+};
 
 function browserFailure(cause?: unknown): ToolError {
   const message = 'The browser failed on this page. Try again, or use mode "readability" or another source.';
@@ -107,7 +112,7 @@ export async function renderPage(call: Call, arrival: Arrival): Promise<Download
     ...(seen.wasCut ? [TOO_LARGE] : []),
     ...(isSettled ? [] : [UNSETTLED]),
     ...traffic.warnings,
-    ...page.warnings,
+    ...page.warnings.map((warning) => (warning.code === STILL_A_SHELL.code ? STILL_A_SHELL : warning)),
   ];
   return { chain, parts, status: document.response.status, page: { ...page, warnings } };
 }

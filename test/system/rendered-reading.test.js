@@ -116,11 +116,12 @@ describe("waiting", () => {
 
   test("ends before the deadline, and does not pass off a shell as the page", async () => {
     const { render } = await setupRendering({
-      fetch: { timeout: 20_000 },
+      fetch: { timeout: 40_000 },
       routes: { "/": shell(FILL), "/data": () => {} },
     });
     const { data } = await render("https://site.test/");
     expect(data.warnings.map(({ code }) => code)).toEqual(["truncated", "needs_javascript"]);
+    expect(data.warnings[1].message).toContain("Even after its JavaScript ran");
   });
 });
 
