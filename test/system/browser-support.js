@@ -11,7 +11,7 @@ export const CHROMIUM = await locateBrowser("auto");
 export const script = (source) => send(source, { "content-type": "text/javascript" });
 export const forAnyOrigin = (text) => plain(text, { "access-control-allow-origin": "*" });
 
-/** An article whose script may `say` things into it. It is marked busy until the script ends, however slow the machine. */
+/** An article whose script may `say` things into it. It is marked busy until the script ends, so it is waited for. */
 export function app(script, html = "") {
   const say = `const say = (text) => document.querySelector("#said").append(Object.assign(document.createElement("p"), { textContent: text }));`;
   const attempt = `const attempt = (name, ...args) => fetch(...args).then((answer) => answer.text()).then((text) => say(name + " gave " + text), () => say(name + " failed"));`;
@@ -29,8 +29,8 @@ export async function setupRendering({ fetch, domains, policy, ...options } = {}
   return { ...world, render, sent, hops };
 }
 
-/** A program that starts Chromium without the flags that match `drop`, and notes each browser's process id and environment. */
-export function wrappedChromium({ drop = "" } = {}) {
+/** A program that starts Chromium without the flags that match `drop` and with those in `add`, and notes each browser's process id and environment. */
+export function wrappedChromium({ drop = "", add = "" } = {}) {
   const folder = scratchFolder();
   const path = join(folder, "chromium");
   writeFileSync(
@@ -38,7 +38,7 @@ export function wrappedChromium({ drop = "" } = {}) {
     `#!/bin/sh
 for flag; do shift; case "$flag" in ${drop || "''"}) ;; *) set -- "$@" "$flag";; esac; done
 echo $$ >> '${folder}/pids'; env > '${folder}/env'
-XDG_CONFIG_HOME='${folder}' exec '${CHROMIUM}' "$@"
+XDG_CONFIG_HOME='${folder}' exec '${CHROMIUM}' ${add} "$@"
 `,
     { mode: 0o755 },
   );

@@ -33,6 +33,22 @@ describe("classified sites", () => {
     expect(credentialed(requests)).toEqual([]);
   });
 
+  test.each([
+    ["script", '<script src="https://vault.corp.test/part"></script>'],
+    ["style sheet", '<link rel="stylesheet" href="https://vault.corp.test/part">'],
+    ["frame", '<iframe src="https://vault.corp.test/part"></iframe>'],
+  ])("the result takes the highest level of all that loaded, here a %s", async (_name, html) => {
+    const vault = { pattern: "vault.corp.test", classification: "RESTRICTED" };
+    const { render } = await setupRendering({
+      domains: { classifications: [vault, ...domains.classifications] },
+      routes: { "/": app("", html), "/part": "" },
+    });
+    expect(await render("https://wiki.corp.test/")).toMatchObject({
+      taint: "RESTRICTED",
+      data: { classification: "RESTRICTED" },
+    });
+  });
+
   test("a public page cannot write there, or borrow credentials by a frame, a form or a move", async () => {
     const { render, sent, requests } = await setupRendering({
       domains,
@@ -41,7 +57,7 @@ describe("classified sites", () => {
           `await attempt("post", "https://wiki.corp.test/edit", { method: "POST", body: "x", mode: "no-cors" });
           await attempt("delete", "/own", { method: "DELETE" }); document.forms[0].submit();
           const frame = Object.assign(document.createElement("iframe"), { src: "https://wiki.corp.test/framed" });
-          frame.onload = () => { location = "https://wiki.corp.test/moved" }; setTimeout(() => document.body.append(frame), 200);`,
+          frame.onload = () => { location = "https://wiki.corp.test/moved" }; await new Promise(() => setTimeout(() => document.body.append(frame), 200));`,
           '<form method="post" action="https://wiki.corp.test/edit"></form>',
         ),
         "/short": redirect("https://wiki.corp.test/moved"),

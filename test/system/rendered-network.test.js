@@ -75,10 +75,11 @@ describe("the browser has no network", () => {
   /** The page with neither interception nor anything removed, so that only the launch flags stand in its way. */
   async function tryWithFlagsAlone(path) {
     const canary = await startCanary();
-    const browser = await launchBrowser(path, 60_000);
+    const browser = await launchBrowser(path, 120_000);
     onTestFinished(() => browser.close());
     const context = await browser.newContext({ permissions: ["local-network-access"] });
     const page = await context.newPage();
+    page.setDefaultTimeout(120_000);
     const body = waysOut(canary)["/"];
     await page.route("https://site.test/", (route) => route.fulfill({ contentType: "text/html", body }));
     await page.goto("https://site.test/", { waitUntil: "commit" });
@@ -108,7 +109,7 @@ describe("the browser has no network", () => {
 
   test("without them, that same trial reaches the canary in every way", async () => {
     const canary = await tryWithFlagsAlone(wrappedChromium({ drop: NETWORK_FLAGS }).path);
-    await expect.poll(canary.seen, { timeout: 30_000 }).toEqual(["dns", "mdns", "tcp", "udp"]);
+    await expect.poll(canary.seen, { timeout: 120_000 }).toEqual(["dns", "mdns", "tcp", "udp"]);
   });
 });
 

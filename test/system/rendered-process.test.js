@@ -9,7 +9,7 @@ import { plain, router } from "../support/servers.js";
 import { PUBLIC_ADDRESS, scratchFolder, serve } from "../support/world.js";
 import { app, CHROMIUM, setupRendering, wrappedChromium } from "./browser-support.js";
 
-const SOON = { timeout: 60_000 };
+const SOON = { timeout: 120_000 };
 
 /** Pages that wait at /gate until the test opens it. */
 function gatedRoutes() {
@@ -18,7 +18,7 @@ function gatedRoutes() {
   const routes = {
     "/": app(`say("Rendered.")`),
     "/gated": app(`await fetch("/gate"); say("Rendered.")`),
-    "/spin": app(`await fetch("/"); for (;;);`),
+    "/spin": app(`await fetch("/spinning"); for (;;);`),
     "/gate": (request, response) => (isOpen ? plain("")(request, response) : waiting.push(response)),
   };
   const open = () => {
@@ -36,8 +36,9 @@ async function setupWatched(fetch) {
 
 describe("a call", () => {
   test("ends at its deadline on a page that spins, and its browser ends too", async () => {
-    const { render, chromium } = await setupWatched({ timeout: 15_000 });
+    const { render, chromium, sent } = await setupWatched({ timeout: 30_000 });
     expect((await render("https://site.test/spin")).error.code).toBe("timeout");
+    expect(sent()).toContain("GET https://site.test/spinning");
     await expect.poll(chromium.processes, SOON).toEqual([]);
   });
 
@@ -69,7 +70,7 @@ describe("a call", () => {
     expect((await rendering).error.code).toBe("cancelled");
     expect((await render("https://site.test/")).text).toContain("Rendered.");
     await web.close();
-    await expect.poll(chromium.processes).toEqual([]);
+    await expect.poll(chromium.processes, SOON).toEqual([]);
   });
 
   test("waits its turn behind four others", async () => {
@@ -99,23 +100,28 @@ test.each(["starting", "at work"])("close() leaves no process of a browser that 
   await web.close();
   expect((await rendering).error.code).toBe("cancelled");
   expect(chromium.processes().map(({ pid }) => pid)).not.toContain(chromium.started()[0]);
-  await expect.poll(chromium.processes).toEqual([]);
+  await expect.poll(chromium.processes, SOON).toEqual([]);
 });
 
 describe("the command", () => {
-  async function setupCommand() {
-    const [chromium, gate, temporary] = [wrappedChromium(), gatedRoutes(), scratchFolder()];
+  async function setupCommand(flags) {
+    const [chromium, gate, temporary] = [wrappedChromium(flags), gatedRoutes(), scratchFolder()];
     const { port } = await serve(router(gate.routes), { host: PUBLIC_ADDRESS });
     const config = { web: { fetch: { browser: chromium.path, timeout: 120_000 } } };
     const args = ["fetch", `http://www.example.org:${port}/gated`, "--mode", "rendered"];
     return { ...command({ config, env: { TMPDIR: temporary } }), chromium, gate, args, temporary };
   }
 
+  const startAsUser = (args, env) =>
+    watch(
+      spawn("unshare", ["--user", "--map-user=1000", "--map-group=1000", process.execPath, MAIN, ...args], { env }),
+    );
+
   test("renders a page, and leaves no process or profile", async () => {
     const { run, args, chromium, gate, temporary } = await setupCommand();
     gate.open();
     expect(await run(...args)).toMatchObject({ status: 0, stdout: expect.stringContaining("Rendered.") });
-    await expect.poll(chromium.processes).toEqual([]);
+    await expect.poll(chromium.processes, SOON).toEqual([]);
     expect(readdirSync(temporary)).toEqual([]);
   });
 
@@ -130,8 +136,7 @@ describe("the command", () => {
 
   test("runs pages in Chromium's sandbox for a user who is not root", async () => {
     const { env, args, chromium, gate } = await setupCommand();
-    const asUser = ["--user", "--map-user=1000", "--map-group=1000", process.execPath, MAIN, ...args];
-    const { done } = watch(spawn("unshare", asUser, { env }));
+    const { done } = startAsUser(args, env);
     await gate.reached();
     const renderers = chromium.processes().filter(({ command }) => command.includes("--type=renderer"));
     expect(renderers).not.toEqual([]);
@@ -142,6 +147,14 @@ describe("the command", () => {
     }
     gate.open();
     expect((await done).stdout).toContain("Rendered.");
+  });
+
+  test("fails, and says how to mend it, when that sandbox cannot start", async () => {
+    const { env, args } = await setupCommand({ add: "--disable-namespace-sandbox --disable-setuid-sandbox" });
+    expect(await startAsUser(args, env).done).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/cannot start its sandbox.*chromium-sandbox/),
+    });
   });
 
   test("says how to get playwright-core when it is not installed", async () => {

@@ -12,7 +12,7 @@ describe("a page's requests", () => {
       routes: {
         "/": app(
           `await attempt("direct", "https://page.ads.test/"); await attempt("hops", "/one"); await attempt("fine", "/three");
-          const worker = new Worker("/worker.js"); worker.onmessage = ({ data }) => say(data);`,
+          say((await new Promise((resolve) => { new Worker("/worker.js").onmessage = resolve })).data);`,
           '<iframe src="https://other.test/frame"></iframe>',
         ),
         "/one": redirect("/two"),
@@ -96,7 +96,7 @@ describe("a page's requests", () => {
         ],
       },
       routes: {
-        "/": app(`for (const n of [1, 2]) attempt("data", "https://other.test/data?" + n)`),
+        "/": app(`await Promise.all([1, 2].map((n) => attempt("data", "https://other.test/data?" + n)))`),
         "/data": forAnyOrigin("pumps"),
       },
     });
