@@ -10,6 +10,8 @@ export interface DecodeOptions {
 
 const UTF8 = "utf-8";
 const WESTERN = "windows-1252";
+/** Central European, Turkish and Baltic. */
+const OTHER_LATIN = /^(?:ISO-8859-[29]|windows-125[047])$/;
 /** A browser also obeys a meta tag past the first kilobyte, by reading the page again. */
 const DECLARATION_BYTES = 256 * 1024;
 const SAMPLE_BYTES = 64 * 1024;
@@ -81,6 +83,9 @@ function guess(bytes: Buffer): string {
   // Accented letters stand alone among ASCII ones; other scripts come in runs, which a detector can tell apart.
   const words = sample.toString("latin1").replace(/<[^<>]*>/g, " ");
   const inRuns = (words.match(/[\x80-\xff]{3,}/g) ?? []).join("").length;
-  if (inRuns * 3 < words.replace(/[^\x80-\xff]+/g, "").length) return WESTERN;
-  return fromLabel(detector().detect(Buffer.from(words, "latin1")) ?? undefined) ?? WESTERN;
+  const guesses = detector().analyse(Buffer.from(words, "latin1"));
+  if (inRuns * 3 >= words.replace(/[^\x80-\xff]+/g, "").length) return fromLabel(guesses[0]?.name) ?? WESTERN;
+  const [best] = guesses.filter(({ name }) => OTHER_LATIN.test(name));
+  const western = guesses.find(({ name }) => fromLabel(name) === WESTERN)?.confidence ?? 0;
+  return (best && best.confidence > Math.max(20, 1.5 * western) && fromLabel(best.name)) || WESTERN;
 }

@@ -25,7 +25,7 @@ export function collectAnchors(element: Node, ids: string[]): string[] {
 const PERMALINK =
   /^(?:[#¶§🔗⚓\u200b\s\p{Co}]+|link|anchor|[#¶🔗\s]*(?:permalink|section titled|(?:direct )?link to) ?.*)$/iu;
 const CONTROL =
-  /^(?:\[ ?(?:edit|bearbeiten|modifier|editar|modifica|править|編集|编辑).{0,40}\]|Edit|Copy link.{0,20})$/iu;
+  /^(?:\[ ?(?:edit|bearbeiten|modifier|editar|modifica|править|編集|编辑).{0,40}\]|Edit(?: (?:this )?(?:section|source|page))?|[✎✏🖉]\ufe0f?|Copy link.{0,20})$/iu;
 
 /** A control in or beside a heading: a "¶" or "#" that links to it, or a link to edit its section. */
 export function isHeadingControl(element: Node, previous: Node | undefined): boolean {

@@ -1,11 +1,11 @@
 import { addAnchors } from "./anchors.js";
 import { isPre, languageOf } from "./code-language.js";
-import { attribute, find, findAll, Node, setAttribute, setChildren, TEXT, textOf } from "./tree.js";
+import { attribute, find, findAll, hasText, Node, setAttribute, setChildren, TEXT, textOf } from "./tree.js";
 
-const GUTTER = /gutter|line-?_?n(?:o|um)|(?<![a-z])(?:ln[ts]?|gl|nums|lnum)(?![a-z])|hljs-ln-n|select-none/i;
-const LINE = /(?:^|\s)(?:line|code-line|token-line|ec-line|highlight-line|giallo-l|cm-line)(?:\s|$)/;
+const GUTTER = /gutter|line-?_?n(?:o|um)|(?<![a-z])(?:ln[tso]?|gl|n[or]|nums|lnum)(?![a-z])|hljs-ln-n|select-none/i;
+const LINE = /(?:^|\s)(?:line|code-line|token-line|ec-line|highlight-line|giallo-l|cm-line|ql-code-block)(?:\s|$)/;
 const FURNITURE =
-  /(?:^|[\s_-])(?:copy|toolbar|clipboard|tooltip|popup|code-?header|language-label)(?:$|[\s_-])|twoslash-popup|CodeMirror-(?:measure|cursors)/i;
+  /(?:^|[\s_-])(?:copy|toolbar|tools|clipboard|tooltip|popup|code-?header|language-label)(?:$|[\s_-])|twoslash-popup|CodeMirror-(?:measure|cursors)/i;
 
 /** Turns an element into a `pre` with one text node, the code as shown, and its language in `data-lang`. */
 export function flattenCode(element: Node, cells: readonly Node[] | undefined): void {
@@ -17,7 +17,7 @@ export function flattenCode(element: Node, cells: readonly Node[] | undefined): 
   setAttribute(element, "data-lang", language);
   element.tag = "pre";
   element.block = true;
-  setChildren(element, [new Node(TEXT, code.pieces.join("").replaceAll("\u00a0", " "))]);
+  setChildren(element, [new Node(TEXT, code.finish())]);
 }
 
 /** Some sites put a whole frame in the `pre`, with a title bar above the box for the code. */
@@ -38,8 +38,9 @@ export const isStackOfLines = ({ children }: Node): boolean =>
   children.length > 1 && children.every((node) => node.tag === "pre" && isLine(node));
 
 class CodeText {
-  readonly pieces: string[] = [];
   readonly anchors: string[] = [];
+  private readonly pieces: string[] = [];
+  private hasNumbers = false;
   /** Outside a `pre`, the newline after a `br` is only the source's layout. */
   private readonly collapses: boolean;
   private atLineStart = true;
@@ -54,7 +55,7 @@ class CodeText {
   add(node: Node): void {
     const { previous } = this;
     if (node.tag === TEXT) {
-      this.write(this.collapses && previous?.tag === "br" ? node.text.replace(/^\n/, "") : node.text);
+      this.write(this.collapses && previous?.tag === "br" ? node.text.replace(/^\n[ \t]*/, "") : node.text);
     } else if (node.tag === "br") this.write(this.owesNewline && previous?.block ? "\n\n" : "\n");
     else if (node.tag !== "button" && !this.isNumber(node) && !(node.className && isFurniture(node))) {
       this.addElement(node, (node.block && node.tag !== "td" && node.tag !== "th") || isLine(node));
@@ -63,7 +64,15 @@ class CodeText {
   }
 
   private isNumber(element: Node): boolean {
-    return (this.atLineStart || this.owesNewline || element.block) && isGutter(element);
+    const isNumber = (this.atLineStart || this.owesNewline || element.block) && isGutter(element);
+    this.hasNumbers ||= isNumber && !element.block && hasText(element);
+    return isNumber;
+  }
+
+  finish(): string {
+    const code = this.pieces.join("").replaceAll("\u00a0", " ");
+    // The one space that parted each number from its line is no indentation.
+    return this.hasNumbers && /^ \S/m.test(code) && !/^\S/m.test(code) ? code.replace(/^ /gm, "") : code;
   }
 
   addElement(element: Node, asLine: boolean): void {
@@ -93,9 +102,17 @@ export function isGutter(node: Node): boolean {
   if (node.className === "" && node.attributes.length === 0) return false;
   const isMarked =
     GUTTER.test(node.className) ||
+    (node.tag === "a" && /^#?[\w-]*L\d+$/i.test(attribute(node, "href") ?? node.id)) ||
+    (/^num(?:ber)?$/.test(node.className) && isBesideCode(node)) ||
     attribute(node, "aria-hidden") === "true" ||
     /user-select\s*:\s*none/.test(attribute(node, "style") ?? "");
   return isMarked && holdsOnlyNumbers(node) && !LINE.test(node.className);
+}
+
+/** Inside code, the same names mark a literal number. */
+function isBesideCode({ parent }: Node): boolean {
+  const next = parent?.children.length === 2 ? parent.children[1] : undefined;
+  return next !== undefined && (isPre(next) || (next.tag === "td" && find(next, isPre) !== undefined));
 }
 
 function holdsOnlyNumbers(node: Node): boolean {
@@ -112,7 +129,10 @@ export function codeCells(table: Node): Node[] | undefined {
       const code = rest.at(-1);
       if (!gutter || !code || !rest.slice(0, -1).every(isGutter) || !holdsOnlyNumbers(gutter)) return undefined;
       const isMarked = isGutter(gutter) || attribute(gutter, "data-line-number");
-      const isNamed = isMarked && /code|content|line|source/i.test(code.className);
+      const isNamed =
+        isMarked &&
+        (/code|content|line|source/i.test(code.className) ||
+          /highlight|code/i.test(`${table.className} ${table.parent?.className}`));
       const numbersLines = (isMarked || find(gutter, isPre)) && find(code, isPre);
       if (!isNamed && !numbersLines) return undefined;
       cells.push(code);
@@ -124,6 +144,7 @@ export function codeCells(table: Node): Node[] | undefined {
 /** Whether a `code` element outside any `pre` is laid out as a block of lines. */
 export function hasLines(code: Node): boolean {
   if (findAll(code, (node) => node.block || node.tag === "br" || LINE.test(node.className)).length > 1) return true;
+  if (isIndentedByHand(code)) return true;
   const siblings = code.parent?.children ?? [];
   const standsAlone =
     siblings.length <= 3 &&
@@ -133,4 +154,31 @@ export function hasLines(code: Node): boolean {
     (find(code, (node) => node.tag === "br" || node.tag === "pre") !== undefined ||
       (code.parent?.tag !== "p" && textOf(code).trim().includes("\n")))
   );
+}
+
+/** Outside a `pre`, code is laid out with `br` and no-break spaces. */
+export function isIndentedByHand(element: Node): boolean {
+  const startsIndented = (node: Node | undefined): boolean => node !== undefined && /^\s?\u00a0\s/.test(textOf(node));
+  return element.children.some((node, i) => node.tag === "br" && startsIndented(element.children[i + 1]));
+}
+
+/** Whether a box that is named for code holds the lines itself, rather than a `pre` or prose. */
+export function holdsBareLines(box: Node): boolean {
+  if (find(box, (node) => /^(?:pre|p|h\d|table|ul|img|textarea)$/.test(node.tag))) return false;
+  const isNumbered = (node: Node): boolean =>
+    node.children.length > 1 && isGutter(node.children[0] as Node) && hasText(node.children[0] as Node);
+  return (
+    box.children.some((node) => node.tag === "br") ||
+    box.children.filter((node) => isLine(node) || isNumbered(node)).length > 1
+  );
+}
+
+/** A server's list of files is a `pre` with a link on each line, and the links are what it is read for. */
+export function isListOfLinks(pre: Node): boolean {
+  if (pre.className !== "" || !pre.children.every((node) => /^(?:#text|a|img|hr)$/.test(node.tag))) return false;
+  const links = pre.children.filter((node) => node.tag === "a" && /^[^#]+$/.test(attribute(node, "href") ?? ""));
+  if (links.length < 2) return false;
+  const lines = textOf(pre).trim().split("\n");
+  const names = new Set(links.map((link) => textOf(link).trim().split(" ")[0]));
+  return lines.every((line) => names.has(line.trim().split(" ")[0]));
 }

@@ -15,6 +15,10 @@ export const ICON_FONT = 512;
 export const CONTROL = 1024;
 export const SIDE_NOTE = 2048;
 export const SIGNATURE = 4096;
+export const RAISED = 8192;
+export const LOWERED = 16384;
+export const OWN_LINE = 32768;
+export const NAMED_FOR_CODE = 65536;
 
 const CONVENTIONS: [hint: number, classes: string][] = [
   [HIDDEN, "hidden d-none is-hidden u-hidden hide display-none invisible"],
@@ -23,7 +27,11 @@ const CONVENTIONS: [hint: number, classes: string][] = [
     `sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only screenreader-only show-for-sr
      u-visually-hidden u-sr-only is-sr-only element-invisible offscreen a-offscreen assistive-text`,
   ],
-  [SET_APART, "block d-block badge"],
+  [SET_APART | OWN_LINE, "block d-block table-row"],
+  [SET_APART, "badge sm:hidden md:hidden lg:hidden d-sm-none d-md-none d-lg-none"],
+  [RAISED, "sup super superscript align-super"],
+  [LOWERED, "subscript align-sub"],
+  [NAMED_FOR_CODE, "code codeblock code-block codebox code-snippet sourcecode source-code fragment terminal console"],
   [SET_APART | SETS_CHILDREN_APART, "flex grid d-flex d-grid"],
   [SETS_CHILDREN_APART, "inline-flex d-inline-flex"],
   [KEEPS_LINES, "whitespace-pre-wrap whitespace-pre-line whitespace-break-spaces"],
@@ -32,7 +40,10 @@ const CONVENTIONS: [hint: number, classes: string][] = [
     `katex katex-display mwe-math-element MathJax MathJax_Preview MathJax_Display MathJax_SVG MathJax_SVG_Display
      MathJax_CHTML MJXc-display math latex tex ql-img-inline-formula ql-img-displayed-equation`,
   ],
-  [CODE, "CodeMirror cm-editor view-lines ace_text-layer w3-code geshi codecolorer whitespace-pre"],
+  [
+    CODE,
+    "CodeMirror cm-editor view-lines ace_text-layer w3-code geshi codecolorer dp-highlighter ql-code-block-container whitespace-pre",
+  ],
   [
     ICON_FONT,
     "material-icons material-icons-outlined material-symbols-outlined material-symbols-rounded google-symbols",
@@ -85,8 +96,11 @@ export class ClassHints {
 
 export function layoutHints(declarations: string): number {
   const display = /display\s*:\s*(block|(?:inline-)?(?:flex|grid))/.exec(declarations)?.[1] ?? "inline";
+  const shift = /vertical-align\s*:\s*(sup|sub)/.exec(declarations)?.[1];
   return (
     (display.startsWith("inline") && !SIDE_MARGIN.test(declarations) ? 0 : SET_APART) |
+    (display === "block" ? OWN_LINE : 0) |
+    (shift === undefined ? 0 : shift === "sup" ? RAISED : LOWERED) |
     (/flex|grid/.test(display) ? SETS_CHILDREN_APART : 0) |
     (/white-space\s*:\s*(?:pre|break-spaces)/.test(declarations) ? KEEPS_LINES : 0)
   );

@@ -27,6 +27,10 @@ export function readJsonLd(resources: readonly Node[]): JsonLd[] {
       items.push(item);
       unpack(item["@graph"], depth + 1);
       unpack(item.mainEntity, depth + 1);
+      unpack(
+        objectsOf(item.mainEntityOfPage).filter((work) => work.articleBody),
+        depth + 1,
+      );
     }
   };
   for (const node of resources) {
@@ -53,21 +57,37 @@ function parseLoosely(text: string): unknown {
 export function contentOfJsonLd(items: readonly JsonLd[]): Node | undefined {
   const main =
     items.find((item) => stringOf(item.articleBody)) ??
-    items.find((item) => /Posting|Recipe|HowTo|Product|Event/.test(typeOf(item)));
+    items.find((item) => /Posting|Recipe|HowTo|Product|Event/.test(typeOf(item))) ??
+    items.find((item) => /Article/.test(typeOf(item)) && stringOf(item.text));
   const blocks: Node[][] = [];
   if (main) {
     blocks.push(element("h1", stringOf(main.headline ?? main.name ?? main.title)));
     blocks.push(element("p", priceOf(objectsOf(main.offers)[0])));
-    blocks.push(paragraphs(stringOf(main.articleBody ?? main.text ?? main.description)));
+    const replies = [
+      ...objectsOf(main.liveBlogUpdate),
+      ...(/Forum|Social/.test(typeOf(main)) ? objectsOf(main.comment) : []),
+    ];
+    blocks.push(replies.length > 0 ? post(main) : bodyOf(main));
+    for (const reply of replies) blocks.push(element("h2", stringOf(reply.headline)), post(reply));
     blocks.push(list("ul", main.recipeIngredient), list("ol", main.recipeInstructions ?? main.step));
   }
   for (const question of items.filter((item) => typeOf(item) === "Question")) {
-    blocks.push(element("h2", stringOf(question.name)), paragraphs(stringOf(question.text)));
+    blocks.push(element("h2", stringOf(question.name)), post(question));
     for (const answer of [...objectsOf(question.acceptedAnswer), ...objectsOf(question.suggestedAnswer)]) {
-      blocks.push(paragraphs(stringOf(answer.text)));
+      blocks.push(post(answer));
     }
   }
   return blocks.length > 0 ? createElement("article", true, blocks.flat()) : undefined;
+}
+
+function bodyOf(work: JsonLd): Node[] {
+  const parts = listOf(work.articleBody ?? work.text ?? work.description);
+  return parts.flatMap((part) => paragraphs(stringOf(part)));
+}
+
+function post(work: JsonLd): Node[] {
+  const author = stringOf(objectsOf(work.author)[0]?.name ?? work.author);
+  return [...element("p", author && `${author}:`), ...bodyOf(work)];
 }
 
 function priceOf(offer: JsonLd | undefined): string {

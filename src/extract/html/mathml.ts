@@ -18,6 +18,13 @@ const ACCENTS = new Map(
     _: "underline",
   }),
 );
+const FONTS = new Map(
+  Object.entries({ bold: "mathbf", "double-struck": "mathbb", script: "mathcal", fraktur: "mathfrak" }),
+);
+/** Content MathML's operators that stand between their operands. */
+const INFIX = new Map(
+  Object.entries({ plus: "+", minus: "-", times: "\\cdot ", eq: "=", neq: "≠", lt: "<", gt: ">", leq: "≤", geq: "≥" }),
+);
 const FUNCTION = /^(?:(?:arc)?(?:sin|cos|tan)h?|cot|sec|csc|log|ln|exp|lim|min|max|det|gcd|sup|inf)$/;
 const TAKES_LIMITS = /^(?:[∑∏∐∫∮⋃⋂⋀⋁]|\\\w+ )$/;
 
@@ -39,6 +46,8 @@ export function mathmlToTex(node: Node): string {
     case "mi": {
       const name = literal(node);
       if (FUNCTION.test(name)) return `\\${name} `;
+      const font = FONTS.get(attribute(node, "mathvariant") ?? "");
+      if (font) return `\\${font}{${name}}`;
       return [...name].length > 1 && !name.startsWith("\\") ? `\\mathrm{${name}}` : name;
     }
     case "mtext":
@@ -100,12 +109,30 @@ function layOut(node: Node, children: Node[]): string {
     case "mtr":
     case "mlabeledtr":
       return parts.join(" & ");
+    case "menclose":
+      return /top|radical/.test(attribute(node, "notation") ?? "")
+        ? `\\${attribute(node, "notation") === "top" ? "overline" : "sqrt"}{${parts.join("")}}`
+        : parts.join("");
+    case "apply":
+      return applied(children, parts);
     case "semantics":
     case "maction":
       return first;
     default:
       return parts.join("");
   }
+}
+
+function applied([operator, ...operands]: Node[], [name = "", ...parts]: string[]): string {
+  const tag = operator?.tag ?? "";
+  if (tag === "divide") return `\\frac{${parts[0]}}{${parts[1]}}`;
+  if (tag === "root" && parts.length === 1) return `\\sqrt{${parts[0]}}`;
+  const isRelation = /^(?:n?eq|[lg](?:t|eq))$/.test(tag);
+  const terms = parts.map((tex, i) => (operands[i]?.tag === "apply" && !isRelation ? `(${tex})` : tex));
+  if (tag === "power") return `${group(terms[0])}^{${parts[1]}}`;
+  const sign = INFIX.get(tag);
+  if (sign) return terms.length === 1 ? sign + terms[0] : terms.join(sign);
+  return `${name || `\\mathrm{${tag}}`}(${parts.join(",")})`;
 }
 
 /** Subscripts and superscripts in turn. */

@@ -1,13 +1,26 @@
 import { addAnchors, collectAnchors, isHeadingControl } from "./anchors.js";
-import { codeCells, flattenCode, hasLines, isGutter, isStackOfLines } from "./code.js";
+import {
+  codeCells,
+  flattenCode,
+  hasLines,
+  holdsBareLines,
+  isGutter,
+  isIndentedByHand,
+  isListOfLinks,
+  isStackOfLines,
+} from "./code.js";
 import {
   type ClassHints,
   CODE,
   CONTROL,
   ICON_FONT,
   KEEPS_LINES,
+  LOWERED,
   layoutHints,
   MATH,
+  NAMED_FOR_CODE,
+  OWN_LINE,
+  RAISED,
   SET_APART,
   SETS_CHILDREN_APART,
   SIDE_NOTE,
@@ -15,6 +28,7 @@ import {
 } from "./hints.js";
 import { oneLine } from "./invisible.js";
 import { hasTexSource, isCopyOfScript, readFormula } from "./math.js";
+import { removeScriptNotice } from "./noscript.js";
 import { STREAM_MARK } from "./parse.js";
 import { comparable } from "./title.js";
 import {
@@ -22,6 +36,7 @@ import {
   closest,
   createElement,
   find,
+  findAll,
   GAP,
   hasText,
   isHeading,
@@ -56,8 +71,8 @@ const TAG_BY_ROLE = new Map(
   }),
 );
 const MAX_LABEL_LENGTH = 80;
-const SCRIPT_NOTICE = /java\s?script|\bJS\b|browser/i;
-const REQUEST = /abl(?:e|ing)|a[ck]tiv|abilit|turn|requir|support|need|without|upgrade|benötig/i;
+/** A class may also raise an icon or a badge, to line it up. */
+const MAX_SCRIPT_LENGTH = 6;
 
 /**
  * One walk that leaves the tree as a reader finds the page. It removes what cannot be seen, reduces code to `pre` and
@@ -90,6 +105,13 @@ export class Normalizer {
         const isShown = (kept ?? children.slice(Math.max(0, i - 2), i)).slice(-2).includes(previous);
         result = isShown ? undefined : new Node(TEXT, ` ${oneLine(textOf(previous))} `);
       }
+      if (
+        result &&
+        result.tag === previous?.tag &&
+        previous === children[i - 1] &&
+        joinScripts(kept?.at(-1) ?? previous, result)
+      )
+        result = undefined;
       if (result !== child) kept ??= children.slice(0, i);
       if (result) kept?.push(result);
       if (child.tag !== TEXT) previous = child;
@@ -134,6 +156,9 @@ export class Normalizer {
       this.looseIds = [];
     }
     if (inCode) {
+      const isInLines = element.parent?.tag === "code" || element.parent?.tag === "pre";
+      if (isInLines && (hints & OWN_LINE || /display\s*:\s*block/.test(attribute(element, "style") ?? "")))
+        element.block = true;
       this.visitChildren(element, true);
       return element;
     }
@@ -144,6 +169,10 @@ export class Normalizer {
     const { tag } = element;
     const style = element.attributes.length > 0 ? applyAttributes(element) : "";
     if (element.children.length === 0) return this.visitEmpty(element, next);
+    if (tag === "pre" && isListOfLinks(element)) {
+      element.tag = "div";
+      keepLines(element);
+    }
     const cells = tag === "table" ? codeCells(element) : undefined;
     if (cells || isCodeBlock(element, hints, style)) {
       if (isGutter(element) && element.parent?.children.length !== 1) return undefined;
@@ -157,6 +186,8 @@ export class Normalizer {
     this.visitChildren(element, false);
     if (tag === "noscript" || tag === "noframes") return this.visitFallback(element);
     const layout = style === "" ? hints : hints | layoutHints(style);
+    if (layout & (RAISED | LOWERED) && tag === "span" && (style !== "" || textLength(element) <= MAX_SCRIPT_LENGTH))
+      element.tag = layout & RAISED ? "sup" : "sub";
     if (layout & KEEPS_LINES) keepLines(element);
     if (layout & SETS_CHILDREN_APART) element.children.forEach(setApart);
     if (hints & SIGNATURE && tag === "dt") setChildren(element, [createElement("code", false, element.children)]);
@@ -178,11 +209,9 @@ export class Normalizer {
   }
 
   private visitFallback(element: Node): Node | undefined {
-    const text = oneLine(textOf(element));
-    const isNotice = text.length < 400 && SCRIPT_NOTICE.test(text) && (text.length < 100 || REQUEST.test(text));
-    this.asksForScripts ||= isNotice;
+    if (removeScriptNotice(element)) this.asksForScripts = true;
     element.block = true;
-    return isNotice || text === "" ? undefined : element;
+    return hasText(element) ? element : undefined;
   }
 }
 
@@ -207,8 +236,6 @@ function applyAttributes(element: Node): string {
   if (email) revealEmail(element, email);
   const style = attribute(element, "style") ?? "";
   if (style === "") return style;
-  const raised = element.tag === "span" ? /vertical-align\s*:\s*(sup|sub)/.exec(style)?.[1] : undefined;
-  if (raised) element.tag = raised;
   const display = /display\s*:\s*([\w-]+)/.exec(style)?.[1] ?? "";
   if (display === "inline" && element.tag === "div") element.block = false;
   else if (/^(?:block|flex|grid|list-item|table(?:-row)?)$/.test(display) && element.tag !== "img")
@@ -222,6 +249,8 @@ function revealEmail(element: Node, hex: string): void {
   element.tag = "span";
   setChildren(element, [new Node(TEXT, Buffer.from(bytes.map((byte) => byte ^ key)).toString())]);
 }
+
+const MONOSPACE = /monospace|consolas|courier/i;
 
 function isCodeBlock(element: Node, hints: number, style: string): boolean {
   switch (element.tag) {
@@ -237,7 +266,10 @@ function isCodeBlock(element: Node, hints: number, style: string): boolean {
     case "div":
       if (isStackOfLines(element)) return true;
       if (hints & CODE) return !element.className.includes("whitespace-pre") || element.className.includes("mono");
-      return /white-space\s*:\s*pre/.test(style) && /monospace|consolas|courier/i.test(style);
+      if (hints & NAMED_FOR_CODE && holdsBareLines(element)) return true;
+      return MONOSPACE.test(style) && (/white-space\s*:\s*pre/.test(style) || isIndentedByHand(element));
+    case "p":
+      return hints & NAMED_FOR_CODE || MONOSPACE.test(style) ? isIndentedByHand(element) : false;
     default:
       return false;
   }
@@ -248,7 +280,10 @@ function asLabel(element: Node): Node | undefined {
   const text = oneLine(textOf(element));
   // An empty cell keeps the columns after it in place.
   if (element.tag === "td" || element.tag === "th") return new Node(element.tag, "", true);
-  if (text === "" || text.length > MAX_LABEL_LENGTH || find(element, (node) => node.block)) return undefined;
+  // A stacked fraction has its bar only as a border.
+  if (/^[/⁄+]$/.test(text) && /frac|tion/.test(element.parent?.className ?? "")) return new Node(TEXT, text);
+  if (text === "" || text.length > MAX_LABEL_LENGTH || findAll(element, (node) => node.block).length > 1)
+    return undefined;
   const label = new Node("span");
   setAttribute(label, "aria-label", text);
   return label;
@@ -261,6 +296,16 @@ function isCopyOf(element: Node, previous: Node): boolean {
   if (textLength(element) > 300 || textLength(previous) > 300) return false;
   const letters = comparable(textOf(element));
   return letters.length > 1 && letters === comparable(textOf(previous));
+}
+
+/** Word processors cut an exponent into pieces: `10<sup>-</sup><sup>3</sup>`. */
+function joinScripts(first: Node, second: Node): boolean {
+  if ((second.tag !== "sup" && second.tag !== "sub") || first.tag !== second.tag || first.children.length > 4)
+    return false;
+  if ([first, second].some((script) => script.className !== "" || find(script, (node) => node.tag === "a")))
+    return false;
+  setChildren(first, [...first.children, ...second.children]);
+  return true;
 }
 
 /** Drops text of no size or colour. A child with a class or a font of its own may well be readable. */

@@ -26,7 +26,7 @@ export class Openable {
   includes(element: Node, previous: Node | undefined, next: Node | undefined): boolean {
     if (element.children.length === 0) return false;
     const role = attribute(element, "role") ?? "";
-    if (role === "tabpanel") return true;
+    if (role === "tabpanel" || /-(?:tab|(?:tab|accordion)-?(?:panel?|item|content))$/.test(element.tag)) return true;
     const names = `${element.className} ${element.id} ${attribute(element, "data-testid") ?? ""}`;
     if (OVERLAY.test(role) || (OVERLAY.test(names) && !PANEL.test(names))) return this.holdsTitle(element);
     if (PANEL.test(names) || this.isControlled(element, role)) return true;
@@ -82,6 +82,7 @@ const isShort = (element: Node): boolean => element.children.length <= 5 && text
 function isToggle(element: Node): boolean {
   const expands = (node: Node): boolean => node.tag !== TEXT && attribute(node, "aria-expanded") !== undefined;
   if (expands(element) || element.tag === "button" || element.tag === "dt") return true;
+  if (attribute(element, "onclick") !== undefined && element.tag !== "a" && isShort(element)) return true;
   return (
     /toggle|trigger|question|accordion/i.test(element.className) ||
     (isShort(element) && find(element, expands) !== undefined)

@@ -10,11 +10,12 @@ import { Normalizer } from "./normalize.js";
 import { Openable } from "./openable.js";
 import { parseHtml } from "./parse.js";
 import { Stylesheet } from "./stylesheet.js";
-import { survey } from "./survey.js";
+import { nameIcons, survey } from "./survey.js";
 import { labelTabs } from "./tabs.js";
-import { type Node, setChildren, TEXT, textLength, textOf } from "./tree.js";
+import { type Node, removeAll, setChildren, TEXT, textLength, textOf } from "./tree.js";
 import { baseOf } from "./urls.js";
 import { Visibility } from "./visibility.js";
+import { consentBoxes, MAX_CONSENT_LENGTH } from "./walls.js";
 
 /** A page as a reader finds it, before its main content is chosen. */
 export interface Page {
@@ -42,6 +43,8 @@ export interface Page {
 
 /** With less prose than this, a page is a shell around content that is elsewhere. */
 const SHELL_PROSE_LENGTH = 250;
+/** A title and a sentence. */
+const MIN_OWN_LENGTH = 80;
 
 export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions): Page {
   const html = decodeText(bytes, { contentType, kind: "html" });
@@ -50,16 +53,25 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
   assemble(parsed);
   const found = survey(body);
   labelTabs(found);
+  nameIcons(found);
   const sheet = new Stylesheet(resources);
   const normalizer = new Normalizer(new ClassHints(sheet), new Visibility(sheet, new Openable(body, found)));
   normalizer.visitChildren(body, false);
   removeCodeFurniture(normalizer.codeBlocks);
   const footnotes = linkFootnotes(found, body);
   const jsonLd = readJsonLd(resources);
-  const metadata = readMetadata(parsed, normalizer.headings, jsonLd, url);
+  const { headings } = normalizer;
+  const metadata = readMetadata(parsed, headings, jsonLd, url);
 
   let proseLength = proseLengthOf(body);
-  const described = descriptionInPlaceOf(body, proseLength, jsonLd);
+  // On a short page a consent box can outweigh the content. It stays only where it is all there is.
+  const boxes = proseLength <= MAX_CONSENT_LENGTH ? consentBoxes(body) : [];
+  const ownLength = boxes.reduce((length, box) => length - proseLengthOf(box), proseLength);
+  if (boxes.length > 0 && ownLength >= MIN_OWN_LENGTH && headings.some((node) => node.tag === "h1")) {
+    removeAll(boxes);
+    proseLength = ownLength;
+  }
+  const described = descriptionInPlaceOf(body, ownLength, jsonLd);
   if (described) {
     setChildren(body, [described]);
     normalizer.visitChildren(body, false);

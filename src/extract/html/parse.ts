@@ -82,7 +82,8 @@ class Parser {
     else if (source.startsWith("!--", at + 1)) this.addComment(tokenizer.readComment(at + 4));
     else if ((this.xhtml || this.inMath) && source.startsWith("![CDATA[", at + 1)) {
       this.addText(tokenizer.readUntil("]]>", at + 9));
-    } else tokenizer.readUntil(">", at + 2);
+    } else if (this.xhtml && /^<!DOCTYPE[^>]*\[/.test(source.slice(at, at + 300))) tokenizer.readUntil("]>", at);
+    else tokenizer.readUntil(">", at + 2);
   }
 
   private addComment(text: string): void {
@@ -100,7 +101,7 @@ class Parser {
     }
     const element = new Node(name === "image" ? "img" : name, "", (flags & BLOCK) !== 0);
     if (!tokenizer.readAttributes(element)) return;
-    const isEmpty = (flags & VOID) !== 0 || (tokenizer.selfClosing && this.mayCloseItself(name));
+    const isEmpty = (flags & VOID) !== 0 || (tokenizer.selfClosing && this.mayCloseItself(element));
     if (flags & RAW_TEXT && !isEmpty) this.readRawText(element);
     if (flags & RESOURCE && !(name === "script" && attribute(element, "type")?.startsWith("math/"))) {
       element.parent = builder.current;
@@ -115,7 +116,10 @@ class Parser {
     else if (name === "pre" || name === "listing") this.skipNewline();
   }
 
-  private mayCloseItself(name: string): boolean {
+  private mayCloseItself(element: Node): boolean {
+    const name = element.tag;
+    // An XHTML file that was saved or served as HTML would lose all that follows its first script.
+    if (name === "script" && attribute(element, "src") && attribute(this.root, "xmlns")) return true;
     if (this.inMath) this.inMath = this.builder.isOpen("math");
     return this.xhtml || this.inMath || name === "svg" || name === "math";
   }
@@ -166,9 +170,13 @@ class Parser {
       else tokenizer.readAttributes(null);
       if (depth >= 0) open.length = depth;
       if (isEnd || tokenizer.selfClosing || flags & VOID) continue;
-      if (name === "title" && open.length === 1 && attribute(svg, "aria-label") === undefined) {
+      if (
+        (name === "title" || (name === "desc" && open.length === 1)) &&
+        open.length <= 2 &&
+        attribute(svg, "aria-label") === undefined
+      ) {
         const title = source.slice(tokenizer.position, this.findMarkup(tokenizer.position));
-        setAttribute(svg, "aria-label", decodeEntities(title));
+        if (!/^Created with/.test(title)) setAttribute(svg, "aria-label", decodeEntities(title));
       }
       if (open.length < 64) open.push(name);
     }

@@ -1,4 +1,4 @@
-import { attribute, type Node, TEXT } from "./tree.js";
+import { attribute, type Node, setAttribute, TEXT } from "./tree.js";
 
 /** What later steps need to look up, gathered in one walk before anything is removed. */
 export interface Survey {
@@ -10,6 +10,8 @@ export interface Survey {
   /** Links to a place on the page. */
   fragmentLinks: Node[];
   tabLists: Node[];
+  /** Empty elements that take their name from another. */
+  labelledIcons: Node[];
   /** The `h1` elements, and the first `main`. */
   titles: Node[];
   main: Node | undefined;
@@ -25,6 +27,7 @@ export function survey(body: Node): Survey {
     hrefs: new Set(),
     fragmentLinks: [],
     tabLists: [],
+    labelledIcons: [],
     titles: [],
     main: undefined,
     hasPasswordField: false,
@@ -47,9 +50,16 @@ function visit(element: Node, found: Survey): void {
         if (tag === "a" && !found.targets.has(value)) found.targets.set(value, element);
         break;
       case "aria-controls":
+      case "data-tab":
       case "data-target":
       case "data-bs-target":
         for (const id of value.split(" ")) found.controlled.add(id.replace("#", ""));
+        break;
+      case "onclick":
+        for (const [id] of value.slice(0, 200).matchAll(/(?<=['"]#?)[\w-]+(?=['"])/g)) found.controlled.add(id);
+        break;
+      case "aria-labelledby":
+        if (element.children.length === 0) found.labelledIcons.push(element);
         break;
       case "role":
         if (value === "tablist") found.tabLists.push(element);
@@ -64,6 +74,15 @@ function visit(element: Node, found: Survey): void {
   } else if (tag === "h1") found.titles.push(element);
   else if (tag === "main") found.main ??= element;
   for (const child of element.children) if (child.tag !== TEXT && child.tag !== "template") visit(child, found);
+}
+
+/** Copies each icon's name to it, before the hidden element that holds the name is removed. */
+export function nameIcons({ labelledIcons, targets }: Survey): void {
+  for (const icon of labelledIcons) {
+    const { children = [] } = targets.get(attribute(icon, "aria-labelledby") as string) ?? {};
+    const name = children.length === 1 ? (children[0] as Node).text : "";
+    if (name !== "" && name.length <= 80) setAttribute(icon, "aria-label", name);
+  }
 }
 
 /** The id or name that a link such as "#caf%C3%A9" points at. */

@@ -39,7 +39,10 @@ export function labelTabs({ tabLists, targets }: Survey): void {
 function panelId(tab: Node): string {
   const control = find(tab, (node) => node.tag === "a" || node.tag === "button") ?? tab;
   const id =
-    attribute(tab, "aria-controls") ?? attribute(control, "data-bs-target") ?? attribute(control, "data-target");
+    attribute(tab, "aria-controls") ??
+    attribute(control, "data-bs-target") ??
+    attribute(control, "data-target") ??
+    attribute(control, "data-tab");
   return id?.replace("#", "") ?? fragmentOf(control);
 }
 

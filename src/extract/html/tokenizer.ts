@@ -1,10 +1,12 @@
 import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
-import { ATTRIBUTES, hasNameAt, type Name, TAGS } from "./names.js";
+import { ATTRIBUTES, BLOCK, hasNameAt, type Name, TAGS } from "./names.js";
 import type { Node } from "./tree.js";
 
 const SLASH = 47;
 const EQUALS = 61;
 const GREATER = 62;
+/** A custom element gets its layout from a script, so its name is all that says it is a box. */
+const CUSTOM_BOX = /-(?:panel|card|alert|callout|section|accordion|details|comment|post|row)$/;
 
 export const isSpace = (code: number): boolean =>
   code <= 32 && (code === 32 || code === 10 || code === 9 || code === 13 || code === 12);
@@ -38,7 +40,8 @@ export class Tokenizer {
     if (!tag) {
       // Journals and office programs write MathML with a namespace prefix.
       const local = name.replace(/^(?:mml|m):/, "");
-      tag = local === "math" ? (TAGS.find(local, 0, 4) as Name) : { name: local[0] === "m" ? local : name, flags: 0 };
+      const flags = CUSTOM_BOX.test(name) ? BLOCK : 0;
+      tag = local === "math" ? (TAGS.find(local, 0, 4) as Name) : { name: local[0] === "m" ? local : name, flags };
       this.otherTags.set(name, tag);
     }
     return tag;

@@ -61,6 +61,8 @@ const encodeSafely = (text: string): string => encodeURIComponent(Buffer.from(te
 
 /** A refresh after longer than this is a page that reloads, or one that is meant to be read first. */
 const MAX_REFRESH_SECONDS = 5;
+/** A page that only says where it has moved may take longer. */
+const MAX_NOTICE_SECONDS = 30;
 
 /** Where a meta refresh leads. One inside `noscript` counts only on a page with nothing else to read. */
 export function refreshOf(
@@ -69,12 +71,13 @@ export function refreshOf(
   pageUrl: string | undefined,
   isEmpty: boolean,
 ): string | undefined {
+  const maxSeconds = isEmpty ? MAX_NOTICE_SECONDS : MAX_REFRESH_SECONDS;
   for (const meta of resources) {
     if (meta.tag !== "meta" || attribute(meta, "http-equiv")?.trim().toLowerCase() !== "refresh") continue;
     if (meta.parent?.tag === "template" || (meta.parent?.tag === "noscript" && !isEmpty)) continue;
     const [, seconds, written] =
       /^\s*([\d.]+)[\s;,]+(?:url\s*=\s*)?(.*)/is.exec(attribute(meta, "content") ?? "") ?? [];
-    if (!written || !(Number.parseFloat(seconds as string) <= MAX_REFRESH_SECONDS)) continue;
+    if (!written || !(Number.parseFloat(seconds as string) <= maxSeconds)) continue;
     const quote = /^["']/.exec(written)?.[0];
     const url = parseUrl(quote ? (written.split(quote)[1] as string) : written, base);
     const withoutFragment = (href: string | undefined): string | undefined => href?.split("#")[0];

@@ -1,11 +1,11 @@
 import type { Warning } from "../document.js";
 import type { Page } from "./page.js";
-import { attribute, type Node, TEXT, textOf } from "./tree.js";
+import { attribute, find, findAll, hasText, type Node, TEXT, textOf } from "./tree.js";
 
 /** A wall says what it wants in few words. A longer text that has the same words is about walls. */
 const MAX_WALL_LENGTH = 1200;
 /** Consent forms are wordier. */
-const MAX_CONSENT_LENGTH = 5000;
+export const MAX_CONSENT_LENGTH = 5000;
 const LITTLE_CONTENT_LENGTH = 100;
 
 const BOT_TITLE =
@@ -24,10 +24,13 @@ const CONSENT_CHOICE =
   /\b(?:accept|agree|reject|allow all|consent|akzeptieren|zustimmen|einverstanden|accepter|aceptar)\b/i;
 const CONSENT_TOPIC =
   /cookie|consent|privacy|partner|personal(?:i[sz]ed| data)|tracking|advertis|datenschutz|einwilligung|werbung|données|publicit/gi;
+const CONSENT_BOX = /dialog|modal|consent|cookie|gdpr|onetrust|didomi|cmp-?(?:box|container)/i;
 const SCRIPT_WORDS =
   /(?:enable|turn on|activate|requires?|needs?|without|aktivieren sie|activer|habilita) javascript|javascript (?:is |must be |needs to be |to be )?(?:required|disabled|enabled|turned off|not (?:available|enabled)|aktivier)/i;
 const LOADING =
   /(?:^|\n)\W*(?:loading|please wait|wird geladen|chargement|cargando|initiali[sz]ing)[\w ]{0,30}(?:\.{2,}|…|\n|$)/i;
+/** The ids of the element that a framework fills. */
+const MOUNT_POINT = /^(?:app|root|app-?root|react-(?:app|root)|_+(?:next|nuxt|gatsby))$/i;
 
 const MESSAGES = {
   bot_wall: "The site answered with a check for bots instead of the page.",
@@ -79,10 +82,30 @@ function wallOf(page: Page, text: string): keyof typeof MESSAGES | undefined {
   const asks = page.asksForScripts || SCRIPT_WORDS.test(text);
   if (proseLength < 300 && (asks || (hasScripts && (LOADING.test(text) || /\{\{.*\}\}/.test(text)))))
     return "needs_javascript";
+  if (hasScripts && proseLength < LITTLE_CONTENT_LENGTH && find(page.body, isEmptyMountPoint))
+    return "needs_javascript";
   if (text.length >= LITTLE_CONTENT_LENGTH && (proseLength >= LITTLE_CONTENT_LENGTH || text.length > 400))
     return undefined;
   return hasScripts && proseLength < 50 ? "needs_javascript" : "little_content";
 }
+
+/** The boxes that lie over a page to ask for consent. */
+export function consentBoxes(body: Node): Node[] {
+  const isOverlay = (node: Node): boolean =>
+    node.block &&
+    (node.tag === "dialog" ||
+      CONSENT_BOX.test(`${node.id} ${node.className} ${attribute(node, "role")}`) ||
+      /position\s*:\s*fixed/.test(attribute(node, "style") ?? ""));
+  return findAll(body, (node) => isOverlay(node) && !find(node, isContent)).filter((box) => {
+    const text = shownText(box);
+    return CONSENT_WORDS.test(text) && isAllAboutConsent(text);
+  });
+}
+
+const isContent = (node: Node): boolean => node.tag === "main" || node.tag === "article" || node.tag === "h1";
+
+const isEmptyMountPoint = (node: Node): boolean =>
+  (node.tag === "main" || node.tag === "app-root" || MOUNT_POINT.test(node.id)) && !hasText(node);
 
 /** A banner over an article is no wall: nearly all the sentences must be about consent. */
 function isAllAboutConsent(text: string): boolean {

@@ -1,3 +1,5 @@
+import { decodeHTMLStrict } from "entities/decode";
+
 /** Where a piece of text stands, which decides how much of it Markdown could misread. */
 export interface TextContext {
   atLineStart: boolean;
@@ -9,9 +11,11 @@ export interface TextContext {
 const SIGNS = /[\\`*_~[\]<&]/;
 /** TeX that a script would typeset: `$$…$$`, `\(…\)`, `\[…\]`, an environment, or `$…$` around a command or a script. */
 const TEX =
-  /\$\$[^$`]{1,2000}\$\$|\\\((?:[^\\`]|\\[^()`]){1,1000}\\\)|\\\[(?:[^\\`]|\\[^[\]`]|\\\\\[){1,2000}\\\]|\\begin\{(?:[^\\`]|\\(?!begin\{(?:eq|ali))[^`]){1,600}?\\end\{\w{1,20}\*?\}|(?<![\w$])\$(?=[^$`]{0,200}[\\^_*])[^\s$`](?:[^$`]{0,200}[^\s$`])?\$(?![\w$])/;
+  /\$\$[^$`]{1,2000}\$\$|\\\((?:[^\\`]|\\[^()`]){1,1000}\\\)|\\\[(?:[^\\`]|\\[^[\]`]|\\\\\[){1,2000}\\\]|\\begin\{(?<environment>\w{1,20}\*?)\}(?:[^\\`]|\\(?!begin\{\k<environment>\})[^`]){1,2000}?\\end\{\k<environment>\}|(?<![\w$])\$ (?=[^$`]{0,200}\\[a-z]{2})[^$`]{1,200} \$(?![\w$])|(?<![\w$])\$(?=[^$`]{0,200}[\\^_*])[^\s$`](?:[^$`]{0,200}[^\s$`])?\$(?![\w$])/;
 const BARE_URL = /(?<![^\s(])https?:\/\/[^\s<>]{0,2000}[^\s<>.,:;!?)"']/;
 const TOKEN = new RegExp(`(${TEX.source})|(${BARE_URL.source})|_+|[\\\\\`*~[\\]<&]`, "g");
+/** GFM makes a link of a bare address and shows the backslashes in it, unless its "." or ":" is escaped too. */
+const AUTOLINK = /(?<!\\)<https?:[^\s<>]*>|(www(?=\.)|https?(?=:\/\/))/gi;
 const BLOCK_START =
   /^(?:#{1,6}(?= |$)|>|[-+](?= |$)|\*(?= |$)|[-=|:][-=|: ]*$|_[_ ]*$|\*[* ]*$|~~~|\[[ xX]\]|\[[^\]]*(?:\]:|$))/;
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
@@ -35,7 +39,7 @@ function escapeSigns(text: string, { inLink, paragraph }: TextContext): string {
       pairs.set(sign, paragraph === undefined || paragraph.indexOf(sign) !== paragraph.lastIndexOf(sign));
     return pairs.get(sign) as boolean;
   };
-  const replace = (token: string, tex: string | undefined, url: string | undefined, at: number): string => {
+  const replace = (token: string, tex: string | undefined, _: unknown, url: string | undefined, at: number): string => {
     if (url !== undefined && !inLink) return /[\\`*~[\]]|&#?\w+;|[\W_]_|_\W|_$/.test(url) ? `<${url}>` : url;
     if (tex !== undefined && !inLink) return defuseTex(tex);
     if (tex !== undefined || url !== undefined)
@@ -62,12 +66,29 @@ function escapeSigns(text: string, { inLink, paragraph }: TextContext): string {
       case "<":
         return /^<(?:[a-z/!?]|$|[^\s<>]*(?:@|$))/i.test(text.slice(at, at + 80)) ? "\\<" : token;
       case "&":
-        return /^&#?\w+;/.test(text.slice(at, at + 40)) ? "\\&" : token;
+        return isCharacterReference(text.slice(at, at + 40)) ? "\\&" : token;
       default:
         return `\\${token}`;
     }
   };
-  return text.replace(TOKEN, replace);
+  const escaped = text.replace(TOKEN, replace);
+  if (inLink || escaped.length === text.length) return escaped;
+  return escaped.replace(/\S+/g, (word) => (word.includes("\\") ? breakAutolinks(word) : word));
+}
+
+const breakAutolinks = (word: string): string => word.replace(AUTOLINK, (all, start) => (start ? `${all}\\` : all));
+
+function isCharacterReference(text: string): boolean {
+  const written = /^&#?\w+;/.exec(text)?.[0];
+  return written !== undefined && decodeHTMLStrict(written) !== written;
+}
+
+/** Keeps a bare address at the end of escaped text from taking in the markup that touches it. */
+export function endAutolink(text: string): string {
+  const start = text.lastIndexOf(" ") + 1;
+  const word = text.slice(start);
+  const ended = /^https?:\/\/[^<>\\]+$/.test(word) ? `<${word}>` : breakAutolinks(word);
+  return ended === word ? text : text.slice(0, start) + ended;
 }
 
 /** TeX is left as written, but for spaces, which TeX ignores, where Markdown would see a tag or a link. */

@@ -1,4 +1,4 @@
-import { attribute, find, findAll, hasText, isHeading, type Node, textLength } from "../html/tree.js";
+import { attribute, find, findAll, hasText, isHeading, type Node, setChildren, textLength } from "../html/tree.js";
 
 export const isCell = (node: Node): boolean => node.tag === "td" || node.tag === "th";
 const isTable = (node: Node): boolean => node.tag === "table";
@@ -11,6 +11,25 @@ export interface Row {
 
 /** A cell longer than this, with blocks of its own, is a column of a page rather than a value. */
 const MAX_VALUE_LENGTH = 600;
+/** Code or a quotation up to this long is an example inside a value. */
+const MAX_EXAMPLE_LENGTH = 80;
+
+/** A header that stays in view while its rows scroll is a table of its own. Gives it to the table of those rows. */
+export function moveLoneHeader(table: Node): boolean {
+  const [head, other] = table.children;
+  if (!head || other || head.children.length !== 1 || !head.children[0]?.children.every((cell) => cell.tag === "th"))
+    return false;
+  let holder = table;
+  for (let n = 0; n < 2 && holder.parent?.children.length === 1; n++) holder = holder.parent;
+  const siblings = holder.parent?.children ?? [];
+  const next = siblings.length <= 8 ? siblings[siblings.indexOf(holder) + 1] : undefined;
+  const body = next && (isTable(next) ? next : find(next, isTable));
+  const first = body && textLength(body) === textLength(next) ? find(body, (node) => node.tag === "tr") : undefined;
+  if (!body || first?.children.length !== head.children[0].children.length || first.children.at(-1)?.tag !== "td")
+    return false;
+  setChildren(body, [head, ...body.children]);
+  return true;
+}
 
 /** The rows of a table of data. Undefined for one that only lays out a page, which reads better as prose. */
 export function dataRows(table: Node): Row[] | undefined {
@@ -55,8 +74,9 @@ function collectRows(parent: Node, rows: Row[]): boolean {
 }
 
 function isHeavy(cell: Node): boolean {
-  if (find(cell, (node) => node.tag === "blockquote" || node.tag === "pre" || (isHeading(node) && node.tag <= "h2")))
-    return true;
+  if (find(cell, (node) => isHeading(node) && node.tag <= "h2")) return true;
+  if (find(cell, (node) => node.tag === "blockquote" || node.tag === "pre"))
+    return textLength(cell) > MAX_EXAMPLE_LENGTH;
   return textLength(cell) > MAX_VALUE_LENGTH && find(cell, (node) => node.block || node.tag === "br") !== undefined;
 }
 

@@ -1,4 +1,4 @@
-import { codeSpan, destination, escapeText } from "./escape.js";
+import { codeSpan, destination, endAutolink, escapeText } from "./escape.js";
 import { BOLD, ITALIC, type Run, STRUCK } from "./line.js";
 
 const PUNCTUATION = /[\p{P}\p{S}\ud800-\udfff]/u;
@@ -69,6 +69,8 @@ function write(unsettled: Run[], lineBreak: string, startsLines: boolean, inLink
     let text = run.kind === "code" ? codeSpan(run.text) : run.text;
     if (run.kind === "text") {
       text = escapeText(text, { atLineStart, inLink, paragraph });
+      if (!inLink && after && after.kind !== "break" && !after.spaced && !endsWord(after, runs[i + 2]))
+        text = endAutolink(text);
       // Beside our own brackets, these would make an image, a link or a definition.
       if (after?.kind === "markup" && !after.spaced && text.endsWith("!")) text = `${text.slice(0, -1)}\\!`;
       if (before?.kind === "markup" && !run.spaced && before.text.startsWith("[^") && /^[(:]/.test(text))
@@ -81,6 +83,9 @@ function write(unsettled: Run[], lineBreak: string, startsLines: boolean, inLink
   }
   return markdown;
 }
+
+const endsWord = (run: Run, next: Run | undefined): boolean =>
+  run.kind === "text" && (/^[.,:;!?)]+ /.test(run.text) || (/^[.,:;!?)]+$/.test(run.text) && (next?.spaced ?? true)));
 
 const stars = (marks: number): string => (marks & BOLD ? "**" : "") + (marks & ITALIC ? "*" : "");
 const opener = (marks: number): string => (marks & STRUCK ? "~~" : "") + stars(marks);

@@ -32,6 +32,11 @@ export class Output {
     return this.containers.length;
   }
 
+  /** Whether nothing has been written in the innermost container. */
+  get isAtItemStart(): boolean {
+    return this.containers.at(-1)?.isStarted === false;
+  }
+
   get room(): number {
     return this.maxLength - this.length;
   }

@@ -2,7 +2,7 @@ import { NOTE_REFERENCE } from "../html/footnotes.js";
 import { oneLine } from "../html/invisible.js";
 import { attribute, closest, find, GAP, hasText, isHeading, type Node, TEXT, textOf } from "../html/tree.js";
 import { defuseTex } from "./escape.js";
-import { altText, iconLabel, isEmoji } from "./labels.js";
+import { altText, iconLabel, isEmoji, nameWithin } from "./labels.js";
 import { BOLD, ITALIC, STRUCK } from "./line.js";
 import { scriptText } from "./scripts.js";
 import type { Writer } from "./writer.js";
@@ -11,12 +11,17 @@ const MARK_BY_TAG = new Map(
   Object.entries({ b: BOLD, strong: BOLD, i: ITALIC, em: ITALIC, s: STRUCK, strike: STRUCK, del: STRUCK }),
 );
 
+const CARD_TITLE = /(?<!sub-?)(?:title|headline|heading)(?:\s|$)/i;
+const REFUSAL = /^(?:✗|no|not (?:included|available|supported)|unavailable|excluded)\W*$/i;
+
 /** Renders the elements that stand inside a paragraph. */
 export class Phrases {
   /** The labels of the footnotes referred to so far. */
   readonly citedNotes = new Set<string>();
   /** The link around the heading that is yet to come, which is the part of a card that names its target. */
   private cardUrl: string | undefined;
+  /** In a card without a heading, the element that is named as its title. */
+  private cardTitle: Node | undefined;
   private codeDepth = 0;
   private linkChars = 0;
   private readonly writer: Writer;
@@ -39,6 +44,11 @@ export class Phrases {
 
   render(element: Node, next: Node | undefined): void {
     const { writer } = this;
+    if (element === this.cardTitle && this.cardUrl !== undefined) {
+      this.withCardLink(() => this.render(element, next));
+      return;
+    }
+    if (element.children.length === 0 && writer.line.runs.length === 0 && !writer.oneLineOf) this.addRefusal(element);
     switch (element.tag) {
       case "br":
         writer.breakLine();
@@ -128,13 +138,30 @@ export class Phrases {
     const href = attribute(link, "href");
     const url = isMarkdown && href !== undefined && this.codeDepth === 0 ? this.urlOf(href) : "";
     if (url === "") this.renderChildren(link);
-    else if (!this.writer.oneLineOf && find(link, (node) => isHeading(node) && hasText(node))) {
+    else if (!this.writer.oneLineOf && this.hasTitle(link)) {
       this.cardUrl = url;
       this.renderChildren(link);
       this.cardUrl = undefined;
     } else if (hasText(link))
       this.withLink(url, () => this.renderChildren(link), find(link, (node) => node.block) !== undefined);
-    else this.withLink(url, () => this.addApart(iconLabel(link)));
+    else this.withLink(url, () => this.addApart(nameWithin(link)));
+  }
+
+  private hasTitle(link: Node): boolean {
+    if (find(link, (node) => isHeading(node) && hasText(node))) return true;
+    this.cardTitle = find(
+      link,
+      (node) => (node.tag === "div" || node.tag === "p") && CARD_TITLE.test(node.className) && hasText(node),
+    );
+    return this.cardTitle !== undefined;
+  }
+
+  /** In a list of features, the icon before an item may be all that says it is missing. */
+  private addRefusal(icon: Node): void {
+    if (!/^(?:svg|i|span)$/.test(icon.tag) || !this.writer.isMarkdown || this.writer.line.link) return;
+    const item = closest(icon, (node) => node.tag === "li" || node.tag === "button");
+    const label = item?.tag === "li" && this.writer.output.isAtItemStart ? iconLabel(icon) : "";
+    if (REFUSAL.test(label)) this.addApart(label);
   }
 
   /** A heading's link to itself says nothing. */
@@ -202,7 +229,7 @@ export class Phrases {
       const after = /\s$/.test(written)
         ? " "
         : next && !next.block && next.tag !== "sup" && next.tag !== "sub"
-          ? textOf(next).slice(0, 1)
+          ? firstSign(textOf(next))
           : "";
       line.atSeam = false;
       this.addText(scriptText(script.tag, text, before, after, isMarkdown));
@@ -226,6 +253,9 @@ function markOf(element: Node): number {
   const isStruck = element.className.includes("line-through") || attribute(element, "style")?.includes("line-through");
   return isStruck ? STRUCK : 0;
 }
+
+/** A slash with an element after it is the bar of a fraction; one before a word is "per", as in 10^6/ml. */
+const firstSign = (text: string): string => (/^\/(?:$|\d{1,2}(?![\d.,]))/.test(text) ? "⁄" : text.slice(0, 1));
 
 function nestedScriptText(node: Node): string {
   if (node.tag === TEXT) return node.text;

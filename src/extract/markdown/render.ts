@@ -3,11 +3,12 @@ import { NOTE } from "../html/footnotes.js";
 import { dropInvisible } from "../html/invisible.js";
 import { attribute, createElement, find, findAll, hasText, type Node, TEXT, textLength, textOf } from "../html/tree.js";
 import { codeBlock } from "./escape.js";
-import { dataRows, isCell, type Row } from "./grid.js";
+import { dataRows, isCell, moveLoneHeader, type Row } from "./grid.js";
 import { iconLabel } from "./labels.js";
 import { BOLD } from "./line.js";
 import { BULLET, Counter, dropTypedBullet } from "./list.js";
 import { Phrases } from "./phrases.js";
+import { areTwoFields, areTwoLinks, mayShareWord } from "./seams.js";
 import { pipeTable, textTable } from "./table.js";
 import { Writer } from "./writer.js";
 
@@ -78,6 +79,8 @@ class Renderer {
       if (previous && previous.tag !== TEXT && !child.block) {
         if (areTwoLinks(previous, child) && !this.phrases.isInCode) line.addSpace();
         line.atSeam = !mayShareWord(previous, child) && child.parent?.tag !== "dt";
+        if (line.atSeam && line.isInWord && !this.phrases.isInCode && areTwoFields(previous, child, line.tail))
+          line.addSpace();
       }
       this.renderElement(child, children[i + 1]);
       line.atSeam = false;
@@ -235,6 +238,7 @@ class Renderer {
   }
 
   private renderTable(table: Node): void {
+    if (moveLoneHeader(table)) return;
     const rows = dataRows(table);
     if (!rows) {
       this.renderChildren(table);
@@ -271,6 +275,12 @@ class Renderer {
     return cells.map((cell) => {
       collectAnchors(cell, writer.output.pendingIds);
       writer.oneLineOf = "cell";
+      // An icon's name is the value even where a footnote's mark stands beside it.
+      const isMarkedIcon =
+        cell.children.length > 1 &&
+        cell.children.some(isScript) &&
+        cell.children.every((node) => isScript(node) || (!hasText(node) && node.tag !== "img"));
+      if (isMarkedIcon) writer.line.add("text", iconLabel(cell));
       this.renderChildren(cell);
       if (writer.line.runs.length === 0) writer.line.add("text", iconLabel(cell));
       return writer.takeOneLine();
@@ -278,13 +288,4 @@ class Renderer {
   }
 }
 
-const areTwoLinks = (left: Node, right: Node): boolean =>
-  left.tag === "a" && right.tag === "a" && attribute(left, "href") !== attribute(right, "href");
-
-/** An editor or a search cuts text anywhere, so two of its pieces that touch are one word. */
-function mayShareWord(left: Node, right: Node): boolean {
-  if (left.tag === "mark" || right.tag === "mark" || left.tag === "wbr") return true;
-  if (left.tag !== right.tag || left.className !== "" || right.className !== "") return false;
-  if (left.tag === "span") return attribute(left, "style") !== undefined && attribute(right, "style") !== undefined;
-  return /^(?:b|strong|i|em|u|font)$/.test(left.tag);
-}
+const isScript = (node: Node): boolean => node.tag === "sup";

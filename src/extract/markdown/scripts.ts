@@ -13,7 +13,9 @@ export function scriptText(tag: string, text: string, preceding: string, after: 
     // The cents of a price.
     if (/^[.,]?\d\d$/.test(text) && /[$€£]\d[\d,]*[.]?$/.test(preceding))
       return isNumber && before !== "." ? `.${text}` : text;
-    if (isNumber && /[/⁄]/.test(after)) return /\d/.test(before) ? ` ${text}` : text;
+    if (isNumber && after === "⁄") return /\d/.test(before) ? ` ${text}` : text;
+    // After a number or a variable it is an exponent or an index, and after a word a reference.
+    if (/^\(.{1,8}\)$/.test(text) && /(?:^|[^\p{L}])\p{L}$|(?<![\d.,])\d{1,2}$/u.test(preceding)) return `^${text}`;
     if (DECORATIVE.test(text) && (/\d/.test(before) || !/^[a-z]/.test(text))) return text;
   } else if (isNumber) {
     if (/[/⁄]/.test(before) || (!isMarkdown && !/\d/.test(before + after))) return text;

@@ -54,5 +54,9 @@ export function pipeTable(rows: readonly Row[], texts: readonly string[][]): Tab
 }
 
 function pipeRow(cells: readonly string[]): string {
-  return `| ${cells.map((text) => (text.includes("|") ? text.replaceAll("|", "\\|") : text)).join(" | ")} |`;
+  return `| ${cells.map((text) => (text.includes("|") ? escapePipes(text) : text)).join(" | ")} |`;
 }
+
+/** Only TeX leaves a lone backslash before a pipe, and it has another name for that sign. */
+const escapePipes = (text: string): string =>
+  text.replace(/\\.|\|/g, (sign) => (sign === "|" ? "\\|" : sign === "\\|" ? "\\Vert " : sign));

@@ -48,8 +48,13 @@ export class Writer {
 
   /** Ends the heading or cell that was being gathered, and returns it. */
   takeOneLine(): string {
+    const runs = this.line.take();
+    // Parsers disagree on a backslash before a pipe in a cell's code, and some end the cell there.
+    for (const run of this.oneLineOf === "cell" ? runs : []) {
+      if (run.kind === "code" && run.text.includes("\\|")) run.kind = "text";
+    }
     this.oneLineOf = undefined;
-    return this.format(this.line.take(), this.isMarkdown ? "<br>" : " ", false);
+    return this.format(runs, this.isMarkdown ? "<br>" : " ", false);
   }
 
   private format(runs: Run[], lineBreak: string, startsLines: boolean): string {

@@ -1,0 +1,23 @@
+import { oneLine } from "./invisible.js";
+import { findAll, type Node, removeAll, textLength, textOf } from "./tree.js";
+
+const SCRIPTS = /java\s?script|\bJS\b|browser/i;
+const REQUEST = /abl(?:e|ing)|a[ck]tiv|abilit|turn|requir|support|need|without|upgrade|benötig/i;
+const MAX_NOTICE_LENGTH = 400;
+/** Less than this beside a notice is its title or its apology. */
+const MIN_CONTENT_LENGTH = 120;
+
+function isNotice(element: Node): boolean {
+  const text = oneLine(textOf(element));
+  return text.length < MAX_NOTICE_LENGTH && SCRIPTS.test(text) && (text.length < 100 || REQUEST.test(text));
+}
+
+/** Takes a request to turn scripts on out of a `noscript` element, and tells whether there was one. */
+export function removeScriptNotice(fallback: Node): boolean {
+  if (!isNotice(fallback)) return false;
+  const paragraphs = findAll(fallback, (node) => node.block && !node.children.some((child) => child.block));
+  const others = paragraphs.filter((paragraph) => !isNotice(paragraph));
+  if (others.reduce((sum, paragraph) => sum + textLength(paragraph), 0) < MIN_CONTENT_LENGTH) fallback.children = [];
+  else removeAll(paragraphs.filter(isNotice));
+  return true;
+}
