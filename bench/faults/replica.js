@@ -47,6 +47,7 @@ export async function startReplica(configFile, nodeFlags) {
 
   return {
     child,
+    url,
     wasKilled: false,
     isRunning: () => running.has(child),
     kill() {
