@@ -203,6 +203,23 @@ test.each([
 
 test.each([
   ["10<sup>6</sup>/ml, 3 m<sup>3</sup>/h", "10^6/ml, 3 m^3/h"],
+  [
+    "<b>Industry skill</b>Our team, its roadmap<b>Cons:</b> Git<b>Hub</b>",
+    "**Industry skill** Our team, its roadmap **Cons:** Git**Hub**",
+  ],
+  ["<span>(38)</span><span>38 reviews</span>", "(38) 38 reviews"],
+  ["<ul><li><ul><li>a<li>b</ul></ul>", "- a\n- b"],
+  [
+    '<div class="s"><h2>Ankle</h2>Low</div><div class="l"><h2>Ankle</h2>Low</div><div class="l"><h2>Ankle</h2>High</div>',
+    "## Ankle\n\nLow\n\n## Ankle\n\nHigh",
+  ],
+  ['<div class="slick-slide slick-cloned">b</div><div>a</div><div>b</div>', "a\n\nb"],
+  ['<a href="/u"><span role="img" aria-label="karma">K</span></a>', "[karma](https://example.org/u)"],
+  ['<div class="fade-in" style="opacity:0">a</div><div style="opacity:0">b</div>', "a"],
+  [
+    '<div><h3>Safe? <span></span> <span></span> <span></span> </h3><div style="display:none">Yes.</div></div>',
+    "### Safe?\n\nYes.",
+  ],
   ["10<sup>-</sup><sup>3</sup>", "10^-3"],
   ["x<sup>(i)</sup> in sales<sup>(1)</sup>", "x^(i) in sales(1)"],
   ['<style>.s{vertical-align:super}</style>10<span class="s">9</span>, 10<span class="sup">6</span>', "10^9, 10^6"],

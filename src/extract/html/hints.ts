@@ -19,6 +19,8 @@ export const RAISED = 8192;
 export const LOWERED = 16384;
 export const OWN_LINE = 32768;
 export const NAMED_FOR_CODE = 65536;
+/** A slide that a carousel repeats, so that it can loop. */
+export const CLONE = 131072;
 
 const CONVENTIONS: [hint: number, classes: string][] = [
   [HIDDEN, "hidden d-none is-hidden u-hidden hide display-none invisible"],
@@ -48,6 +50,7 @@ const CONVENTIONS: [hint: number, classes: string][] = [
     ICON_FONT,
     "material-icons material-icons-outlined material-symbols-outlined material-symbols-rounded google-symbols",
   ],
+  [CLONE, "swiper-slide-duplicate slick-cloned splide__slide--clone"],
   [SIGNATURE, "sig sig-object"],
   [SIDE_NOTE, "sidenote marginnote"],
   [

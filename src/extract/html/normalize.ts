@@ -1,24 +1,16 @@
 import { addAnchors, collectAnchors, isHeadingControl } from "./anchors.js";
+import { applyAttributes } from "./attributes.js";
+import { codeCells, flattenCode, isGutter } from "./code.js";
+import { isCodeBlock, isListOfLinks } from "./code-block.js";
 import {
-  codeCells,
-  flattenCode,
-  hasLines,
-  holdsBareLines,
-  isGutter,
-  isIndentedByHand,
-  isListOfLinks,
-  isStackOfLines,
-} from "./code.js";
-import {
+  CLONE,
   type ClassHints,
-  CODE,
   CONTROL,
   ICON_FONT,
   KEEPS_LINES,
   LOWERED,
   layoutHints,
   MATH,
-  NAMED_FOR_CODE,
   OWN_LINE,
   RAISED,
   SET_APART,
@@ -53,23 +45,6 @@ const NEVER_SHOWN = new Set([
   STREAM_MARK,
   ..."template iframe noembed select datalist video audio canvas rp map frame embed".split(" "),
 ]);
-const TAG_BY_ROLE = new Map(
-  Object.entries({
-    table: "table",
-    grid: "table",
-    treegrid: "table",
-    row: "tr",
-    cell: "td",
-    gridcell: "td",
-    columnheader: "th",
-    rowheader: "th",
-    list: "ul",
-    listitem: "li",
-    heading: "h2",
-    paragraph: "p",
-    blockquote: "blockquote",
-  }),
-);
 const MAX_LABEL_LENGTH = 80;
 /** A class may also raise an icon or a badge, to line it up. */
 const MAX_SCRIPT_LENGTH = 6;
@@ -129,7 +104,7 @@ export class Normalizer {
     const { tag } = element;
     if (NEVER_SHOWN.has(tag) || (tag === "dialog" && attribute(element, "open") === undefined)) return undefined;
     const hints = this.hints.of(element.className);
-    if (hints & MATH && isCopyOfScript(siblings, index)) return undefined;
+    if (hints & CLONE || (hints & MATH && isCopyOfScript(siblings, index))) return undefined;
     if (
       hints & CONTROL ||
       ((tag === "a" || tag === "span" || tag === "button") && isHeadingControl(element, previous))
@@ -218,61 +193,6 @@ export class Normalizer {
 function nextElement(siblings: readonly Node[], index: number): Node | undefined {
   const next = siblings[index + 1];
   return next?.tag === TEXT ? siblings[index + 2] : next;
-}
-
-/** Applies an element's role and `display`, and returns its inline style. */
-function applyAttributes(element: Node): string {
-  const isGeneric = element.tag === "div" || element.tag === "span" || element.tag.includes("-");
-  const role = attribute(element, "role");
-  const tag = role !== undefined && (isGeneric || role === "heading") ? TAG_BY_ROLE.get(role) : undefined;
-  // Some pages give the role of a heading to a whole post.
-  const isTooLong = role === "heading" && (textLength(element) > 300 || find(element, (node) => node.tag === "p"));
-  if (tag && !isHeading(element) && !isTooLong) {
-    const level = attribute(element, "aria-level") ?? "";
-    element.tag = role === "heading" && /^[1-6]$/.test(level) ? `h${level}` : tag;
-    element.block = true;
-  }
-  const email = attribute(element, "data-cfemail");
-  if (email) revealEmail(element, email);
-  const style = attribute(element, "style") ?? "";
-  if (style === "") return style;
-  const display = /display\s*:\s*([\w-]+)/.exec(style)?.[1] ?? "";
-  if (display === "inline" && element.tag === "div") element.block = false;
-  else if (/^(?:block|flex|grid|list-item|table(?:-row)?)$/.test(display) && element.tag !== "img")
-    element.block = true;
-  return style;
-}
-
-/** A widespread proxy scrambles addresses with a one-byte key, and unscrambles them by script. */
-function revealEmail(element: Node, hex: string): void {
-  const [key = 0, ...bytes] = Buffer.from(hex.slice(0, 512), "hex");
-  element.tag = "span";
-  setChildren(element, [new Node(TEXT, Buffer.from(bytes.map((byte) => byte ^ key)).toString())]);
-}
-
-const MONOSPACE = /monospace|consolas|courier/i;
-
-function isCodeBlock(element: Node, hints: number, style: string): boolean {
-  switch (element.tag) {
-    case "pre":
-    case "xmp":
-    case "listing":
-    case "plaintext":
-      return true;
-    case "code":
-      return element.block || hasLines(element);
-    case "textarea":
-      return textOf(element).trim().includes("\n");
-    case "div":
-      if (isStackOfLines(element)) return true;
-      if (hints & CODE) return !element.className.includes("whitespace-pre") || element.className.includes("mono");
-      if (hints & NAMED_FOR_CODE && holdsBareLines(element)) return true;
-      return MONOSPACE.test(style) && (/white-space\s*:\s*pre/.test(style) || isIndentedByHand(element));
-    case "p":
-      return hints & NAMED_FOR_CODE || MONOSPACE.test(style) ? isIndentedByHand(element) : false;
-    default:
-      return false;
-  }
 }
 
 /** Text for screen readers is no part of the prose, but it may be all that names an icon in a link or a cell. */

@@ -77,7 +77,7 @@ function ancestorsOf(node: Node | undefined): Node[] {
   return ancestors;
 }
 
-const isShort = (element: Node): boolean => element.children.length <= 5 && textLength(element) < 300;
+const isShort = (element: Node): boolean => element.children.length <= 9 && textLength(element) < 300;
 
 function isToggle(element: Node): boolean {
   const expands = (node: Node): boolean => node.tag !== TEXT && attribute(node, "aria-expanded") !== undefined;

@@ -2,6 +2,7 @@ import { decodeText } from "../decode.js";
 import type { ExtractOptions, Metadata } from "../document.js";
 import { assemble } from "./assemble.js";
 import { removeCodeFurniture } from "./code-furniture.js";
+import { removeResponsiveCopies } from "./copies.js";
 import { linkFootnotes } from "./footnotes.js";
 import { ClassHints } from "./hints.js";
 import { contentOfJsonLd, type JsonLd, readJsonLd } from "./json-ld.js";
@@ -61,6 +62,7 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
   const footnotes = linkFootnotes(found, body);
   const jsonLd = readJsonLd(resources);
   const { headings } = normalizer;
+  removeResponsiveCopies(headings);
   const metadata = readMetadata(parsed, headings, jsonLd, url);
 
   let proseLength = proseLengthOf(body);

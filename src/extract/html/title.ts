@@ -66,5 +66,5 @@ function withoutSite(title: string, isSite: (text: string) => boolean): string {
   // What follows a bar is a section, a slogan or another name for the site.
   const bar = parts.findIndex((part, i) => i % 2 === 1 && /[|｜]/.test(part));
   const lead = parts.slice(0, bar).join("");
-  return (bar > 0 && wordsOf(lead).length >= 3 ? lead : parts.join("")) || title;
+  return (bar > 0 && wordsOf(lead).length >= 3 ? lead : parts.join("")) || title.replace(/^[\s|｜]+/, "");
 }

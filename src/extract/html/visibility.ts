@@ -44,8 +44,7 @@ export class Visibility {
     const inline = attribute(element, "style") ?? "";
     if (inline !== "" && MAY_CONCEAL.test(inline)) {
       const style = addDeclarations(new Map(), inline);
-      // These attributes hand the element to an animation library.
-      if ((attribute(element, "data-w-id") ?? attribute(element, "data-aos")) !== undefined) style.delete("opacity");
+      if (fadesIn(element)) style.delete("opacity");
       const concealment = concealmentOf(style);
       if (concealment) return concealment;
     }
@@ -97,5 +96,10 @@ export class Visibility {
     return color;
   }
 }
+
+/** These attributes and names hand an element to an animation library. */
+const fadesIn = (element: Node): boolean =>
+  (attribute(element, "data-w-id") ?? attribute(element, "data-aos")) !== undefined ||
+  /(?<![a-z])(?:fade-?in|reveal|animate|appear|show_)/i.test(element.className);
 
 const isUtility = (element: Node): boolean => /(?:^|\s)bg-/.test(element.className);

@@ -123,7 +123,7 @@ export class Line {
  */
 function looksGlued(left: string, right: string): boolean {
   const seam = `${left.slice(-2).padStart(2)}${right.slice(0, 2)}`;
-  return /^(?:.[\p{Ll}\d.,:;!?)%]\p{Lu}|\p{Lu}{2}\p{Lu}\p{Ll}|\p{L}[\p{Ll}:]\(?\d|.[\p{Ll}\d:][$€£¥]\d|\p{L}:\p{L})/u.test(
+  return /^(?:.[\p{Ll}\d.,:;!?)%]\p{Lu}|\p{Lu}{2}\p{Lu}\p{Ll}|\p{L}[\p{Ll}:]\(?\d|.[\p{Ll}\d:][$€£¥]\d|\p{L}:\p{L}|\d\)\d)/u.test(
     seam,
   );
 }

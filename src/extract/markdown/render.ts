@@ -8,7 +8,7 @@ import { iconLabel } from "./labels.js";
 import { BOLD } from "./line.js";
 import { BULLET, Counter, dropTypedBullet } from "./list.js";
 import { Phrases } from "./phrases.js";
-import { areTwoFields, areTwoLinks, mayShareWord } from "./seams.js";
+import { areTwoFields, areTwoLinks, isLeadIn, mayShareWord } from "./seams.js";
 import { pipeTable, textTable } from "./table.js";
 import { Writer } from "./writer.js";
 
@@ -71,11 +71,14 @@ class Renderer {
     const { line, output } = this.writer;
     for (let i = 0; i < children.length && !output.isFull; i++) {
       const child = children[i] as Node;
+      const previous = i > 0 ? (children[i - 1] as Node) : undefined;
       if (child.tag === TEXT) {
+        if (previous && line.isInWord && isLeadIn(previous)) line.atSeam = true;
         this.phrases.addText(child.text);
+        line.atSeam = false;
         continue;
       }
-      const previous = i > 0 ? (children[i - 1] as Node) : undefined;
+      if (previous?.tag === TEXT && line.isInWord && isLeadIn(child)) line.atSeam = true;
       if (previous && previous.tag !== TEXT && !child.block) {
         if (areTwoLinks(previous, child) && !this.phrases.isInCode) line.addSpace();
         line.atSeam = !mayShareWord(previous, child) && child.parent?.tag !== "dt";
@@ -209,6 +212,11 @@ class Renderer {
 
   private renderItem(item: Node): void {
     const { list } = this;
+    // An item with no text of its own only holds the list inside it.
+    if (item.children.length === 1 && item.children[0]?.tag === "ul" && item.parent?.children.length === 1) {
+      this.renderChildren(item);
+      return;
+    }
     const { sign, label } = list?.counter.next(item) ?? BULLET;
     dropTypedBullet(item);
     // Only a bullet or a 1 can start a list directly under a line of text.

@@ -14,6 +14,12 @@ export function areTwoFields(left: Node, right: Node, tail: string): boolean {
   return /^(?:[\p{Ll}\p{Lu}]{2}[\p{Ll}\p{Lu}\d]|.\d[\p{Ll}\p{Lu}]{2})/u.test(seam);
 }
 
+/** A phrase or a label of its own, as opposed to a part of a word that is set off: `Git<b>Hub</b>`. */
+export function isLeadIn(element: Node): boolean {
+  if (element.block || !/^(?:b|strong|em|span|a)$/.test(element.tag)) return false;
+  return /^\p{Lu}.*(?:\S \S|:$)/u.test(firstText(element)?.text.slice(0, 100) ?? "");
+}
+
 export const areTwoLinks = (left: Node, right: Node): boolean =>
   left.tag === "a" && right.tag === "a" && attribute(left, "href") !== attribute(right, "href");
 
