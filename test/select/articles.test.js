@@ -59,6 +59,21 @@ const FURNITURE = {
     after: `<h2>More stories</h2>${links("Lifeboat crew honoured for night rescue", "School roof mended at last", "Market moves to Fridays")}`,
     out: ["More stories", "Lifeboat"],
   },
+  "a byline set as a small heading": { before: "<h6>By Ada Quill</h6>", out: ["Ada Quill"] },
+  "a pull quote": {
+    amid: '<div class="pullquote"><p>WE WOULD RATHER LOSE A MONTH OF TRADE THAN A QUAY</p></div>',
+    out: ["WE WOULD"],
+  },
+  "a closing date": { after: "<p>Updated on 4 February 2024.</p>", out: ["Updated"] },
+  "a label for what scripts would load": {
+    after: "<p>More from the harbour desk:</p><div></div>",
+    out: ["harbour desk"],
+  },
+  pingbacks: {
+    after:
+      '<ol class="commentlist"><li>Pingback from Harbour notes: […] the north quay will close for six weeks […]</li></ol>',
+    out: ["Pingback"],
+  },
   "an author's biography": {
     after:
       '<div class="author-bio"><p>Ada Quill has covered shipping and local government for the paper since she left college, and lives by the sea.</p></div>',
@@ -81,6 +96,22 @@ describe.each(["landmarks", "classes"])("a news article framed by %s", (frame) =
       <table><tr><th>Boat</th><th>Leaves</th></tr><tr><td>First</td><td>06:40</td></tr></table>${paragraphs(4, 6)}</article>`;
     const kept = [...PROSE, "Nobody was hurt", "## What changes", "- No lorries", "> It was only", "06:40"];
     expectContent(await read(TITLE, FRAMES[frame](article), NEWS), kept);
+  });
+
+  test("keeps a pull quote that says something new", async () => {
+    const quote =
+      '<blockquote class="pullquote"><p>My grandfather drove those piles, and he said they would see us all out.</p></blockquote>';
+    const article = `<article><h1>${TITLE}</h1>${paragraphs(0, 3)}${quote}${paragraphs(3, 6)}</article>`;
+    expectContent(await read(TITLE, FRAMES[frame](article), NEWS), [...PROSE, "My grandfather"]);
+  });
+
+  test("keeps the words of an appeal where they are the subject", async () => {
+    const lines = ["ferry", "dock", "market", "lifeboat", "council"].map(
+      (name) =>
+        `The ${name} newsletter lost a third of its subscribers last year, and its editor blames the price of paper.`,
+    );
+    const article = `<article><h1>${TITLE}</h1>${paragraphs(0, 6)}<p>${lines.join("</p><p>")}</p>${paragraphs(0, 6)}</article>`;
+    expectContent(await read(TITLE, FRAMES[frame](article), NEWS), lines);
   });
 
   test("keeps a text that advertisements split into parts", async () => {

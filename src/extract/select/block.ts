@@ -109,6 +109,8 @@ export class Block {
   /** Whether a picture or a rule stands in it, or between it and the block before. */
   followsPicture = false;
   followsRule = false;
+  /** Whether it is many blocks taken as one, far into a very large page. */
+  isCoarse = false;
 
   constructor(box: Box, from: number) {
     this.box = box;

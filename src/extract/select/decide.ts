@@ -1,8 +1,16 @@
 import type { Block } from "./block.js";
-import { dropBiography, dropBylines, dropCaptions, dropHeadline, dropSurroundings } from "./furniture.js";
+import { deferToReadability, trimEnding } from "./edges.js";
+import {
+  dropBiography,
+  dropBylines,
+  dropCaptions,
+  dropHeadline,
+  dropPullQuotes,
+  dropSurroundings,
+} from "./furniture.js";
 import { dropPrompts, ruleOutConsent } from "./prompts.js";
 import { Selection } from "./selection.js";
-import { fillGaps, keepDocumentWhole, keepNotes, keepPlainPage, matchHeadings } from "./structure.js";
+import { fillGaps, keepCoarsePieces, keepDocumentWhole, keepNotes, keepPlainPage, matchHeadings } from "./structure.js";
 import type { Survey } from "./survey.js";
 import { dropComments, keepAuthors, keepReplies } from "./threads.js";
 import { completeLists, completeTables } from "./wholes.js";
@@ -10,17 +18,21 @@ import { completeLists, completeTables } from "./wholes.js";
 /** The model judges blocks one by one. These see to what a reader expects of the whole, each after the one before. */
 export const RULES: readonly ((selection: Selection) => void)[] = [
   dropSurroundings,
+  keepCoarsePieces,
   keepPlainPage,
   keepDocumentWhole,
   keepNotes,
+  deferToReadability,
   fillGaps,
   keepReplies,
   dropComments,
   dropCaptions,
-  dropBylines,
   dropBiography,
+  dropPullQuotes,
   dropPrompts,
+  trimEnding,
   matchHeadings,
+  dropBylines,
   completeLists,
   completeTables,
   keepAuthors,

@@ -9,7 +9,11 @@ const MAX_BYLINE_SIZE = 120;
 const BYLINE_START = /^\s*(?:[Bb]y|BY|[Vv]on|[Pp]ar|[Pp]or|(?:Written|Posted|Words) by):?\s+\p{Lu}/u;
 const MAX_CAPTION_SIZE = 300;
 const CREDIT =
-  /©|\b(?:Getty Images|AP Photo)|(?:^|[.(|/])\s*(?:(?:photo(?:graph)?|foto|image|picture|(?:titel|symbol)?bild|credit)s?(?: credits?| source)? ?:|(?:photo(?:graph)?|image) (?:by|courtesy) )/i;
+  /©|\b(?:Getty Images|AP Photo)|[(/] ?(?:iStock|Shutterstock|Unsplash|Pixabay|Alamy|Imago)|(?:^|[.(|/])\s*(?:(?:photo(?:graph)?|foto|image|picture|(?:titel|symbol)?bild|credit)s?(?: credits?| source)? ?:|(?:photo(?:graph)?|image) (?:by|courtesy) )/i;
+const PULL_QUOTE = /pull[-_]*(?:out[-_]*)?quote/i;
+const MAX_PULL_QUOTE_SIZE = 400;
+/** Each is sought in the whole text. */
+const MAX_PULL_QUOTES = 30;
 const DATE = /\b(?:19|20)\d\d\b/;
 
 /** The title is returned as metadata. A headline that says something else stays. */
@@ -86,12 +90,37 @@ export function dropBiography(selection: Selection): void {
   }
 }
 
+/** A pull quote repeats words of the article in large type. One that says something new stays. */
+export function dropPullQuotes({ survey, blocks, kept }: Selection): void {
+  if (!survey.claims.isArticle) return;
+  const quotes = survey.boxes.filter(
+    ({ node, size }) => size <= MAX_PULL_QUOTE_SIZE && PULL_QUOTE.test(node.className),
+  );
+  if (quotes.length === 0 || quotes.length > MAX_PULL_QUOTES) return;
+  const letters = blocks.map((block, i) =>
+    kept[i]
+      ? textOfBlock(block)
+          .toLowerCase()
+          .replace(/\P{L}+/gu, "")
+      : "",
+  );
+  for (const { first, end } of quotes) {
+    const quote = letters.slice(first, end).reduce((longest, text) => (text.length > longest.length ? text : longest));
+    const isRepeated = letters.some((text, i) => kept[i] && (i < first || i >= end) && text.includes(quote));
+    if (quote !== "" && isRepeated) kept.fill(0, first, end);
+  }
+}
+
 function isByline(selection: Selection, index: number): boolean {
   const block = selection.blocks[index] as Block;
-  if (block.lines > 2 || block.codeSize > 0 || headingLevel(block.box.node) > 0) return false;
+  const level = headingLevel(block.box.node);
+  // The smallest headings are often used for their looks.
+  if (block.lines > 2 || block.codeSize > 0 || (level > 0 && level < 5)) return false;
   if (selection.isIn(index, Family.author | Family.meta)) return true;
   if ((selection.survey.authorMatch[index] as number) >= 0.5) return true;
   const text = textOfBlock(block);
   const isDate = DATE.test(text) && block.words <= 10 && block.digits >= 5 && block.digits * 6 > block.size;
-  return BYLINE_START.test(text) || (isDate && index <= selection.survey.headline + 3 && !block.endsSentence);
+  if (BYLINE_START.test(text)) return true;
+  if (DATE.test(text) && selection.survey.cues.count(index, Cue.filing) > 0) return true;
+  return isDate && !block.endsSentence && (index <= selection.survey.headline + 3 || selection.score(index) < 0.7);
 }

@@ -74,7 +74,7 @@ class OutlineReader {
       this.readBlock(box, from, isBox ? i : i + 1);
       const coarseEnd = isBox && this.blocks.length >= MAX_FINE_BLOCKS ? endOfPiece(children, i) : i;
       if (coarseEnd > i) {
-        this.readBlock(box, i, coarseEnd);
+        this.readBlock(box, i, coarseEnd, true);
         i = coarseEnd - 1;
       } else if (isBox && child.children.length > 0) {
         const childBox = this.readBox(child, box);
@@ -87,13 +87,14 @@ class OutlineReader {
     this.forgetSectionIds(inner);
   }
 
-  private readBlock(box: Box, from: number, to: number): void {
+  private readBlock(box: Box, from: number, to: number, isCoarse = false): void {
     if (from === to) return;
     const { children } = box.node;
     const first = children[from] as Node;
     if (to === from + 1 && first.tag === TEXT && !hasVisibleText(first.text)) return;
     const block = new Block(box, from);
     block.to = to;
+    block.isCoarse = isCoarse;
     for (let i = from; i < to; i++) this.readInline(children[i] as Node, block);
     if (block.size === 0) return;
     if (this.wrapper) addRole(this.wrapper, block, block.size);

@@ -11,6 +11,7 @@ const MAX_PROMPT_SIZE = 250;
 const MAX_LABEL_SIZE = 30;
 /** The model is seldom wrong above this score, and an appeal's words may be an article's subject. */
 const CERTAIN = 0.93;
+const SUBJECT_MENTIONS = 5;
 
 /** A consent notice can outweigh a short page, so it is ruled out before the threshold is set. */
 export function ruleOutConsent({ blocks, boxes, headline, cues }: Survey, scores: Float32Array): void {
@@ -34,9 +35,10 @@ function isInArticle({ parent, node }: Box): boolean {
 /** Lines in an article's text that point to other stories, ask something of the reader, or label an advertisement. */
 export function dropPrompts(selection: Selection): void {
   if (!selection.survey.claims.isArticle) return;
+  const mayAppeal = !isAboutAppeals(selection);
   selection.dropIfMinor((block, i) => {
     if (block.codeSize > 0 || block.box.node.tag === "table") return false;
-    return isTeaser(selection, i) || isAppeal(selection, i) || isAdvertisementLabel(selection, i);
+    return isTeaser(selection, i) || (mayAppeal && isAppeal(selection, i)) || isAdvertisementLabel(selection, i);
   });
 }
 
@@ -46,8 +48,9 @@ function isTeaser({ survey, blocks }: Selection, index: number): boolean {
   if (isLabel(survey, index)) return index + 1 < blocks.length && isHeadlineLink(blocks[index + 1] as Block);
   if (!isHeadlineLink(block)) return false;
   if (cues.opens(index, Cue.pointer) || (index > 0 && isLabel(survey, index - 1))) return true;
-  if (claims.news === 0 || block.headingLevel > 0 || block.lines > 1 || !isLocal(block.href, claims)) return false;
-  return block.linksStart === 0 || /^[^.]{1,40}[:»>|]/.test(textOfBlock(block).trim());
+  if (claims.news === 0 || block.lines > 1 || !isLocal(block.href, claims)) return false;
+  if (block.linksStart === 0) return block.headingLevel === 0;
+  return /^[^.]{1,40}[:»>|]/.test(textOfBlock(block).trim());
 }
 
 const isLabel = ({ blocks, cues }: Survey, index: number): boolean =>
@@ -57,6 +60,12 @@ const isLabel = ({ blocks, cues }: Survey, index: number): boolean =>
 function isHeadlineLink({ links, linkSize, linksStart, size, words, lines }: Block): boolean {
   const isLinked = links > 0 && linksStart <= MAX_LABEL_SIZE && linkSize + linksStart >= 0.9 * size;
   return isLinked && linkSize >= 20 && words >= 4 * lines && size <= MAX_PROMPT_SIZE * lines;
+}
+
+/** In an article about newsletters or donations, those words come in many paragraphs that link to nothing. */
+function isAboutAppeals({ survey, blocks, kept }: Selection): boolean {
+  const mentions = blocks.filter((block, i) => kept[i] && block.links === 0 && survey.cues.count(i, Cue.appeal) > 0);
+  return mentions.length >= SUBJECT_MENTIONS;
 }
 
 function isAppeal(selection: Selection, index: number): boolean {

@@ -14,6 +14,16 @@ const MAX_GAP_BLOCKS = 3;
 const isClutter = (selection: Selection, index: number): boolean =>
   selection.isIn(index, CLUTTER | Family.button) || (selection.blocks[index] as Block).controlSize > 0;
 
+/** The model has never seen a coarse piece. One is kept if most of what was judged finely is. */
+export function keepCoarsePieces(selection: Selection): void {
+  const { blocks, kept } = selection;
+  const first = blocks.findIndex((block) => block.isCoarse);
+  if (first < 0 || kept.subarray(0, first).reduce((count, isKept) => count + isKept, 0) * 2 < first) return;
+  for (let i = first; i < blocks.length; i++) {
+    if ((blocks[i] as Block).isCoarse && !selection.isIn(i, CLUTTER)) kept[i] = 1;
+  }
+}
+
 /**
  * The model learned from busy commercial pages, where a bare list of links is a menu. On a page whose main part has
  * no furniture at all, it is what the author wrote.

@@ -45,7 +45,9 @@ export function dropComments(selection: Selection): void {
   for (const box of boxes) {
     if (!(box.markup.families & Family.comment) || box.first <= headline || keptSize.within(box) === 0) continue;
     const isAfterText = keptSize.between(0, box.first) >= MIN_ARTICLE_SIZE && box.node.tag !== "article";
-    if (isAfterText && names.within(box) > 0) kept.fill(0, box.first, box.end);
+    // Pingbacks and guests' comments have no marked name, but the model doubts them.
+    const isDoubted = (): boolean => selection.scores.subarray(box.first, box.end).every((score) => score < 0.6);
+    if (isAfterText && (names.within(box) > 0 || isDoubted())) kept.fill(0, box.first, box.end);
   }
 }
 
@@ -58,8 +60,14 @@ export function keepAuthors(selection: Selection): void {
     // A lone name above the headline is the visitor's own menu.
     return claims.isThread && author > headline && selection.score(author) > 0.01;
   };
-  const signed = posts.filter(messageTest(selection)).filter(isPost);
-  for (const { author } of signed) kept[author] = 1;
+  const withMessage = posts.filter(messageTest(selection));
+  const signed = withMessage.filter(isPost);
+  // The opening post often has a frame of its own, but is signed like the replies.
+  const signatureOf = ({ author }: Post): number => (survey.blocks[author] as Block).box.markup.shape;
+  const signatures = new Set(signed.map(signatureOf));
+  for (const post of withMessage) {
+    if (isPost(post) || (post.author > headline && signatures.has(signatureOf(post)))) kept[post.author] = 1;
+  }
   if (claims.isThread && signed.length < 2) keepHeaders(selection);
 }
 
