@@ -220,6 +220,7 @@ test.each([
     '<div><h3>Safe? <span></span> <span></span> <span></span> </h3><div style="display:none">Yes.</div></div>',
     "### Safe?\n\nYes.",
   ],
+  ['<noscript><iframe src="/t" /></noscript><p>a</p>', "a"],
   ["10<sup>-</sup><sup>3</sup>", "10^-3"],
   ["x<sup>(i)</sup> in sales<sup>(1)</sup>", "x^(i) in sales(1)"],
   ['<style>.s{vertical-align:super}</style>10<span class="s">9</span>, 10<span class="sup">6</span>', "10^9, 10^6"],

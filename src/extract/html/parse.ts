@@ -133,7 +133,7 @@ class Parser {
 
   private readRawText(element: Node): void {
     const { tag } = element;
-    const text = this.tokenizer.readRawText(tag);
+    const text = this.tokenizer.readRawText(tag, this.builder.isOpen("noscript"));
     if (tag === "iframe" || tag === "noembed" || text === "") return;
     this.builder.nodeCount++;
     append(element, new Node(TEXT, tag === "title" || tag === "textarea" ? decodeEntities(text) : text));

@@ -94,16 +94,22 @@ export class Tokenizer {
     return false;
   }
 
-  /** Reads the contents of an element such as `script` or `title`, and its end tag. */
-  readRawText(name: string): string {
+  /**
+   * Reads the contents of an element such as `script` or `title`, and its end tag. To a browser that runs scripts a
+   * `noscript` element is text itself, so nothing that is left open inside it outlasts it.
+   */
+  readRawText(name: string, inNoscript: boolean): string {
     const { source, position: start } = this;
-    const end = name === "plaintext" ? source.length : this.findEndTag(name);
-    this.position = Math.min(source.length, end + 2 + name.length);
-    this.readAttributes(null);
+    const end = name === "plaintext" ? source.length : this.findEndTag(name, inNoscript);
+    this.position = end;
+    if (this.hasTagName(end + 2, name)) {
+      this.position = end + 2 + name.length;
+      this.readAttributes(null);
+    }
     return source.slice(start, end);
   }
 
-  private findEndTag(name: string): number {
+  private findEndTag(name: string, inNoscript: boolean): number {
     const { source } = this;
     // In a script, "<!-- <script>" makes the next "</script>" part of the text, up to "-->".
     let commentEnd = -1;
@@ -111,6 +117,7 @@ export class Tokenizer {
     for (let at = source.indexOf("<", this.position); at >= 0; at = source.indexOf("<", at + 1)) {
       const next = source.charCodeAt(at + 1);
       if (next === SLASH) {
+        if (inNoscript && this.hasTagName(at + 2, "noscript")) return at;
         if (!this.hasTagName(at + 2, name)) continue;
         if (!nested || at > commentEnd) return at;
         nested = false;
