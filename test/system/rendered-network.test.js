@@ -9,6 +9,8 @@ import { app, script, setupRendering, wrappedChromium } from "./browser-support.
 import { startCanary } from "./canary.js";
 
 const NETWORK_FLAGS = "--host-resolver-rules=*|--proxy-*|--*webrtc*|--disable-quic";
+/** A request for this keeps the page open. */
+const pause = (request, response) => sleep(3000).then(() => plain("")(request, response));
 
 /** Every way out that a page has, aimed at the canary. None waits for another. */
 function waysOut({ tcp, udp }) {
@@ -55,7 +57,7 @@ function waysOut({ tcp, udp }) {
     "/bounce": redirect(`http://${tcp}/redirected`),
     "/worker.js": script(inWorker),
     "/service.js": script(inWorker),
-    "/pause": (request, response) => sleep(3000).then(() => plain("")(request, response)),
+    "/pause": pause,
   };
 }
 
@@ -136,23 +138,30 @@ describe("the rest of the machine is out of reach", () => {
 
   const MAIL = "mailto:a@site.test";
   const LINK = `<a id="mail" href="${MAIL}">Write</a>`;
+  // Chromium takes a while to start a program, and a browser that closed first would pass with no guard at all.
+  const lasting = (source, html) => app(`fetch("/pause"); ${source}`, html);
   test.each([
-    ["a script", app(`Event.prototype.preventDefault = () => {}; location = "${MAIL}"`)],
-    ["a link", app("mail.click()", LINK)],
-    ["a form", app("document.forms[0].submit()", `<form action="${MAIL}"></form>`)],
-    ["a refresh", send(article("Drip lines"), { refresh: `0; url=${MAIL}` })],
-    ["a frame", app(`frames[1].eval('top.location = "${MAIL}"')`, `<iframe src="${MAIL}"></iframe><iframe></iframe>`)],
+    ["a script", lasting(`Event.prototype.preventDefault = () => {}; location = "${MAIL}"`)],
+    ["a link", lasting("mail.click()", LINK)],
+    ["a form", lasting("document.forms[0].submit()", `<form action="${MAIL}"></form>`)],
+    ["a refresh", send(lasting(""), { refresh: `0; url=${MAIL}` })],
+    [
+      "a frame",
+      lasting(`frames[1].eval('top.location = "${MAIL}"')`, `<iframe src="${MAIL}"></iframe><iframe></iframe>`),
+    ],
     [
       "a rewritten document",
-      app(`setTimeout(() => { document.open(); document.write('${LINK}'); document.close(); mail.click() })`),
+      lasting(`setTimeout(() => { document.open(); document.write('${LINK}'); document.close(); mail.click() })`),
     ],
     [
       "a blank document",
-      app(`location = URL.createObjectURL(new Blob(['${LINK}<img src onerror=mail.click()>'], { type: "text/html" }))`),
+      lasting(
+        `location = URL.createObjectURL(new Blob(['${LINK}<img src onerror=mail.click()>'], { type: "text/html" }))`,
+      ),
     ],
     [
       "a document with no origin",
-      send(app(`location = "${MAIL}"`), { "content-security-policy": "sandbox allow-scripts" }),
+      send(lasting(`location = "${MAIL}"`), { "content-security-policy": "sandbox allow-scripts" }),
     ],
   ])("a page starts no other program by %s", async (_name, page) => {
     const folder = scratchFolder();
@@ -160,7 +169,7 @@ describe("the rest of the machine is out of reach", () => {
       writeFileSync(join(folder, name), `#!/bin/sh\ntouch '${folder}/ran'\n`, { mode: 0o755 });
     vi.stubEnv("PATH", `${folder}:${process.env.PATH}`);
     onTestFinished(() => vi.unstubAllEnvs());
-    const { render, web } = await setupRendering({ routes: { "/": page } });
+    const { render, web } = await setupRendering({ routes: { "/": page, "/pause": pause } });
     expect((await render("https://site.test/")).ok).toBe(true);
     await web.close();
     expect(existsSync(join(folder, "ran"))).toBe(false);
