@@ -82,6 +82,60 @@ const FURNITURE = {
   "reader comments": { after: COMMENTS, out: ["ten years ago", "skipper", "3 comments"] },
 };
 
+/** The same for a story whose markup does not say that it is one. Comments differ: such a page may be a thread. */
+const UNMARKED_FURNITURE = {
+  "a reading time": { before: "<div>4 min read</div>", out: ["min read"] },
+  "a name and an age": {
+    before: '<div><a href="/people/ada">Ada Quill</a></div><div>Updated 3 hours ago</div>',
+    out: ["Ada Quill", "hours ago"],
+  },
+  "a video's title": {
+    amid: '<div class="video-player"><video></video><div>Watch the divers at work under the quay</div></div>',
+    out: ["divers at work"],
+  },
+  "a bare link to another story": {
+    amid: '<p><a href="/a/1"><b>Lifeboat crew honoured for night rescue</b></a></p>',
+    out: ["Lifeboat"],
+  },
+  "a list of other stories": {
+    amid: links("Lifeboat crew honoured for night rescue", "School roof mended at long last"),
+    out: ["Lifeboat"],
+  },
+  "other stories with summaries": {
+    after: `<h2>You may also like</h2><div><h3><a href="/a/1">Lifeboat crew honoured for night rescue</a></h3>
+      <p>Five volunteers have been given medals for a rescue in the worst storm of the decade.</p></div>`,
+    out: ["also like", "Lifeboat", "medals"],
+  },
+  "an appeal to follow": {
+    after: '<p>Follow Ada Quill on Twitter <a href="https://twitter.com/aq">@aq</a></p>',
+    out: ["Twitter"],
+  },
+  "a copyright notice": {
+    after: "<p>Copyright 2024 Coast Press. This material may not be published, broadcast or rewritten.</p>",
+    out: ["Coast Press"],
+  },
+};
+
+describe.each([
+  ["news", NEWS],
+  ["nothing", {}],
+])("a story that claims to be %s", (_, options) => {
+  const story = ({ before = "", amid = "", after = "" }) =>
+    FRAMES.landmarks(
+      `<article><h1>${TITLE}</h1>${before}${paragraphs(0, 3)}${amid}${paragraphs(3, 6)}${after}</article>`,
+    );
+
+  test.each(Object.entries(UNMARKED_FURNITURE))("leaves out %s", async (_, parts) => {
+    expectContent(await read(TITLE, story(parts), options), PROSE, parts.out);
+  });
+
+  test("keeps a list of links that its text introduces", async () => {
+    const reports = ["Survey of the north quay piles", "Plan for the spring ferry service"];
+    const amid = `<p>The authority has published both of the reports on which it based its decision:</p>${links(...reports)}`;
+    expectContent(await read(TITLE, story({ amid }), options), [...PROSE, ...reports]);
+  });
+});
+
 describe.each(["landmarks", "classes"])("a news article framed by %s", (frame) => {
   test.each(Object.entries(FURNITURE))("leaves out %s", async (_, { before = "", amid = "", after = "", out }) => {
     const article = `<article><h1>${TITLE}</h1>${before}${paragraphs(0, 3)}${amid}${paragraphs(3, 6)}${after}</article>`;

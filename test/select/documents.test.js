@@ -140,3 +140,11 @@ test("a page of more blocks than are judged one by one loses none", async () => 
   const { content } = await read("Log", FRAMES.landmarks(`<h1>Log</h1>${lines.join("")}`));
   expect(content.match(/Entry \d+/g)).toHaveLength(lines.length);
 }, 60_000);
+
+test("a manual keeps the version in which each entry was added", async () => {
+  const entry = (text, i) =>
+    `<h3><code>tide.at${i}()</code></h3><div class="api_metadata"><span>Added in: v${i}.1.0</span></div><p>${text}</p>`;
+  const page = FRAMES.landmarks(`<h1>Tides</h1>${paragraphs(0, 1)}${PROSE.map(entry).join("")}`);
+  const versions = PROSE.map((_, i) => `Added in: v${i}.1.0`);
+  expectContent(await read("Tides", page, { url: "https://example.org/api/tides.html" }), versions);
+});

@@ -133,14 +133,23 @@ export class Block {
   }
 
   addText(text: string): void {
-    let { hash, size } = this;
+    let { hash, size, lastCharacter } = this;
     let word = HASH_START;
-    for (let i = 0; i < text.length; i++) {
+    const { length } = text;
+    for (let i = 0; i < length; i++) {
       const code = text.charCodeAt(i);
+      // Most characters of most pages end here.
+      if (code >= 97 && code <= 122) {
+        size++;
+        lastCharacter = code;
+        hash = mix(hash, code);
+        word = mix(word, code);
+        continue;
+      }
       const kind = CHARACTERS[code] as Character;
       if (kind !== Character.Space) {
         size++;
-        this.lastCharacter = code;
+        lastCharacter = code;
       }
       if (kind === Character.Letter || kind === Character.Capital || kind === Character.Digit) {
         if (kind === Character.Capital) this.capitals++;
@@ -166,6 +175,7 @@ export class Block {
     if (word !== HASH_START) this.addWord(word);
     this.hash = hash;
     this.size = size;
+    this.lastCharacter = lastCharacter;
   }
 
   private addWord(hash: number): void {

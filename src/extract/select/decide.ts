@@ -8,7 +8,7 @@ import {
   dropPullQuotes,
   dropSurroundings,
 } from "./furniture.js";
-import { dropPrompts, ruleOutConsent } from "./prompts.js";
+import { dropPrompts, dropTeaserSections, ruleOutConsent } from "./prompts.js";
 import { Selection } from "./selection.js";
 import { fillGaps, keepCoarsePieces, keepDocumentWhole, keepNotes, keepPlainPage, matchHeadings } from "./structure.js";
 import type { Survey } from "./survey.js";
@@ -29,6 +29,7 @@ export const RULES: readonly ((selection: Selection) => void)[] = [
   dropCaptions,
   dropBiography,
   dropPullQuotes,
+  dropTeaserSections,
   dropPrompts,
   trimEnding,
   matchHeadings,

@@ -2,6 +2,7 @@ import type { Block } from "./block.js";
 import { isLocal } from "./claims.js";
 import { Cue } from "./cues.js";
 import { Family } from "./markup.js";
+import { textOfBlock } from "./outline.js";
 import type { Selection } from "./selection.js";
 import { RunningSum } from "./table.js";
 
@@ -11,6 +12,8 @@ const AGREEMENT = 0.75;
 const SURE = 0.85;
 const MAX_NOTICE_SIZE = 120;
 const MAX_LABEL_SIZE = 60;
+const MAX_COPYRIGHT_SIZE = 250;
+const COPYRIGHT = /^\(?(?:©|copyright\s+(?:©|\(c\)|\d{4}))|all rights reserved\.?$/i;
 
 /** Where Readability has found the article, what it left out and the model doubts stays out. */
 export function deferToReadability(selection: Selection): void {
@@ -31,16 +34,19 @@ export function deferToReadability(selection: Selection): void {
 
 /** After an article's last paragraph come links to more stories, credits, dates, and labels for what was dropped. */
 export function trimEnding(selection: Selection): void {
-  const { survey, kept } = selection;
-  if (!survey.claims.isArticle) return;
+  const { blocks, kept, genre } = selection;
+  if (!genre.isArticle) return;
   const keptSize = selection.keptSize();
   for (let i = kept.length - 1; i >= 0 && keptSize.between(i, kept.length) * 4 < keptSize.total; i--) {
     if (!kept[i]) continue;
-    if (selection.score(i) >= SURE) return;
-    if (!isLabel(selection, i) && !isNotice(selection, i) && !isMoreStories(selection, i)) return;
+    const isAfterword = isLabel(selection, i) || isNotice(selection, i) || isMoreStories(selection, i);
+    if (!(isAfterword && selection.score(i) < SURE) && !isCopyright(blocks[i] as Block)) return;
     kept[i] = 0;
   }
 }
+
+const isCopyright = (block: Block): boolean =>
+  block.size <= MAX_COPYRIGHT_SIZE && block.codeSize === 0 && COPYRIGHT.test(textOfBlock(block).trim());
 
 function isLabel({ blocks }: Selection, index: number): boolean {
   const { size, headingLevel, endsSentence, lastCharacter, lines } = blocks[index] as Block;

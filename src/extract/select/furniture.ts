@@ -7,6 +7,7 @@ import type { Selection } from "./selection.js";
 
 const MAX_BYLINE_SIZE = 120;
 const BYLINE_START = /^\s*(?:[Bb]y|BY|[Vv]on|[Pp]ar|[Pp]or|(?:Written|Posted|Words) by):?\s+\p{Lu}/u;
+const PERSON_LINK = /\/(?:authors?|by|people|profiles?|staff)\//;
 const MAX_CAPTION_SIZE = 300;
 const CREDIT =
   /©|\b(?:Getty Images|AP Photo)|[(/] ?(?:iStock|Shutterstock|Unsplash|Pixabay|Alamy|Imago)|(?:^|[.(|/])\s*(?:(?:photo(?:graph)?|foto|image|picture|(?:titel|symbol)?bild|credit)s?(?: credits?| source)? ?:|(?:photo(?:graph)?|image) (?:by|courtesy) )/i;
@@ -14,6 +15,7 @@ const PULL_QUOTE = /pull[-_]*(?:out[-_]*)?quote/i;
 const MAX_PULL_QUOTE_SIZE = 400;
 /** Each is sought in the whole text. */
 const MAX_PULL_QUOTES = 30;
+const PLAYER = /video|(?:media|audio|jw)[-_]?player/i;
 const DATE = /\b(?:19|20)\d\d\b/;
 
 /** The title is returned as metadata. A headline that says something else stays. */
@@ -43,14 +45,23 @@ export function dropCaptions(selection: Selection): void {
   const { isArticle, manual, product, listing } = selection.survey.claims;
   if (!isArticle && manual + product + listing > 0) return;
   selection.dropIfMinor(
-    (block, i) => isCredited(selection, i) || (selection.isIn(i, Family.caption) && isBesidePicture(block.box)),
+    (block, i) =>
+      isCredited(selection, i) ||
+      isInPlayer(selection, i) ||
+      (selection.isIn(i, Family.caption) && isBesidePicture(block.box)),
   );
 }
 
-function isCredited({ survey, blocks }: Selection, index: number): boolean {
+function isInPlayer(selection: Selection, index: number): boolean {
+  if (!selection.genre.isReport || !selection.isIn(index, Family.figure)) return false;
+  let box: Box | null = (selection.blocks[index] as Block).box;
+  while (box && box.size <= MAX_CAPTION_SIZE && !PLAYER.test(box.node.className)) box = box.parent;
+  return box !== null && box.size <= MAX_CAPTION_SIZE;
+}
+
+function isCredited({ survey, blocks, genre }: Selection, index: number): boolean {
   const block = blocks[index] as Block;
-  if (!survey.claims.isArticle || block.size > (block.followsPicture ? MAX_CAPTION_SIZE : MAX_BYLINE_SIZE))
-    return false;
+  if (!genre.isArticle || block.size > (block.followsPicture ? MAX_CAPTION_SIZE : MAX_BYLINE_SIZE)) return false;
   if (block.lines > 2 || block.codeSize > 0 || block.headingLevel > 0) return false;
   return (block.followsPicture || survey.cues.count(index, Cue.credit) > 0) && CREDIT.test(textOfBlock(block));
 }
@@ -67,7 +78,7 @@ function isBesidePicture(start: Box): boolean {
 /** The author and date that stand above an article's first paragraph are returned as metadata. */
 export function dropBylines(selection: Selection): void {
   const { survey, blocks, kept } = selection;
-  if (!survey.claims.isArticle) return;
+  if (!selection.genre.isArticle) return;
   const start = Math.max(0, survey.headline);
   for (let i = start, paragraphs = 0; i < blocks.length && paragraphs < 2; i++) {
     const block = blocks[i] as Block;
@@ -81,7 +92,7 @@ export function dropBylines(selection: Selection): void {
 /** A box about the author, after an article's text. */
 export function dropBiography(selection: Selection): void {
   const { survey, kept } = selection;
-  if (!survey.claims.isArticle) return;
+  if (!selection.genre.isArticle) return;
   const keptSize = selection.keptSize();
   for (const box of survey.boxes) {
     const isAtEnd = keptSize.between(box.first, kept.length) * 4 < keptSize.total && box.alike < 3;
@@ -91,8 +102,8 @@ export function dropBiography(selection: Selection): void {
 }
 
 /** A pull quote repeats words of the article in large type. One that says something new stays. */
-export function dropPullQuotes({ survey, blocks, kept }: Selection): void {
-  if (!survey.claims.isArticle) return;
+export function dropPullQuotes({ survey, blocks, kept, genre }: Selection): void {
+  if (!genre.isArticle) return;
   const quotes = survey.boxes.filter(
     ({ node, size }) => size <= MAX_PULL_QUOTE_SIZE && PULL_QUOTE.test(node.className),
   );
@@ -121,6 +132,8 @@ function isByline(selection: Selection, index: number): boolean {
   const text = textOfBlock(block);
   const isDate = DATE.test(text) && block.words <= 10 && block.digits >= 5 && block.digits * 6 > block.size;
   if (BYLINE_START.test(text)) return true;
-  if (DATE.test(text) && selection.survey.cues.count(index, Cue.filing) > 0) return true;
+  const isStamp = DATE.test(text) || (block.digits > 0 && block.words <= 6);
+  if (isStamp && selection.survey.cues.count(index, Cue.filing) > 0) return true;
+  if (block.words <= 4 && block.linkSize === block.size && PERSON_LINK.test(block.href)) return true;
   return isDate && !block.endsSentence && (index <= selection.survey.headline + 3 || selection.score(index) < 0.7);
 }

@@ -33,6 +33,8 @@ export class LightNode {
   nextSibling: LightNode | null = null;
   /** Where Readability keeps its score. */
   readability: unknown = undefined;
+  /** Readability sets this on tables. Declaring it keeps all nodes of one shape, which the engine reads faster. */
+  _readabilityDataTable = false;
   /** The block that a text node stands for, or -1. */
   block = -1;
   /** For an element, a cache: null after a change beneath it. */

@@ -9,6 +9,7 @@ import { RunningSum } from "./table.js";
 
 const MAX_PROMPT_SIZE = 250;
 const MAX_LABEL_SIZE = 30;
+const MAX_CARD_SIZE = 600;
 /** The model is seldom wrong above this score, and an appeal's words may be an article's subject. */
 const CERTAIN = 0.93;
 const SUBJECT_MENTIONS = 5;
@@ -32,9 +33,39 @@ function isInArticle({ parent, node }: Box): boolean {
   return node.tag === "article" || node.tag === "main" || (parent !== null && isInArticle(parent));
 }
 
+/** A heading such as "Related stories" over links to the site's own articles, with their summaries. */
+export function dropTeaserSections(selection: Selection): void {
+  const { survey, blocks, kept, genre } = selection;
+  if (!genre.isArticle) return;
+  const isStoryLink = (block: Block | undefined): boolean =>
+    block !== undefined && block.lines === 1 && isHeadlineLink(block) && isLocal(block.href, survey.claims);
+  const isTeased = new Uint8Array(blocks.length);
+  for (let i = survey.headline + 1; i < blocks.length; i++) {
+    if ((blocks[i] as Block).headingLevel === 0 || !isLabel(survey, i)) continue;
+    for (let at = i + 1; isStoryLink(blocks[at]); ) {
+      const end = endOfCard(blocks[at] as Block, at);
+      isTeased.fill(1, at, end);
+      at = end;
+    }
+  }
+  if (!isTeased.includes(1)) return;
+  const keptSize = selection.keptSize();
+  const before = keptSize.between(0, isTeased.indexOf(1));
+  // On a page that is mostly teasers, they are the content.
+  if (before * 2 > keptSize.total) for (let i = 0; i < kept.length; i++) if (isTeased[i]) kept[i] = 0;
+}
+
+/** Where the largest small box that opens with this block ends. */
+function endOfCard(block: Block, index: number): number {
+  let end = index + 1;
+  for (let box: Box | null = block.box; box?.first === index && box.size <= MAX_CARD_SIZE; box = box.parent)
+    end = box.end;
+  return end;
+}
+
 /** Lines in an article's text that point to other stories, ask something of the reader, or label an advertisement. */
 export function dropPrompts(selection: Selection): void {
-  if (!selection.survey.claims.isArticle) return;
+  if (!selection.genre.isArticle) return;
   const mayAppeal = !isAboutAppeals(selection);
   selection.dropIfMinor((block, i) => {
     if (block.codeSize > 0 || block.box.node.tag === "table") return false;
@@ -42,13 +73,15 @@ export function dropPrompts(selection: Selection): void {
   });
 }
 
-function isTeaser({ survey, blocks }: Selection, index: number): boolean {
+function isTeaser({ survey, blocks, genre }: Selection, index: number): boolean {
   const { cues, claims } = survey;
   const block = blocks[index] as Block;
   if (isLabel(survey, index)) return index + 1 < blocks.length && isHeadlineLink(blocks[index + 1] as Block);
   if (!isHeadlineLink(block)) return false;
   if (cues.opens(index, Cue.pointer) || (index > 0 && isLabel(survey, index - 1))) return true;
-  if (claims.news === 0 || block.lines > 1 || !isLocal(block.href, claims)) return false;
+  if (!genre.isReport || !isLocal(block.href, claims)) return false;
+  // A list of links that the text leads up to is part of it.
+  if (block.lines > 1) return blocks[index - 1]?.endsSentence === true && blocks[index + 1]?.endsSentence === true;
   if (block.linksStart === 0) return block.headingLevel === 0;
   return /^[^.]{1,40}[:»>|]/.test(textOfBlock(block).trim());
 }

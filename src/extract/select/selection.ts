@@ -1,4 +1,5 @@
 import type { Block, Box } from "./block.js";
+import { type Genre, genreOf } from "./genre.js";
 import { Family } from "./markup.js";
 import type { Survey } from "./survey.js";
 import { RunningSum } from "./table.js";
@@ -10,6 +11,7 @@ export class Selection {
   readonly scores: Float32Array;
   /** For each block, 1 or 0. */
   readonly kept: Uint8Array;
+  readonly genre: Genre;
   /** For each box, its families and those of its ancestors, less any ancestor that frames most of the content. */
   private readonly inherited: Int32Array;
 
@@ -19,6 +21,7 @@ export class Selection {
     this.scores = scores;
     this.kept = new Uint8Array(scores.length);
     for (let i = 0; i < scores.length; i++) this.kept[i] = (scores[i] as number) >= threshold ? 1 : 0;
+    this.genre = genreOf(survey, this.kept);
     const keptSize = this.keptSize();
     this.inherited = new Int32Array(survey.boxes.length);
     for (const box of survey.boxes) {

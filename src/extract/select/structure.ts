@@ -11,8 +11,8 @@ const LONG_DOCUMENT_SIZE = 15_000;
 const MAX_PLAIN_BLOCKS = 200;
 const MAX_GAP_BLOCKS = 3;
 
-const isClutter = (selection: Selection, index: number): boolean =>
-  selection.isIn(index, CLUTTER | Family.button) || (selection.blocks[index] as Block).controlSize > 0;
+const isClutter = (selection: Selection, index: number, families = CLUTTER): boolean =>
+  selection.isIn(index, families | Family.button) || (selection.blocks[index] as Block).controlSize > 0;
 
 /** The model has never seen a coarse piece. One is kept if most of what was judged finely is. */
 export function keepCoarsePieces(selection: Selection): void {
@@ -64,7 +64,8 @@ export function keepDocumentWhole(selection: Selection): void {
   for (let i = kept.indexOf(1, core.first); i < last; i++) {
     const { box, codeSize } = blocks[i] as Block;
     const isEntry = box.node.tag === "dt" || box.node.tag === "pre" || (codeSize > 0 && selection.score(i) >= DOUBTFUL);
-    if (isEntry || !isClutter(selection, i)) kept[i] = 1;
+    // Amid a manual, what is marked as metadata tells which version added an entry.
+    if (isEntry || !isClutter(selection, i, CLUTTER & ~Family.meta)) kept[i] = 1;
   }
 }
 
