@@ -54,3 +54,14 @@ describe.each(["https://forum.example.org/t/outboard-stalls/81", "https://exampl
     });
   },
 );
+
+test("a discussion of a link keeps every paragraph of every comment, though it claims to be an article", async () => {
+  const comments = each(
+    (name, text, i) =>
+      `<li class="comment"><div class="byline"><a href="/~${name}">${name}</a> 1 year ago</div><div class="comment_text"><p>${text}</p><p>Edit ${i}: typo</p></div></li>`,
+  );
+  const page = `<h1><a href="https://boats.example/stalls">${TITLE}</a></h1><ol class="comments">${comments}</ol>`;
+  const head = '<meta property="og:type" content="article">';
+  const reading = await read(TITLE, FRAMES.landmarks(page), { head, format: "text" });
+  expectContent(reading, [...POSTS.flat(), ...POSTS.map((_, i) => `Edit ${i}`)]);
+});

@@ -16,7 +16,7 @@ import { dropComments, keepAuthors, keepReplies } from "./threads.js";
 import { completeLists, completeTables } from "./wholes.js";
 
 /** The model judges blocks one by one. These see to what a reader expects of the whole, each after the one before. */
-export const RULES: readonly ((selection: Selection) => void)[] = [
+const RULES: readonly ((selection: Selection) => void)[] = [
   dropSurroundings,
   keepCoarsePieces,
   keepPlainPage,
@@ -41,11 +41,11 @@ export const RULES: readonly ((selection: Selection) => void)[] = [
 ];
 
 /** For each block, 1 to keep it. */
-export function decide(survey: Survey, scores: Float32Array, rules = RULES): Uint8Array {
+export function decide(survey: Survey, scores: Float32Array): Uint8Array {
   ruleOutConsent(survey, scores);
   const selection = new Selection(survey, scores, bestThreshold(survey.blocks, scores));
   const chosen = selection.kept.slice();
-  for (const rule of rules) rule(selection);
+  for (const rule of RULES) rule(selection);
   return selection.kept.includes(1) ? selection.kept : chosen;
 }
 

@@ -42,10 +42,10 @@ export function dropTeaserSections(selection: Selection): void {
   const isTeased = new Uint8Array(blocks.length);
   for (let i = survey.headline + 1; i < blocks.length; i++) {
     if ((blocks[i] as Block).headingLevel === 0 || !isLabel(survey, i)) continue;
-    for (let at = i + 1; isStoryLink(blocks[at]); ) {
-      const end = endOfCard(blocks[at] as Block, at);
-      isTeased.fill(1, at, end);
-      at = end;
+    while (isStoryLink(blocks[i + 1])) {
+      const end = endOfCard(blocks[i + 1] as Block, i + 1);
+      isTeased.fill(1, i + 1, end);
+      i = end - 1;
     }
   }
   if (!isTeased.includes(1)) return;

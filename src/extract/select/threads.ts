@@ -6,6 +6,8 @@ import { RunningSum } from "./table.js";
 
 const NOT_A_POST = Family.footer | Family.sidebar | Family.related | Family.form | Family.promotion | Family.navigation;
 const MIN_ARTICLE_SIZE = 500;
+const MAX_OPENING_SIZE = 200;
+const MIN_DISCUSSION_POSTS = 3;
 const MAX_HEADER_SIZE = 60;
 
 /** On a thread, replies are content however much they look like an article's comments, and however short. */
@@ -13,16 +15,15 @@ export function keepReplies(selection: Selection): void {
   const { survey, blocks, kept } = selection;
   const { posts, headline, claims } = survey;
   const hasMessage = messageTest(selection);
+  const isThread = claims.isThread || isDiscussion(selection);
   const keptOfKind = new Map<number, number>();
   for (const { kind } of posts.filter(hasMessage)) keptOfKind.set(kind, (keptOfKind.get(kind) ?? 0) + 1);
   for (const post of posts) {
     const { box, end, author, kind, alike } = post;
     const keptAlike = keptOfKind.get(kind) ?? 0;
     const isMarked = selection.isIn(author, Family.comment | Family.post);
-    const isReply = claims.isThread
-      ? isMarked || keptAlike > 0
-      : isMarked && keptAlike * 2 >= alike && !claims.isArticle;
-    if (!isReply || author < headline || hasMessage(post)) continue;
+    const isReply = isThread ? isMarked || keptAlike > 0 : isMarked && keptAlike * 2 >= alike && !claims.isArticle;
+    if (!isReply || author < headline || (!isThread && hasMessage(post))) continue;
     let best = -1;
     for (let i = box.first; i < end; i++) {
       if (i === author || !mayBeMessage(blocks[i] as Block) || selection.isIn(i, NOT_A_POST)) continue;
@@ -32,6 +33,15 @@ export function keepReplies(selection: Selection): void {
     const { path } = (blocks[best] as Block).box;
     for (let i = box.first; i < end; i++) if ((blocks[i] as Block).box.path === path && i !== author) kept[i] = 1;
   }
+}
+
+/** Comments under little more than a title and a link are what the page is for. */
+function isDiscussion(selection: Selection): boolean {
+  const { posts, headline, claims } = selection.survey;
+  if (headline < 0 || claims.product + claims.listing + claims.news > 0) return false;
+  const comments = posts.filter(({ author }) => author > headline && selection.isIn(author, Family.comment));
+  if (comments.length < MIN_DISCUSSION_POSTS) return false;
+  return selection.keptSize().between(headline + 1, (comments[0] as Post).box.first) < MAX_OPENING_SIZE;
 }
 
 /** Under a page that is clearly an article, and has a text of its own, readers' comments stay out. */
