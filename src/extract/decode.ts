@@ -22,11 +22,16 @@ const encodings = (): typeof import("@exodus/bytes/encoding.js") => require("@ex
 const detector = (): typeof import("chardet") => require("chardet");
 
 /** Decodes by a browser's order of evidence: byte order mark, header, the document's own declaration, a guess. */
-export function decodeText(bytes: Uint8Array, { contentType, kind }: DecodeOptions): string {
+export function decodeText(bytes: Uint8Array, options: DecodeOptions): string {
+  return decodeUnlessUtf8(bytes, options).toString();
+}
+
+/** Leaves UTF-8 as bytes, less its byte order mark, for a reader that needs only some of the text. */
+export function decodeUnlessUtf8(bytes: Uint8Array, { contentType, kind }: DecodeOptions): string | Buffer {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const encoding = fromByteOrderMark(buffer) ?? fromParameter(contentType) ?? declared(buffer, kind) ?? guess(buffer);
   if (encoding !== UTF8) return encodings().legacyHookDecode(bytes, encoding);
-  return buffer.toString("utf8", fromByteOrderMark(buffer) ? 3 : 0);
+  return buffer.subarray(fromByteOrderMark(buffer) ? 3 : 0);
 }
 
 function fromByteOrderMark(bytes: Buffer): string | undefined {

@@ -5,6 +5,7 @@ import { gfm } from "micromark-extension-gfm";
 import { parse } from "parse5";
 import { expect, test } from "vitest";
 import { parseHtml } from "../../src/extract/html/parse.js";
+import { LinkResolver } from "../../src/extract/html/urls.js";
 import { markdownOf, read, renderAll } from "./pages.js";
 
 /** FUZZ_RUNS=100000 FUZZ_SEED=7 looks further. */
@@ -53,6 +54,18 @@ test("any bytes are read without a throw", () => {
     expect(read(bytes, { contentType: label ? `text/html; charset=${label}` : undefined }).content.isWellFormed()).toBe(
       true,
     );
+  });
+});
+
+test("a link resolves as the URL parser resolves it", () => {
+  const start = oneOf(
+    "/ // https://a.org http://xn--a.org https://A.org https://a.1 https://a-.b.org:443 https://0x7f.a",
+  );
+  const link = fc
+    .tuple(start, joined(oneOf("/ / a B-1 . .. %2e ? # = & ~ é ' \\ \n"), 6))
+    .map((parts) => parts.join(""));
+  check(fc.tuple(link, oneOf("https://example.org/a/b http://u:p@example.org:81/")), ([href, base]) => {
+    expect(new LinkResolver(base).resolve(href)).toBe(URL.parse(href, base)?.href ?? "");
   });
 });
 

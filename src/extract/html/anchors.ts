@@ -1,7 +1,7 @@
 import { attribute, find, isHeading, type Node, setAttribute, textLength, textOf } from "./tree.js";
 
 /** An attribute of our own: the ids of removed elements that now lead to this one, joined by newlines. */
-export const INHERITED_IDS = "#ids";
+const INHERITED_IDS = "#ids";
 /** Bounds the work of adding them one at a time. */
 const MAX_ATTRIBUTES = 64;
 

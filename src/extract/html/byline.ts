@@ -51,7 +51,7 @@ function nameIn(element: Node): string {
 }
 
 const marksOf = (element: Node): string =>
-  element.attributes.length === 0
+  (attribute(element, "rel") ?? attribute(element, "itemprop")) === undefined
     ? element.className
     : `${element.className} ${attribute(element, "rel") ?? ""} ${attribute(element, "itemprop") ?? ""}`;
 

@@ -1,4 +1,3 @@
-import { classesOf } from "./selector.js";
 import type { Stylesheet } from "./stylesheet.js";
 
 /** What an element's classes suggest, by the conventions of common frameworks or by the page's own style sheet. */
@@ -69,8 +68,9 @@ const SHOWS_WHEN_WIDE =
 
 export class ClassHints {
   private readonly sheet: Stylesheet;
-  /** By whole `class` attribute, and by single name. */
+  /** By whole `class` attribute. */
   private readonly known = new Map<string, number>();
+  private readonly knownNames = new Map<string, number>();
 
   constructor(sheet: Stylesheet) {
     this.sheet = sheet;
@@ -80,9 +80,11 @@ export class ClassHints {
     if (className === "") return 0;
     let hints = this.known.get(className);
     if (hints !== undefined) return hints;
-    const names = classesOf(className);
-    hints = names.length === 1 ? this.ofName(className) : 0;
-    if (names.length > 1) for (const name of names) hints |= this.of(name);
+    hints = 0;
+    for (let start = 0, end = 0; start < className.length; start = ++end) {
+      while (end < className.length && className.charCodeAt(end) > 32) end++;
+      if (end > start) hints |= this.ofName(className.slice(start, end));
+    }
     if (hints & (HIDDEN | FOR_SCREEN_READERS | STYLED) && SHOWS_WHEN_WIDE.test(className))
       hints |= SHOWN_ON_WIDE_SCREENS;
     this.known.set(className, hints);
@@ -90,10 +92,13 @@ export class ClassHints {
   }
 
   private ofName(name: string): number {
-    const hints = HINT_BY_CLASS.get(name) ?? (MARGIN_CLASS.test(name) ? SET_APART : 0);
+    let hints = this.knownNames.get(name);
+    if (hints !== undefined) return hints;
+    hints = HINT_BY_CLASS.get(name) ?? (name[0] === "m" && MARGIN_CLASS.test(name) ? SET_APART : 0);
     const declarations = this.sheet.declarationsOf(name);
-    if (declarations === "") return hints;
-    return hints | layoutHints(declarations) | (this.sheet.mayConcealClass(name) ? STYLED : 0);
+    if (declarations !== "") hints |= layoutHints(declarations) | (this.sheet.mayConcealClass(name) ? STYLED : 0);
+    this.knownNames.set(name, hints);
+    return hints;
   }
 }
 

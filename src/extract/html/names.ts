@@ -27,7 +27,7 @@ export interface Name {
 const SLOTS = 2048;
 
 /** Finds a known name in the source without cutting a string out of it. */
-export class NameTable {
+class NameTable {
   private readonly slots: (Name | undefined)[] = new Array(SLOTS).fill(undefined);
 
   constructor(groups: readonly (readonly [flags: number, names: string])[]) {

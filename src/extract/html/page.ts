@@ -1,4 +1,4 @@
-import { decodeText } from "../decode.js";
+import { decodeUnlessUtf8 } from "../decode.js";
 import type { ExtractOptions, Metadata } from "../document.js";
 import { assemble } from "./assemble.js";
 import { removeCodeFurniture } from "./code-furniture.js";
@@ -20,8 +20,8 @@ import { consentBoxes, MAX_CONSENT_LENGTH } from "./walls.js";
 
 /** A page as a reader finds it, before its main content is chosen. */
 export interface Page {
-  /** The decoded source. */
-  html: string;
+  /** The source, decoded or in UTF-8. */
+  html: string | Buffer;
   url: string | undefined;
   /** What relative links are resolved against. */
   base: string | undefined;
@@ -35,7 +35,7 @@ export interface Page {
   /** The `href` of every link, as written. */
   hrefs: Set<string>;
   footnotes: Map<string, Node>;
-  /** The characters of text outside links, menus, headers and footers. */
+  /** The characters of text outside links, buttons, menus and footers, counted up to `MAX_PROSE_LENGTH`. */
   proseLength: number;
   asksForScripts: boolean;
   hasPasswordField: boolean;
@@ -44,11 +44,13 @@ export interface Page {
 
 /** With less prose than this, a page is a shell around content that is elsewhere. */
 const SHELL_PROSE_LENGTH = 250;
+/** A page with this much prose is no wall, no shell, and no mere opening of its text. */
+const MAX_PROSE_LENGTH = MAX_CONSENT_LENGTH + 1;
 /** A title and a sentence. */
 const MIN_OWN_LENGTH = 80;
 
 export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions): Page {
-  const html = decodeText(bytes, { contentType, kind: "html" });
+  const html = decodeUnlessUtf8(bytes, { contentType, kind: "html" });
   const parsed = parseHtml(html, { xhtml: isXhtml(html, contentType) });
   const { root, body, resources, truncated } = parsed;
   assemble(parsed);
@@ -100,24 +102,28 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
   };
 }
 
-function isXhtml(html: string, contentType: string | undefined): boolean {
-  return /xml/i.test(contentType ?? "") || html.startsWith("<?xml");
+function isXhtml(html: string | Buffer, contentType: string | undefined): boolean {
+  return /xml/i.test(contentType ?? "") || html.slice(0, 5).toString() === "<?xml";
 }
 
-function proseLengthOf(node: Node): number {
+/** Stops counting at `limit`. */
+function proseLengthOf(node: Node, limit = MAX_PROSE_LENGTH): number {
   const { tag } = node;
-  if (tag === TEXT) return node.text.trim().length;
+  if (tag === TEXT) return textLength(node);
   if (tag === "a" || tag === "nav" || tag === "footer" || tag === "button") return 0;
   let length = 0;
-  for (const child of node.children) length += proseLengthOf(child);
+  for (const child of node.children) {
+    length += proseLengthOf(child, limit - length);
+    if (length >= limit) break;
+  }
   return length;
 }
 
 /** JSON-LD is not shown to readers, so it stands in only for an empty shell or for a text that the page just begins. */
 function descriptionInPlaceOf(body: Node, proseLength: number, jsonLd: JsonLd[]): Node | undefined {
-  const hasLongerBody = jsonLd.some(
-    ({ articleBody }) => typeof articleBody === "string" && articleBody.length > 2 * proseLength,
-  );
+  const hasLongerBody =
+    proseLength < MAX_PROSE_LENGTH &&
+    jsonLd.some(({ articleBody }) => typeof articleBody === "string" && articleBody.length > 2 * proseLength);
   const described = proseLength < SHELL_PROSE_LENGTH || hasLongerBody ? contentOfJsonLd(jsonLd) : undefined;
   if (!described || textLength(described) < Math.max(100, 2 * proseLength)) return undefined;
   if (proseLength < SHELL_PROSE_LENGTH) return described;

@@ -4,7 +4,7 @@ import { decodeEntities, isLetter, Tokenizer } from "./tokenizer.js";
 import { append, attribute, Node, setAttribute, TEXT } from "./tree.js";
 
 /** Bounds memory. A 20 MB table of short cells stays under it. */
-export const MAX_NODES = 4_000_000;
+const MAX_NODES = 4_000_000;
 /** The `tag` of the only comments that are kept: those with which React marks a part that it streams later. */
 export const STREAM_MARK = "#stream";
 
@@ -26,8 +26,8 @@ export interface ParseOptions {
   maxNodes?: number;
 }
 
-/** Parses in one pass, to the structure that a browser without scripts would give. An `svg` keeps only its name. */
-export function parseHtml(html: string, options: ParseOptions = {}): ParsedHtml {
+/** Parses in one pass, to the structure that a browser without scripts would give. Bytes are UTF-8. */
+export function parseHtml(html: string | Buffer, options: ParseOptions = {}): ParsedHtml {
   return new Parser(html, options.xhtml ?? false).parse(options.maxNodes ?? MAX_NODES);
 }
 
@@ -40,7 +40,7 @@ class Parser {
   private readonly xhtml: boolean;
   private inMath = false;
 
-  constructor(html: string, xhtml: boolean) {
+  constructor(html: string | Buffer, xhtml: boolean) {
     this.tokenizer = new Tokenizer(html);
     this.xhtml = xhtml;
   }
@@ -51,7 +51,7 @@ class Parser {
     while (tokenizer.position < source.length && builder.nodeCount + resources.length < maxNodes) {
       const start = tokenizer.position;
       const markup = this.findMarkup(start);
-      if (markup > start) this.addText(decodeEntities(source.slice(start, markup)));
+      if (markup > start) this.addText(decodeEntities(tokenizer.cut(start, markup)));
       if (markup < source.length) this.readMarkup(markup);
       else tokenizer.position = markup;
     }
@@ -133,8 +133,11 @@ class Parser {
 
   private readRawText(element: Node): void {
     const { tag } = element;
-    const text = this.tokenizer.readRawText(tag, this.builder.isOpen("noscript"));
-    if (tag === "iframe" || tag === "noembed" || text === "") return;
+    const start = this.tokenizer.position;
+    const end = this.tokenizer.skipRawText(tag, this.builder.isOpen("noscript"));
+    const isProgram = tag === "script" && !/ld\+json|^math\//i.test(attribute(element, "type") ?? "");
+    if (isProgram || tag === "iframe" || tag === "noembed" || end === start) return;
+    const text = this.tokenizer.cut(start, end);
     this.builder.nodeCount++;
     append(element, new Node(TEXT, tag === "title" || tag === "textarea" ? decodeEntities(text) : text));
   }
@@ -175,7 +178,7 @@ class Parser {
         open.length <= 2 &&
         attribute(svg, "aria-label") === undefined
       ) {
-        const title = source.slice(tokenizer.position, this.findMarkup(tokenizer.position));
+        const title = tokenizer.cut(tokenizer.position, this.findMarkup(tokenizer.position));
         if (!/^Created with/.test(title)) setAttribute(svg, "aria-label", decodeEntities(title));
       }
       if (open.length < 64) open.push(name);

@@ -11,7 +11,7 @@ const TRUNCATED: Warning = {
 };
 
 /** No real page comes near this; one that is built to swell, by spans or a long base URL, is cut here. */
-const maxOutputLength = (html: string): number => Math.min(100_000_000, 1_000_000 + 8 * html.length);
+const maxOutputLength = (html: string | Buffer): number => Math.min(100_000_000, 1_000_000 + 8 * html.length);
 
 export function readHtml(bytes: Uint8Array, options: ReadOptions): Reading {
   const page = loadPage(bytes, options);
@@ -24,10 +24,10 @@ export function readHtml(bytes: Uint8Array, options: ReadOptions): Reading {
   const common = {
     ...metadata,
     warnings,
-    links: resolver.webLinks(page.hrefs, maxLength),
+    links: options.skipLinks ? [] : resolver.webLinks(page.hrefs, maxLength),
     ...(refresh && { refresh }),
   };
-  if (options.raw) return { ...common, content: html, syntax: "verbatim", anchors: new Map() };
+  if (options.raw) return { ...common, content: html.toString(), syntax: "verbatim", anchors: new Map() };
 
   const format = options.format ?? "markdown";
   const resolve = (href: string): string => resolver.resolve(href);

@@ -5,10 +5,11 @@ import type { Node } from "./tree.js";
 const SLASH = 47;
 const EQUALS = 61;
 const GREATER = 62;
+const NOT_ASCII = /[\x80-\xff]/;
 /** A custom element gets its layout from a script, so its name is all that says it is a box. */
 const CUSTOM_BOX = /-(?:panel|card|alert|callout|section|accordion|details|comment|post|row)$/;
 
-export const isSpace = (code: number): boolean =>
+const isSpace = (code: number): boolean =>
   code <= 32 && (code === 32 || code === 10 || code === 9 || code === 13 || code === 12);
 export const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 122;
 const endsName = (code: number): boolean => code === GREATER || code === SLASH || isSpace(code);
@@ -17,14 +18,23 @@ export const decodeEntities = (text: string): string => (text.includes("&") ? de
 
 /** Reads the pieces of markup as the HTML Standard's tokenizer does, jumping over what nothing needs. */
 export class Tokenizer {
+  /** The markup. Of UTF-8 it has a character for each byte, so text must be taken out with `cut`. */
   readonly source: string;
+  private readonly utf8: Buffer | undefined;
   position = 0;
   /** Whether the last tag ended in "/>". */
   selfClosing = false;
   private readonly otherTags = new Map<string, Name>();
 
-  constructor(source: string) {
-    this.source = source;
+  /** Most of a page is scripts and markup, so only the pieces that are kept are decoded. */
+  constructor(html: string | Buffer) {
+    this.source = typeof html === "string" ? html : html.toString("latin1");
+    this.utf8 = typeof html === "string" ? undefined : html;
+  }
+
+  cut(start: number, end: number): string {
+    const piece = this.source.slice(start, end);
+    return this.utf8 !== undefined && NOT_ASCII.test(piece) ? this.utf8.toString("utf8", start, end) : piece;
   }
 
   readTagName(start: number): Name {
@@ -88,25 +98,24 @@ export class Tokenizer {
           valueEnd = at;
         }
       }
-      if (name) addAttribute(element, name.name, source.slice(valueStart, valueEnd));
+      if (name) addAttribute(element, name.name, this.cut(valueStart, valueEnd));
     }
     this.position = length;
     return false;
   }
 
   /**
-   * Reads the contents of an element such as `script` or `title`, and its end tag. To a browser that runs scripts a
-   * `noscript` element is text itself, so nothing that is left open inside it outlasts it.
+   * Moves past the contents and end tag of an element such as `script`, and returns where the contents end. To a
+   * browser that runs scripts a `noscript` element is text itself, so nothing left open inside it outlasts it.
    */
-  readRawText(name: string, inNoscript: boolean): string {
-    const { source, position: start } = this;
-    const end = name === "plaintext" ? source.length : this.findEndTag(name, inNoscript);
+  skipRawText(name: string, inNoscript: boolean): number {
+    const end = name === "plaintext" ? this.source.length : this.findEndTag(name, inNoscript);
     this.position = end;
     if (this.hasTagName(end + 2, name)) {
       this.position = end + 2 + name.length;
       this.readAttributes(null);
     }
-    return source.slice(start, end);
+    return end;
   }
 
   private findEndTag(name: string, inNoscript: boolean): number {
@@ -160,7 +169,7 @@ export class Tokenizer {
   readUntil(terminator: string, start: number): string {
     const end = this.indexOrEnd(terminator, start);
     this.position = Math.min(this.source.length, end + terminator.length);
-    return this.source.slice(start, end);
+    return this.cut(start, end);
   }
 
   indexOrEnd(text: string, from: number): number {

@@ -3,7 +3,7 @@ import { attribute, type Node } from "./tree.js";
 /** A longer base would let a small page of short links grow without bound. */
 const MAX_BASE_LENGTH = 2048;
 
-export function parseUrl(href: string, base: string | undefined): URL | undefined {
+function parseUrl(href: string, base: string | undefined): URL | undefined {
   try {
     return new URL(href, base);
   } catch {
@@ -21,17 +21,25 @@ export function baseOf(resources: readonly Node[], pageUrl: string | undefined):
   return isWeb(base) && base.href.length <= MAX_BASE_LENGTH ? base.href : page;
 }
 
+/** Most links are already as the URL parser would write them, or lack only the origin. */
+const NORMAL_LINK =
+  /^(?=.{1,500}$)(?:https?:\/\/(?:(?!xn--)[a-z\d-]+\.)+[a-z]+|(?!\/\/))(?:\/(?:[\w-][\w.,+=~-]*)?)+(?:\?[\w.,+=&%/-]*)?(?:#[\w.-]*)?$/;
+
 /** Resolves each of a page's links once. */
 export class LinkResolver {
   private readonly base: string | undefined;
+  private readonly origin: string;
   private readonly known = new Map<string, string>();
 
   constructor(base: string | undefined) {
     this.base = base;
+    this.origin = /^https?:\/\/[^/]+/.exec(base ?? "")?.[0] ?? "";
   }
 
   /** The absolute URL; a relative one as written if there is no base; "" for a script, data or nonsense. */
   resolve(href: string): string {
+    const isFromRoot = href[0] === "/";
+    if (NORMAL_LINK.test(href) && (!isFromRoot || this.origin)) return isFromRoot ? this.origin + href : href;
     let resolved = this.known.get(href);
     if (resolved === undefined) {
       const url = parseUrl(href, this.base);

@@ -40,11 +40,13 @@ const MESSAGES = {
   little_content: "The page has very little text.",
 };
 
+const collapsed = (text: string): string => (/[^\S ]| {2}/.test(text) ? text.replace(/\s+/g, " ") : text);
+
 /** What a page shows. Only its start is kept, since a wall is short. */
 function shownText(body: Node): string {
   let text = "";
   const visit = (node: Node): void => {
-    if (node.tag === TEXT) text += node.text.slice(0, MAX_CONSENT_LENGTH).replace(/\s+/g, " ");
+    if (node.tag === TEXT) text += collapsed(node.text.slice(0, MAX_CONSENT_LENGTH));
     for (const child of node.children) {
       if (text.length > 2 * MAX_CONSENT_LENGTH) return;
       if (child.tag === "nav" || child.tag === "footer") continue;
@@ -57,9 +59,14 @@ function shownText(body: Node): string {
   return text.replace(/\s*\n\s*/g, "\n").trim();
 }
 
+const mentionsConsent = ({ text }: Node): boolean => text.length > 60 && text.search(CONSENT_TOPIC) >= 0;
+
 /** Names the wall or shell that stands in place of the content, if there is one. */
 export function wallWarnings(page: Page): Warning[] {
-  const code = page.proseLength <= MAX_CONSENT_LENGTH ? wallOf(page, shownText(page.body)) : undefined;
+  const { proseLength, body } = page;
+  const mayBeWall =
+    proseLength <= MAX_WALL_LENGTH || (proseLength <= MAX_CONSENT_LENGTH && find(body, mentionsConsent));
+  const code = mayBeWall ? wallOf(page, shownText(body)) : undefined;
   return code ? [{ code, message: MESSAGES[code] }] : [];
 }
 
@@ -69,7 +76,7 @@ function wallOf(page: Page, text: string): keyof typeof MESSAGES | undefined {
     .slice(0, 200)
     .trim();
   if (proseLength <= MAX_WALL_LENGTH) {
-    if (BOT_TITLE.test(title) || BOT_WORDS.test(text) || (proseLength < 400 && BOT_MARKUP.test(page.html)))
+    if (BOT_TITLE.test(title) || BOT_WORDS.test(text) || (proseLength < 400 && BOT_MARKUP.test(page.html.toString())))
       return "bot_wall";
     if (LOGIN_WORDS.test(text)) return "login_wall";
     const isLoginForm =
@@ -94,13 +101,17 @@ export function consentBoxes(body: Node): Node[] {
   const isOverlay = (node: Node): boolean =>
     node.block &&
     (node.tag === "dialog" ||
-      CONSENT_BOX.test(`${node.id} ${node.className} ${attribute(node, "role")}`) ||
-      /position\s*:\s*fixed/.test(attribute(node, "style") ?? ""));
+      CONSENT_BOX.test(node.className) ||
+      (node.id !== "" && CONSENT_BOX.test(node.id)) ||
+      (node.attributes.length > 0 && liesOnTop(node)));
   return findAll(body, (node) => isOverlay(node) && !find(node, isContent)).filter((box) => {
     const text = shownText(box);
     return CONSENT_WORDS.test(text) && isAllAboutConsent(text);
   });
 }
+
+const liesOnTop = (node: Node): boolean =>
+  attribute(node, "role")?.endsWith("dialog") || /position\s*:\s*fixed/.test(attribute(node, "style") ?? "");
 
 const isContent = (node: Node): boolean => node.tag === "main" || node.tag === "article" || node.tag === "h1";
 
