@@ -6,10 +6,12 @@ import {
   dropCaptions,
   dropHeadline,
   dropPullQuotes,
+  dropRepeatedLinks,
   dropSurroundings,
 } from "./furniture.js";
 import { dropPrompts, dropTeaserSections, ruleOutConsent } from "./prompts.js";
 import { Selection } from "./selection.js";
+import { keepOffers, keepPrice } from "./shops.js";
 import { fillGaps, keepCoarsePieces, keepDocumentWhole, keepNotes, keepPlainPage, matchHeadings } from "./structure.js";
 import type { Survey } from "./survey.js";
 import { dropComments, keepAuthors, keepReplies } from "./threads.js";
@@ -34,9 +36,12 @@ const RULES: readonly ((selection: Selection) => void)[] = [
   trimEnding,
   matchHeadings,
   dropBylines,
+  keepPrice,
+  keepOffers,
   completeLists,
   completeTables,
   keepAuthors,
+  dropRepeatedLinks,
   dropHeadline,
 ];
 

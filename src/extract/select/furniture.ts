@@ -27,6 +27,20 @@ export function dropHeadline({ survey, blocks, kept }: Selection): void {
   for (let i = 0; i < headline; i++) if ((blocks[i] as Block).hash === hash) kept[i] = 0;
 }
 
+/** A card or post often links its name twice in a row: once for wide screens, once for narrow ones. */
+export function dropRepeatedLinks({ blocks, kept }: Selection): void {
+  const isLink = ({ links, linkSize, size, box }: Block): boolean =>
+    links === 1 && linkSize === size && !/^(?:li|dt|dd|td|th|ul|ol|table|pre)$/.test(box.node.tag);
+  let last = -1;
+  for (let i = 0; i < blocks.length; i++) {
+    if (!kept[i]) continue;
+    const [block, before] = [blocks[i] as Block, blocks[Math.max(0, last)] as Block];
+    const isSame = last >= 0 && block.hash === before.hash && block.href === before.href;
+    if (isSame && isLink(block) && isLink(before)) kept[before.headingLevel > 0 ? i : last] = 0;
+    if (kept[i]) last = i;
+  }
+}
+
 /** Where a page marks its main part and that part has content, the menus and footers outside it are not content. */
 export function dropSurroundings(selection: Selection): void {
   const { survey, kept } = selection;
