@@ -22,7 +22,7 @@ interface PoolOptions {
 const SMALL_PAGE_BYTES = 32 * 1024;
 /** Up to this size, one page is read sooner than a thread can start. */
 const ORDINARY_PAGE_BYTES = 1024 * 1024;
-/** A read that has run this long gives up its core's turn, so that the reads behind it go ahead. */
+/** When every read in progress has run this long, one more may start, so that those behind them go ahead. */
 const SLOW_READ_MS = 500;
 const MEMORY_CHECK_MS = 200;
 const IDLE_THREAD_MS = 60_000;
@@ -101,7 +101,9 @@ class Pool implements Extractor {
 
   #startWaiting(): void {
     for (const turn of this.#waiting) {
-      if (this.#busy.size - this.#slow.size >= this.#cores || this.#busy.size >= this.#maxThreads) return;
+      // A new thread spends seconds of CPU time warming up, which would make a busy machine's reads slower still.
+      const isStuck = this.#slow.size === this.#busy.size && this.#busy.size < this.#maxThreads;
+      if (this.#busy.size >= this.#cores && !isStuck) return;
       this.#waiting.delete(turn);
       turn.start();
     }
@@ -141,10 +143,14 @@ class Pool implements Extractor {
     }, MEMORY_CHECK_MS);
   }
 
-  /** The thread used last: its code is the warmest, and the others are left to expire. */
+  /** The thread that has read the most has the best compiled code. The others are left to expire. */
+  #idleByWarmth(): ReaderThread[] {
+    return [...this.#idle.keys()].sort((a, b) => b.reads - a.reads);
+  }
+
   #takeIdle(): ReaderThread | undefined {
-    for (const [thread, timer] of [...this.#idle].reverse()) {
-      clearTimeout(timer);
+    for (const thread of this.#idleByWarmth()) {
+      clearTimeout(this.#idle.get(thread));
       this.#idle.delete(thread);
       if (thread.alive) return thread;
     }
@@ -152,14 +158,15 @@ class Pool implements Extractor {
   }
 
   #release(thread: ReaderThread): void {
-    const retire = (): void => {
-      clearTimeout(this.#idle.get(thread));
-      this.#idle.delete(thread);
-      void thread.end();
-    };
-    if (thread.alive) this.#idle.set(thread, setTimeout(retire, IDLE_THREAD_MS).unref());
+    if (thread.alive) this.#idle.set(thread, setTimeout(() => this.#retire(thread), IDLE_THREAD_MS).unref());
     this.#startWaiting();
-    if (this.#idle.has(thread) && this.#idle.size > this.#cores) retire();
+    for (const spare of this.#idleByWarmth().slice(this.#cores)) this.#retire(spare);
+  }
+
+  #retire(thread: ReaderThread): void {
+    clearTimeout(this.#idle.get(thread));
+    this.#idle.delete(thread);
+    void thread.end();
   }
 }
 

@@ -11,6 +11,7 @@ export class ReaderThread {
   readonly #worker: Worker;
   #pending: { resolve(reading: Reading): void; reject(reason: unknown): void } | undefined;
   #alive = true;
+  #reads = 0;
 
   constructor(heapLimitMb: number, entry: string | URL = require.resolve("#extract-worker")) {
     // The parent's flags are not the worker's: with --input-type, for one, it would refuse to load a file.
@@ -24,7 +25,12 @@ export class ReaderThread {
     return this.#alive;
   }
 
+  get reads(): number {
+    return this.#reads;
+  }
+
   read(bytes: Uint8Array, { url, contentType, format, raw }: ReadOptions): Promise<Reading> {
+    this.#reads++;
     return new Promise((resolve, reject) => {
       // A copy is handed over, so that the caller keeps its bytes and a view does not drag its whole buffer along.
       const copy = new Uint8Array(bytes);

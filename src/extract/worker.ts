@@ -1,4 +1,5 @@
 import { Console } from "node:console";
+import { getPriority, setPriority } from "node:os";
 import { parentPort } from "node:worker_threads";
 import { type ErrorCode, messageOf, ToolError } from "../errors.js";
 import type { Reading, ReadOptions } from "./document.js";
@@ -15,8 +16,20 @@ export type Reply =
   | { failure: { code: ErrorCode; message: string; retryable: boolean; rule: string | undefined } }
   | { error: Error };
 
+/** About a third of the event loop's share of a core that both want. */
+const NICENESS = 5;
+
 // Stdout may carry a protocol, and a library that logs must not write to it.
 globalThis.console = new Console(process.stderr);
+
+// With a reader on every core, the event loop must still come first. Only on Linux is a priority the thread's own.
+if (process.platform === "linux") {
+  try {
+    setPriority(Math.min(getPriority() + NICENESS, 19));
+  } catch {
+    // A sandbox may forbid it.
+  }
+}
 
 async function answer({ bytes, options }: Request): Promise<Reply> {
   try {

@@ -6,6 +6,8 @@ import type { HttpResponse } from "./exchange.js";
 
 export const ACCEPT_ENCODING = "gzip, deflate, br";
 const MAX_CODINGS = 3;
+/** Each chunk is a trip to the thread pool and a turn of the event loop. zlib's own size makes 20 of a usual page. */
+const DECODING = { chunkSize: 128 * 1024 };
 
 export interface Body {
   readonly bytes: Buffer;
@@ -25,12 +27,12 @@ function decodersFor(coding: string, first: Buffer | undefined): Transform[] {
   switch (coding) {
     case "gzip":
     case "x-gzip":
-      return first && first[0] !== 0x1f ? [] : [createGunzip()];
+      return first && first[0] !== 0x1f ? [] : [createGunzip(DECODING)];
     case "deflate":
       // RFC 9110 asks for a zlib wrapper, whose low four bits are 8, but many servers leave it out.
-      return [first && ((first[0] ?? 0) & 0x0f) !== 8 ? createInflateRaw() : createInflate()];
+      return [first && ((first[0] ?? 0) & 0x0f) !== 8 ? createInflateRaw(DECODING) : createInflate(DECODING)];
     case "br":
-      return [createBrotliDecompress()];
+      return [createBrotliDecompress(DECODING)];
     case "zstd":
     case "compress":
       throw new ToolError(

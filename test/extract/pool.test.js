@@ -51,6 +51,19 @@ test("slow reads on every core do not hold up the next, and end when aborted", a
   expect((await extractor.read(PDF, {}, never)).content).toMatch(/^thread/);
 });
 
+test("one slow read starts no thread beyond the cores, and the most used thread is used again", async () => {
+  const extractor = start({ entry, cores: 2 });
+  const threadOf = async (url) => (await extractor.read(PDF, { url }, never)).content;
+  const [first, second] = await Promise.all([threadOf(), threadOf()]);
+  const slow = threadOf("pause:");
+  const others = new Set();
+  for (let isDone = false; !isDone; isDone = await Promise.race([slow, false])) {
+    for (const thread of await Promise.all([threadOf(), threadOf()])) others.add(thread);
+  }
+  expect([first, second]).toEqual(expect.arrayContaining([...others]));
+  expect(await threadOf()).not.toBe(await slow);
+});
+
 test("parallel reads spread over the cores", async () => {
   const extractor = start({ entry, cores: 3 });
   const readings = await Promise.all([1, 2, 3].map(() => extractor.read(PDF, {}, never)));
