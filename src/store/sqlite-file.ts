@@ -1,6 +1,7 @@
 import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import Database from "libsql";
+import type Database from "libsql";
 import { newerStore } from "./rows.js";
 import { inTransaction, whenUnlocked } from "./sqlite-connection.js";
 
@@ -59,10 +60,22 @@ function ensureFile(path: string): void {
   accessSync(path, constants.R_OK | constants.W_OK);
 }
 
+/** The driver picks its binary from a process report, which would look up the address of each open socket. */
+function loadDriver(): typeof Database {
+  const report = process.report as typeof process.report & { excludeNetwork: boolean };
+  const { excludeNetwork } = report;
+  report.excludeNetwork = true;
+  try {
+    return createRequire(import.meta.url)("libsql");
+  } finally {
+    report.excludeNetwork = excludeNetwork;
+  }
+}
+
 /** Opens the file, or a database in memory, in the current format. */
 export async function openDatabase(path: string | undefined): Promise<Database.Database> {
   if (path) ensureFile(path);
-  const database = new Database(path ?? ":memory:");
+  const database = new (loadDriver())(path ?? ":memory:");
   try {
     await whenUnlocked(() => prepare(database));
     return database;

@@ -63,11 +63,9 @@ function waysOut({ tcp, udp }) {
 
 describe("the browser has no network", () => {
   async function tryEveryWay(browser) {
-    const routes = {};
-    const world = await setupRendering({ routes, dns: { "inside.test": ["127.0.0.1"] }, fetch: { browser } });
-    // Started second, since the SQLite driver looks up the addresses of this process's sockets as it loads.
     const canary = await startCanary();
-    Object.assign(routes, waysOut(canary));
+    const routes = waysOut(canary);
+    const world = await setupRendering({ routes, dns: { "inside.test": ["127.0.0.1"] }, fetch: { browser } });
     const result = await world.render("https://site.test/");
     await world.web.close();
     expect(result.text).toContain("Tried every way.");
