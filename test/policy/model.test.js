@@ -19,7 +19,7 @@ const FIRST_MAX_CHARS = 10_000;
 
 const HOOKS = {
   allow: () => undefined,
-  block: () => ({ action: "BLOCK" }),
+  block: () => ({ action: "BLOCK", reason: "no\x1b[2J" }),
   throw: () => Promise.reject(new Error("broken")),
   junk: () => ({ action: "MAYBE" }),
   overrun: () => sleep(8000, undefined, { ref: false }),
@@ -88,6 +88,7 @@ function checkResult(call, expected, result, state) {
   const hasText = expected.isShown === true && (call.tool === "web_fetch" || expected.hits.length > 0);
   expect(whole.includes(PAGE_TEXT), "text is shown only when released").toBe(hasText);
   expect(whole, "no secret is shown").not.toMatch(SECRETS);
+  if (!hasText || call.tool === "web_search") expect(result.text, "no control sequences").not.toContain("\x1b");
   if (!hasText) return;
   expect(whole.includes("**-6789"), "redaction").toBe(call.response.ssn && !expected.hidesSsn);
   if (result.ok) expect(result.data.classification, "classification").toBe(LEVELS[expected.level]);
@@ -96,7 +97,6 @@ function checkResult(call, expected, result, state) {
       result.data.results.map(({ url }) => url),
       "hits obey the lists",
     ).toEqual(expected.hits);
-    expect(result.text, "no control sequences").not.toContain("\x1b");
     return;
   }
   const marker = result.text.split("\n").at(-1);

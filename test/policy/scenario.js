@@ -112,6 +112,9 @@ export function drawScenario(seed, { stepCount = 8, hookAnswers = HOOK_ANSWERS }
   const { chance, pick, below, times } = dice;
   const hosts = times(5, (index) => drawHost(dice, index));
   const rules = times(below(5), (index) => drawRule(dice, hosts, index));
+  // Priority matters only where rules meet, which chance alone seldom brings about.
+  if (rules[0] && chance(0.3))
+    rules.push({ ...rules[0], id: "rival", action: pick(["ALLOW", "BLOCK"]), priority: below(3) });
   // Which of two parallel calls gets the last turn is not for an oracle to say.
   const width = rules.some(({ action }) => action === "LIMIT") ? 1 : 3;
   const calls = [];
