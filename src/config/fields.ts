@@ -85,9 +85,9 @@ export function positiveNumber(): z.ZodType<number> {
 }
 
 /** Text, which `check` may refuse by throwing. */
-export function text(check?: (value: string) => unknown): z.ZodType<string> {
+export function text(check?: (value: string) => unknown, what = "text; put it in quotes"): z.ZodType<string> {
   return z
-    .string(expecting("text; put it in quotes"))
+    .string(expecting(what))
     .trim()
     .superRefine((value, context) => {
       try {

@@ -69,7 +69,9 @@ const fetching = section({
     .optional()
     .describe(`An HTTP proxy. ${SECRET} Default: $HTTPS_PROXY and $HTTP_PROXY.`),
   dns_servers: listOf(dnsServer).optional().describe("DNS servers to ask in place of the system's resolver."),
-  browser: text().optional().describe("The path of Chromium or Chrome, or auto. It turns on mode: rendered."),
+  browser: text(undefined, "auto, or the path of Chromium or Chrome")
+    .optional()
+    .describe("The path of Chromium or Chrome, or auto. It turns on mode: rendered."),
   known_urls_only: flag()
     .optional()
     .describe("Fetch only URLs that the session has met or the host vouched for. Default: false."),
@@ -100,7 +102,7 @@ const token = section({
   level: level.optional().describe("The taint at which this caller's sessions start."),
 });
 
-export const RULE_HOOKS = ["PRE_TOOL_CALL", "POST_TOOL_RESPONSE"] as const;
+const RULE_HOOKS = ["PRE_TOOL_CALL", "POST_TOOL_RESPONSE"] as const;
 export const OTHER_HOOKS = ["PRE_CONTEXT_INJECTION", "PRE_OUTPUT", "MCP_TOOL_CALL", "SESSION_RESET"] as const;
 
 const scalar = z.union([z.string(), z.number()], { error: "must be text or a number" });

@@ -41,16 +41,18 @@ export interface Presentation {
 interface Alternatives {
   readonly raw: boolean;
   readonly rendered: boolean;
+  readonly lacksBrowser?: boolean;
 }
 
-function nextStep(code: FetchWarning["code"], { raw, rendered }: Alternatives): string | undefined {
+function nextStep(code: FetchWarning["code"], { raw, rendered, lacksBrowser }: Alternatives): string | undefined {
+  const browserHint = lacksBrowser ? " The operator can set web.fetch.browser to read such pages." : "";
   const otherwise = (rawHint: string): string => {
     if (rendered) return 'Try mode "rendered", or use another source.';
     return raw ? `Try mode "raw"${rawHint}, or use another source.` : "Use another source.";
   };
   const steps: Partial<Record<FetchWarning["code"], string>> = {
     little_content: raw ? 'Try mode "raw" to see the whole page.' : undefined,
-    needs_javascript: otherwise(", whose scripts may hold the data"),
+    needs_javascript: otherwise(", whose scripts may hold the data") + browserHint,
     bot_wall: "This is not the page's content. Use another source.",
     login_wall: "The content is behind it. Use another source, or tell the user.",
     consent_wall: `This is not the page's content. ${otherwise("")}`,
@@ -166,7 +168,11 @@ export async function present(presentation: Presentation): Promise<Answer<FetchD
   const { shown, classification, parameters, hasBrowser } = presentation;
   const { page, url } = shown;
   const { title, author, date, site, language } = page;
-  const alternatives = { raw: parameters.mode !== "raw", rendered: hasBrowser && parameters.mode !== "rendered" };
+  const alternatives = {
+    raw: parameters.mode !== "raw",
+    rendered: hasBrowser && parameters.mode !== "rendered",
+    lacksBrowser: !hasBrowser,
+  };
   const start = await startOf(presentation);
   const warnings = [
     ...page.warnings.map((warning) => ({ ...warning, message: explainWarning(warning, alternatives) })),

@@ -142,6 +142,7 @@ describe("an error names the line and the cure", () => {
 
   test.each([
     [web("domains", "denylst: []"), 'line 4: web.domains.denylst: unknown key; did you mean "denylist"?'],
+    [web("fetch", "browser: true"), "line 4: web.fetch.browser: must be auto, or the path of Chromium or Chrome"],
     [
       web("domains", "denylist:\n      - a.example\n      - https://b.example/"),
       /^line 6: web.domains.denylist\[1\]: .* not a host pattern/,

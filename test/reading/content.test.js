@@ -89,7 +89,7 @@ describe("a wall", () => {
   const BOT = page("Just a moment...", "<p>Verify you are human by completing the action below.</p>");
 
   test.each([
-    ["needs_javascript", SHELL, /JavaScript.*Try mode "raw"/],
+    ["needs_javascript", SHELL, /JavaScript.*Try mode "raw".*web.fetch.browser/],
     ["bot_wall", BOT, /check for bots.*Use another source/],
     ["login_wall", page("Sign in", '<form><p>Sign in to continue</p><input type="password"></form>'), /sign in.*tell/],
     [
