@@ -3,7 +3,7 @@ import { type Redaction, redact } from "./redact.js";
 import { percentDecode } from "./urls.js";
 
 /** The URL with its matches replaced, or undefined when one lies in the host or across the URL's parts. */
-export function redactUrl(url: URL, redactions: readonly Redaction[]): URL | undefined {
+function redactUrl(url: URL, redactions: readonly Redaction[]): URL | undefined {
   const clean = (text: string): string => redact(text, redactions).text;
   const redacted = new URL(url);
   redacted.pathname = clean(url.pathname);

@@ -3,7 +3,7 @@ import type { Redaction } from "./redact.js";
 
 export type ToolName = "web_search" | "web_fetch";
 export type HookName = "PRE_TOOL_CALL" | "POST_TOOL_RESPONSE";
-export type Action = "ALLOW" | "BLOCK" | "REDACT" | "REQUIRE_APPROVAL";
+type Action = "ALLOW" | "BLOCK" | "REDACT" | "REQUIRE_APPROVAL";
 
 /** What a rule's conditions are tested against. */
 export interface Facts {
@@ -52,8 +52,4 @@ export function matchRules(rules: readonly Rule[], hook: HookName, facts: Facts)
     awaitsApproval ||= rule.action === "REQUIRE_APPROVAL";
   }
   return matched;
-}
-
-export function describeRule(rule: Rule): string {
-  return rule.line === undefined ? rule.name : `${rule.name} (line ${rule.line})`;
 }

@@ -4,7 +4,7 @@ import { stripMarkup } from "./plain-text.js";
 
 export type TextDocument = Pick<Reading, "content" | "syntax">;
 
-export interface Heading {
+interface Heading {
   level: number;
   title: string;
   start: number;
@@ -25,7 +25,7 @@ export interface Frame {
   closing: string;
 }
 
-export interface Page {
+interface Page {
   number: number;
   start: number;
 }

@@ -38,7 +38,7 @@ export interface HookResponse extends HookCall {
 export type CallVerdict = { action: "ALLOW" } | { action: "BLOCK"; reason?: string };
 
 /** A `classification` can raise the response's level, never lower it. */
-export type ResponseVerdict =
+type ResponseVerdict =
   | { action: "BLOCK"; reason?: string }
   | { action?: "ALLOW"; classification?: Level }
   | { action: "REDACT"; pattern: string | RegExp | (string | RegExp)[]; replacement?: string; classification?: Level };
