@@ -64,6 +64,10 @@ const FURNITURE = {
     amid: '<div class="pullquote"><p>WE WOULD RATHER LOSE A MONTH OF TRADE THAN A QUAY</p></div>',
     out: ["WE WOULD"],
   },
+  "a share button beside a subheading": {
+    amid: "<header><h2>What changes</h2><button>Share</button></header>",
+    out: ["Share"],
+  },
   "a closing date": { after: "<p>Updated on 4 February 2024.</p>", out: ["Updated"] },
   "a label for what scripts would load": {
     after: "<p>More from the harbour desk:</p><div></div>",

@@ -1,4 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { loadPage } from "../../src/extract/html/page.js";
+import { decide } from "../../src/extract/select/decide.js";
+import { surveyOf } from "../../src/extract/select/survey.js";
 import { expectContent, FRAMES, PROSE, paragraphs, read } from "./pages.js";
 
 const OFFERS = ["anchor", "fender", "compass", "lantern", "paddle", "bucket", "whistle"].map((item, i) => [
@@ -23,4 +26,13 @@ describe.each(["landmarks", "classes"])("a shop framed by %s", (frame) => {
     const { content } = await read("Deck gear", FRAMES[frame](page), options);
     expect(content.match(/Harbour \w+|£[\d.]+/g)).toEqual(OFFERS.flat());
   });
+});
+
+test("a field that most cards keep is kept in all", () => {
+  const card = ([name, price]) => `<div class="card"><h3>${name}</h3><div class="stock">${price} each</div></div>`;
+  const survey = surveyOf(
+    loadPage(Buffer.from(OFFERS.map(card).join("")), { contentType: "text/html; charset=utf-8" }),
+  );
+  const scores = Float32Array.from(survey.blocks, (_, i) => (i === survey.blocks.length - 1 ? 0.01 : 0.9));
+  expect([...decide(survey, scores)]).toEqual(Array(2 * OFFERS.length).fill(1));
 });

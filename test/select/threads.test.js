@@ -22,6 +22,11 @@ const TEMPLATES = {
     ) => `<article class="message"><div class="message-user"><h4><a href="/members/${name}.1/">${name}</a></h4>
     <dl><dt>Joined</dt><dd>2019</dd></dl></div><div class="message-main"><div class="message-body">${text}</div><a href="/reply">Quote</a></div></article>`,
   ),
+  "cells with a letter for an avatar": each(
+    (name, text) => `<article class="message"><div class="message-cell message-cell--user">
+    <div class="avatar"><a href="/members/${name}.1/">${name[0]}</a></div><h4><a href="/members/${name}.1/">${name}</a></h4></div>
+    <div class="message-cell message-cell--main"><div class="text">${text}</div></div></article>`,
+  ),
   "rows of a table": `<table>${each((name, text) => `<tr><td class="poster"><b>${name}</b></td><td class="postbody">${text}</td></tr>`)}</table>`,
   "comments under a question": each(
     (name, text, i) =>

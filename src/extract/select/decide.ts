@@ -9,13 +9,22 @@ import {
   dropRepeatedLinks,
   dropSurroundings,
 } from "./furniture.js";
-import { dropPrompts, dropTeaserSections, ruleOutConsent } from "./prompts.js";
+import { dropPrompts, dropShareButtons, dropTeaserSections, ruleOutConsent } from "./prompts.js";
+import { alignRecords } from "./records.js";
 import { Selection } from "./selection.js";
 import { keepOffers, keepPrice } from "./shops.js";
-import { fillGaps, keepCoarsePieces, keepDocumentWhole, keepNotes, keepPlainPage, matchHeadings } from "./structure.js";
+import {
+  fillGaps,
+  keepAnswers,
+  keepCoarsePieces,
+  keepDocumentWhole,
+  keepNotes,
+  keepPlainPage,
+  matchHeadings,
+} from "./structure.js";
 import type { Survey } from "./survey.js";
 import { dropComments, keepAuthors, keepReplies } from "./threads.js";
-import { completeLists, completeTables } from "./wholes.js";
+import { completeLists, completeQuotes, completeTables } from "./wholes.js";
 
 /** The model judges blocks one by one. These see to what a reader expects of the whole, each after the one before. */
 const RULES: readonly ((selection: Selection) => void)[] = [
@@ -26,13 +35,17 @@ const RULES: readonly ((selection: Selection) => void)[] = [
   keepNotes,
   deferToReadability,
   fillGaps,
+  alignRecords,
+  keepAnswers,
   keepReplies,
+  completeQuotes,
   dropComments,
   dropCaptions,
   dropBiography,
   dropPullQuotes,
   dropTeaserSections,
   dropPrompts,
+  dropShareButtons,
   trimEnding,
   matchHeadings,
   dropBylines,

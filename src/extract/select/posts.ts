@@ -27,8 +27,9 @@ export function postsOf({ blocks }: Outline): Post[] {
   const ranks = blocks.map(nameRank);
   const names = [...ranks.keys()].filter((i) => ranks[i] !== 0);
   if (names.length === 0) return [];
-  const messages = new RunningSum(blocks, (block) =>
-    (block.endsSentence || block.words > 7) && mayBeMessage(block) ? 1 : 0,
+  const texts = new RunningSum(blocks, (block) => (mayBeMessage(block) ? 1 : 0));
+  const messages = new RunningSum(blocks, (block, i) =>
+    block.endsSentence || block.words > 7 ? texts.between(i, i + 1) : 0,
   );
   const boxAround = (name: number, isPost: (box: Box) => boolean): Box => {
     let { box } = blocks[name] as Block;
@@ -38,7 +39,8 @@ export function postsOf({ blocks }: Outline): Post[] {
   // A message may be a single word. Then its box is known by its marks, or by its likeness to the other posts.
   const isMarked = (box: Box): boolean => (box.markup.families & POST_FAMILIES) !== 0;
   const shapes = new Set(names.map((name) => boxAround(name, () => false).markup.shape));
-  const isPost = (box: Box): boolean => isMarked(box) && (box.alike > 1 || shapes.has(box.markup.shape));
+  const isPost = (box: Box): boolean =>
+    isMarked(box) && texts.within(box) > 0 && (box.alike > 1 || shapes.has(box.markup.shape));
   const byBox = new Map<Box, Post>();
   for (const author of names) {
     const box = boxAround(author, isPost);

@@ -9,6 +9,8 @@ import { RunningSum } from "./table.js";
 
 const MAX_PROMPT_SIZE = 250;
 const MAX_LABEL_SIZE = 30;
+const SHARE_BUTTON =
+  /^(?:(?:share|print|save)(?: this)?(?: article| story| page| post)?|copy link|teilen|partager|compartir)$/i;
 const MAX_CARD_SIZE = 600;
 /** The model is seldom wrong above this score, and an appeal's words may be an article's subject. */
 const CERTAIN = 0.93;
@@ -31,6 +33,15 @@ export function ruleOutConsent({ blocks, boxes, headline, cues }: Survey, scores
 
 function isInArticle({ parent, node }: Box): boolean {
   return node.tag === "article" || node.tag === "main" || (parent !== null && isInArticle(parent));
+}
+
+/** Other buttons may be the labels of tabs and panels. */
+export function dropShareButtons({ blocks, kept }: Selection): void {
+  for (let i = 0; i < blocks.length; i++) {
+    const block = blocks[i] as Block;
+    const isButton = kept[i] && block.controlSize >= block.size && block.words <= 4 && block.headingLevel === 0;
+    if (isButton && SHARE_BUTTON.test(textOfBlock(block).trim())) kept[i] = 0;
+  }
 }
 
 /** A heading such as "Related stories" over links to the site's own articles, with their summaries. */

@@ -111,6 +111,21 @@ export function fillGaps(selection: Selection): void {
   }
 }
 
+/** A question that is kept as a heading keeps its answer, though that is folded away in a panel. */
+export function keepAnswers(selection: Selection): void {
+  const { blocks, kept } = selection;
+  for (let i = 0; i + 1 < blocks.length; i++) {
+    const { lastCharacter, headingLevel, box, linkSize, jumpSize } = blocks[i] as Block;
+    if (!kept[i] || lastCharacter !== 63 || linkSize > jumpSize) continue;
+    if ((headingLevel === 0 && box.node.tag !== "summary") || !selection.isIn(i + 1, Family.panel)) continue;
+    const { path } = (blocks[i + 1] as Block).box;
+    for (let at = i + 1; blocks[at]?.box.path === path && (blocks[at] as Block).proseSize > 0; at++) {
+      kept[at] = 1;
+      i = at;
+    }
+  }
+}
+
 /** A heading stays with a kept section, and goes with a dropped one. */
 export function matchHeadings(selection: Selection): void {
   const { survey, blocks, kept } = selection;
