@@ -65,8 +65,9 @@ export function dropComments(selection: Selection): void {
 export function keepAuthors(selection: Selection): void {
   const { survey, kept } = selection;
   const { posts, claims, headline } = survey;
+  const isThread = claims.isThread || isMostlyPosts(selection);
   const isPost = ({ author, alike }: Post): boolean => {
-    if (alike > 1) return claims.isThread || selection.isIn(author, Family.comment | Family.post | Family.review);
+    if (alike > 1) return isThread || selection.isIn(author, Family.comment | Family.post | Family.review);
     // A lone name above the headline is the visitor's own menu.
     return claims.isThread && author > headline && selection.score(author) > 0.01;
   };
@@ -79,6 +80,15 @@ export function keepAuthors(selection: Selection): void {
     if (isPost(post) || (post.author > headline && signatures.has(signatureOf(post)))) kept[post.author] = 1;
   }
   if (claims.isThread && signed.length < 2) keepHeaders(selection);
+}
+
+function isMostlyPosts(selection: Selection): boolean {
+  const keptSize = selection.keptSize();
+  const sizes = selection.survey.posts
+    .filter(({ alike }) => alike >= MIN_DISCUSSION_POSTS)
+    .map(({ box, end }) => keptSize.between(box.first, end));
+  const inPosts = sizes.reduce((sum, size) => sum + size, 0);
+  return inPosts * 2 > keptSize.total && sizes.filter((size) => size > 0).length >= MIN_DISCUSSION_POSTS;
 }
 
 /** Where nothing marks the names, each stands in the short line that opens its post. */
