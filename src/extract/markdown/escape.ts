@@ -40,10 +40,13 @@ function escapeSigns(text: string, { inLink, paragraph }: TextContext): string {
     return pairs.get(sign) as boolean;
   };
   const replace = (token: string, tex: string | undefined, _: unknown, url: string | undefined, at: number): string => {
-    if (url !== undefined && !inLink) return /[\\`*~[\]]|&#?\w+;|[\W_]_|_\W|_$/.test(url) ? `<${url}>` : url;
+    if (url !== undefined && !inLink) {
+      const isEntityEnd = text[at + url.length] === ";" && /&#?\w+$/.test(url);
+      return isEntityEnd || /[\\`*~[\]]|&#?\w+;|[\W_]_|_\W|_$/.test(url) ? `<${url}>` : url;
+    }
     if (tex !== undefined && !inLink) return defuseTex(tex);
     if (tex !== undefined || url !== undefined)
-      return token.replace(/[\\`*~[\]<]|&(?=#?\w+;)|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&");
+      return token.replace(/[\\`*~[\]<]|&(?=#?\w+(?:;|$))|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&");
     const before = text[at - 1] ?? "";
     const after = text[at + token.length] ?? "";
     const isSpaced = before === " " && after === " ";

@@ -105,9 +105,13 @@ function settleMarks(runs: Run[]): void {
     const isDoubled = marks & STRUCK && marks !== STRUCK;
     const touchesBefore = before !== undefined && before.kind !== "break" && !first.spaced;
     const touchesAfter = after !== undefined && after.kind !== "break" && !after.spaced;
+    // An address may be written between angle brackets, which are signs.
     const opens =
-      !touchesBefore || (before.marks === 0 && (endsInSign(before) || !(isDoubled || startsWithSign(first))));
-    const closes = !touchesAfter || startsWithSign(after) || !(isDoubled || endsInSign(last));
+      !touchesBefore ||
+      (before.marks === 0 &&
+        (endsInSign(before) || !(isDoubled || startsWithSign(first) || /^https?:/.test(first.text))));
+    const closes =
+      !touchesAfter || startsWithSign(after) || !(isDoubled || endsInSign(last) || last.text.includes("://"));
     if (marks & STRUCK) {
       first.spaced ||= !opens;
       if (after && touchesAfter && !closes) after.spaced = true;
