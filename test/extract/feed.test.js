@@ -54,7 +54,7 @@ test("RDF, as text", async () => {
 
 test("only web addresses become links, and declared entities are not expanded", async () => {
   const xml = `<!DOCTYPE rss [<!ENTITY big "expanded">]><rss><item><title>&big;</title><link>javascript:run()</link></item></rss>`;
-  expect((await read(xml, { contentType: "application/rss+xml" })).content).toBe("## \\&big;");
+  expect((await read(xml, { contentType: "application/rss+xml" })).content).toBe("## &big;");
 });
 
 test("a feed is untouched when raw, without entries, or nested absurdly deep", async () => {
