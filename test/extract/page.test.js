@@ -48,6 +48,8 @@ describe("metadata", () => {
   ])("%s", (html, expected) => expect(read(html + PROSE)).toMatchObject(expected));
 
   test.each([
+    `<h1>T</h1>${'<div><h2><a href="/a">How to lay drip lines</a></h2><p class="author">Fern Grower</p></div>'.repeat(3)}`,
+    '<h1>T</h1><p class="author-description">Licensed Water Tester</p>',
     "<h1>T</h1><p>By Monday the beds were dry.</p><p>03/04/2020</p>",
     `${meta("article:author", "https://example.org/f")}<h1>T</h1><p class="author" hidden>Fern Grower</p>`,
     '<h1>T</h1><div id="comments"><span class="author">Fern Grower</span><time>2024-05-02</time></div>',

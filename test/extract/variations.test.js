@@ -221,6 +221,8 @@ test.each([
     "### Safe?\n\nYes.",
   ],
   ['<noscript><iframe src="/t" /></noscript><p>a</p>', "a"],
+  ['<dl><dt class="sig">Pump<a href="/s"><span class="viewcode-link">[source]</span></a></dt></dl>', "**`Pump`**"],
+  ['<p><img alt="product-trust-badge"><img alt="X-ray"></p>', "X-ray"],
   ["10<sup>-</sup><sup>3</sup>", "10^-3"],
   ["x<sup>(i)</sup> in sales<sup>(1)</sup>", "x^(i) in sales(1)"],
   ['<style>.s{vertical-align:super}</style>10<span class="s">9</span>, 10<span class="sup">6</span>', "10^9, 10^6"],

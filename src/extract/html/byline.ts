@@ -1,7 +1,7 @@
 import { findDate } from "./dates.js";
 import { oneLine } from "./invisible.js";
 import type { Nearby } from "./nearby.js";
-import { attribute, find, type Node, textOf } from "./tree.js";
+import { attribute, find, isHeading, type Node, textOf } from "./tree.js";
 
 const BY =
   /^(?:(?:written|posted|published|started|story|words) )?(?:by|von|par|por|authors?|autor(?:in)?)(?:\s*:\s*| |$)/i;
@@ -37,12 +37,28 @@ export function shownAuthor({ elements, textsBefore, textsAfter }: Nearby): stri
     }
   }
   for (const element of elements) {
-    if (element.children.length > 12 || !isByline(element)) continue;
+    if (element.children.length > 12 || !isByline(element) || isOfAnEntry(element)) continue;
     const named = find(element, (node) => /name/i.test(marksOf(node)) && nameIn(node) !== "");
     const name = nameIn(named ?? find(element, (node) => node.tag === "a" && nameIn(node) !== "") ?? element);
     if (name) return name;
   }
   return "";
+}
+
+/** A byline in one of several like boxes, each with a title that links away, is that of an entry in a list. */
+function isOfAnEntry(byline: Node): boolean {
+  for (let box = byline.parent, n = 0; box?.parent && n < 4; box = box.parent, n++) {
+    const { tag, className } = box;
+    const alike = box.parent.children.slice(0, 20).filter((node) => node.tag === tag && node.className === className);
+    if (alike.length >= 3 && alike.slice(0, 3).every((entry) => find(entry, isLinkedTitle))) return true;
+  }
+  return false;
+}
+
+function isLinkedTitle(node: Node): boolean {
+  if (!isHeading(node) && node.tag !== "dt" && !/title/i.test(node.className)) return false;
+  const link = node.tag === "a" ? node : find(node, (inner) => inner.tag === "a");
+  return link !== undefined && !attribute(link, "href")?.includes("#") && textOf(link).trim().split(" ").length > 3;
 }
 
 function nameIn(element: Node): string {
@@ -56,33 +72,34 @@ const marksOf = (element: Node): string =>
     : `${element.className} ${attribute(element, "rel") ?? ""} ${attribute(element, "itemprop") ?? ""}`;
 
 const isByline = (element: Node): boolean =>
-  /author(?!i[tz])|byline|user-?name/i.test(marksOf(element)) || /\/authors?\/./.test(attribute(element, "href") ?? "");
+  /author(?!i[tz]|[-_]*(?:desc|job|role|position))|byline|user-?name/i.test(marksOf(element)) ||
+  /\/authors?\/./.test(attribute(element, "href") ?? "");
 
 const DATED = /(?<!up|vali|candi)date|publish|byline|posted|post-?time|meta(?!l)/i;
 const UPDATED = /updated|modified|reviewed|aktualisiert|mis à jour|actualizado/i;
 
 /** The date that the page shows. That of an update counts only if there is no other. */
 export function shownDate({ elements, textsBefore, textsAfter }: Nearby): string | undefined {
+  const texts = [...textsAfter.slice(0, 10), ...textsBefore.slice(0, 3)].filter((text) => text.length < 70);
+  return firstDate([...datedTexts(elements.slice(0, 80)), ...texts]) ?? firstDate(datedTexts(elements.slice(80)));
+}
+
+function datedTexts(elements: Node[]): string[] {
+  const texts: string[] = [];
+  for (const element of elements) {
+    if (element.children.length > 12 || (element.tag !== "time" && !DATED.test(marksOf(element)))) continue;
+    const text = attribute(element, "datetime") ?? attribute(element, "content") ?? textOf(element);
+    if (text.length < 1000) texts.push(text);
+  }
+  return texts;
+}
+
+function firstDate(texts: string[]): string | undefined {
   let updated: string | undefined;
-  const read = (text: string): string | undefined => {
+  for (const text of texts) {
     const date = /\d{4}/.test(text) ? findDate(oneLine(text)) : undefined;
-    if (!date || !UPDATED.test(text.slice(0, text.search(/\d/)))) return date;
+    if (date && !UPDATED.test(text.slice(0, text.search(/\d/)))) return date;
     updated ??= date;
-    return undefined;
-  };
-  const inElements = (from: number, to?: number): string | undefined => {
-    for (const element of elements.slice(from, to)) {
-      if (element.children.length > 12 || (element.tag !== "time" && !DATED.test(marksOf(element)))) continue;
-      const text = attribute(element, "datetime") ?? attribute(element, "content") ?? textOf(element);
-      const date = text.length < 1000 ? read(text) : undefined;
-      if (date) return date;
-    }
-    return undefined;
-  };
-  const inTexts = (): string | undefined =>
-    [...textsAfter.slice(0, 10), ...textsBefore.slice(0, 3)]
-      .filter((text) => text.length < 70)
-      .map(read)
-      .find(Boolean);
-  return inElements(0, 80) ?? inTexts() ?? updated ?? inElements(80) ?? updated;
+  }
+  return updated;
 }

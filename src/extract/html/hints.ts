@@ -54,7 +54,7 @@ const CONVENTIONS: [hint: number, classes: string][] = [
   [SIDE_NOTE, "sidenote marginnote"],
   [
     CONTROL,
-    "mw-editsection mw-cite-backlink headerlink hash-link copybtn copy-button copy-code-button crayon-toolbar crayon-plain-wrap",
+    "mw-editsection mw-cite-backlink headerlink viewcode-link hash-link copybtn copy-button copy-code-button crayon-toolbar crayon-plain-wrap",
   ],
 ];
 

@@ -31,23 +31,31 @@ export function nearbyOf(body: Node, heading: Node | undefined): Nearby {
   };
 }
 
+interface Walk {
+  step: 1 | -1;
+  maxElements: number;
+  elements: Node[];
+  texts: string[];
+}
+
 /** Goes through the page from `start`, forwards or backwards. From the body, it goes through all that is inside. */
-function walk(start: Node, step: 1 | -1, maxElements: number): { elements: Node[]; texts: string[] } {
-  const elements: Node[] = [];
-  const texts: string[] = [];
-  const visitFrom = (siblings: readonly Node[], from: number): void => {
-    for (let i = from; i >= 0 && i < siblings.length && elements.length < maxElements; i += step) {
-      const node = siblings[i] as Node;
-      if (node.tag === TEXT) {
-        const text = texts.length < 16 ? node.text.trim() : "";
-        if (/[\p{L}\p{N}]/u.test(text)) texts.push(text);
-      } else if (!isAside(node)) {
-        elements.push(node);
-        visitFrom(node.children, step > 0 ? 0 : node.children.length - 1);
-      }
+function walk(start: Node, step: 1 | -1, maxElements: number): Walk {
+  const found: Walk = { step, maxElements, elements: [], texts: [] };
+  if (start.tag === "body") visitFrom(start.children, 0, found);
+  for (let at = start; at.parent; at = at.parent)
+    visitFrom(at.parent.children, at.parent.children.indexOf(at) + step, found);
+  return found;
+}
+
+function visitFrom(siblings: readonly Node[], from: number, found: Walk): void {
+  const { step, maxElements, elements, texts } = found;
+  for (let i = from; i >= 0 && i < siblings.length && elements.length < maxElements; i += step) {
+    const node = siblings[i] as Node;
+    if (node.tag === TEXT) {
+      if (texts.length < 16 && /[\p{L}\p{N}]/u.test(node.text)) texts.push(node.text.trim());
+    } else if (!isAside(node)) {
+      elements.push(node);
+      visitFrom(node.children, step > 0 ? 0 : node.children.length - 1, found);
     }
-  };
-  if (start.tag === "body") visitFrom(start.children, 0);
-  for (let at = start; at.parent; at = at.parent) visitFrom(at.parent.children, at.parent.children.indexOf(at) + step);
-  return { elements, texts };
+  }
 }

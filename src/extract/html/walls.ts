@@ -44,19 +44,21 @@ const collapsed = (text: string): string => (/[^\S ]| {2}/.test(text) ? text.rep
 
 /** What a page shows. Only its start is kept, since a wall is short. */
 function shownText(body: Node): string {
-  let text = "";
-  const visit = (node: Node): void => {
-    if (node.tag === TEXT) text += collapsed(node.text.slice(0, MAX_CONSENT_LENGTH));
-    for (const child of node.children) {
-      if (text.length > 2 * MAX_CONSENT_LENGTH) return;
-      if (child.tag === "nav" || child.tag === "footer") continue;
-      if (child.block) text += "\n";
-      visit(child);
-      if (child.block || child.tag === "button") text += "\n";
-    }
-  };
-  visit(body);
-  return text.replace(/\s*\n\s*/g, "\n").trim();
+  return withTextOf(body, "")
+    .replace(/\s*\n\s*/g, "\n")
+    .trim();
+}
+
+function withTextOf(node: Node, before: string): string {
+  if (node.tag === TEXT) return before + collapsed(node.text.slice(0, MAX_CONSENT_LENGTH));
+  let text = before;
+  for (const child of node.children) {
+    if (text.length > 2 * MAX_CONSENT_LENGTH) break;
+    if (child.tag === "nav" || child.tag === "footer") continue;
+    text = withTextOf(child, child.block ? `${text}\n` : text);
+    if (child.block || child.tag === "button") text += "\n";
+  }
+  return text;
 }
 
 const mentionsConsent = ({ text }: Node): boolean => text.length > 60 && text.search(CONSENT_TOPIC) >= 0;

@@ -2,7 +2,8 @@ import { oneLine } from "../html/invisible.js";
 import { attribute, type Node } from "../html/tree.js";
 
 const MAX_LABEL_LENGTH = 1000;
-const FILE_NAME = /^(?:data:|https?:\/\/)|^\S+\.(?:png|jpe?g|gif|webp|svg|avif)$|^(?:image|img|photo|picture|icon)$/i;
+const FILE_NAME =
+  /^(?:data:|https?:\/\/)|^\S+\.(?:png|jpe?g|gif|webp|svg|avif)$|^[a-z\d]+(?:[-_][a-z\d]+){2,}$|^(?:image|img|photo|picture|icon)$/i;
 const ICON = /icon|(?<![a-z])(?:fa|bi|lucide|mdi|ti|ri)(?![a-z])/i;
 const TICK = /(?<![a-z])(?:check(?:mark)?|tick|yes|ok|done)(?![a-z])/i;
 const CROSS = /(?<![a-z])(?:times|xmark|cross|close|cancel)(?![a-z])|[a-z]-(?:x|no)(?:$|\s|-(?:lg|circle|mark|icon))/i;
