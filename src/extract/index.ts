@@ -12,13 +12,11 @@ let pdfReader: Promise<Extractor> | undefined;
  */
 export async function extract(bytes: Uint8Array | string, options: ExtractOptions = {}): Promise<ExtractedDocument> {
   const body = bodyOf(bytes);
-  const checked = checkOptions(options);
+  const checked = { ...checkOptions(options), skipLinks: true };
   if (sniff(body, checked).kind !== "pdf") return publicFields(await readDocument(body, checked));
   // PDF.js patches globals and can run for long, so it never loads in the caller's thread.
   pdfReader ??= import("./pool.js").then(({ createExtractor }) => createExtractor());
-  return publicFields(
-    await (await pdfReader).read(body, { ...checked, skipLinks: true }, new AbortController().signal),
-  );
+  return publicFields(await (await pdfReader).read(body, checked, new AbortController().signal));
 }
 
 function bodyOf(input: unknown): Uint8Array {
@@ -42,7 +40,7 @@ function checkOptions(options: unknown): ExtractOptions {
   const url = givenUrl instanceof URL ? givenUrl.href : (givenUrl ?? undefined);
   const contentType = givenType ?? undefined;
   const format = givenFormat ?? "markdown";
-  if (url !== undefined && (typeof url !== "string" || !URL.canParse(url))) {
+  if (url !== undefined && (typeof url !== "string" || !URL.parse(url))) {
     throw invalid("url must be an absolute URL, such as https://example.com/page");
   }
   if (contentType !== undefined && typeof contentType !== "string") {

@@ -177,7 +177,6 @@ interface Address {
 }
 
 function addressOf(url: string | undefined): Address {
-  if (url === undefined || !URL.canParse(url)) return { path: "", full: "" };
-  const { host, pathname, search } = new URL(url);
+  const { host = "", pathname = "", search = "" } = URL.parse(url ?? "") ?? {};
   return { path: pathname, full: host + pathname + search };
 }

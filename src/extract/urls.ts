@@ -24,7 +24,7 @@ export function findUrls(text: string): FoundUrl[] {
     let end = stop;
     while (!delimited && end > scheme.lastIndex && TRAILING_PUNCTUATION.includes(text.charAt(end - 1))) end--;
     const url = text.slice(start, end);
-    if (URL.canParse(url)) found.push({ url, start, end });
+    if (URL.parse(url)) found.push({ url, start, end });
     scheme.lastIndex = stop;
   }
   return found;
@@ -53,9 +53,8 @@ function endOfRun(text: string, from: number, singleQuoted: boolean): number {
 
 /** The absolute form of a reference, if it is an http(s) address. */
 export function webLink(reference: string | undefined, base?: string): string | undefined {
-  if (!reference || !URL.canParse(reference, base)) return undefined;
-  const { protocol, href } = new URL(reference, base);
-  return protocol === "http:" || protocol === "https:" ? href : undefined;
+  const url = reference ? URL.parse(reference, base) : null;
+  return url?.protocol === "http:" || url?.protocol === "https:" ? url.href : undefined;
 }
 
 export function webLinks(references: (string | undefined)[], base?: string): string[] {
