@@ -66,7 +66,11 @@ export function flag(): z.ZodType<boolean> {
 }
 
 function toNumber(value: unknown): unknown {
-  return typeof value === "string" && /^\s*\d+(?:\.\d+)?\s*$/.test(value) ? Number(value) : value;
+  return typeof value === "string" && /\d/.test(value) && Number.isFinite(Number(value)) ? Number(value) : value;
+}
+
+export function anyNumber(): z.ZodType<number> {
+  return z.preprocess(toNumber, z.number(expecting("a number")));
 }
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): z.ZodType<number> {

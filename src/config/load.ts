@@ -1,15 +1,30 @@
-import { existsSync } from "node:fs";
+import { lstatSync } from "node:fs";
+import { dirname } from "node:path";
 import { codeOf, messageOf } from "../errors.js";
 import { defaultConfigPath, expandPath, readText } from "./files.js";
 import { ConfigError } from "./problems.js";
 import type { Config } from "./types.js";
 import { validate } from "./validate.js";
 
+function faultAt(path: string): string | undefined {
+  try {
+    return void lstatSync(path);
+  } catch (error) {
+    return codeOf(error);
+  }
+}
+
+/** A broken link, or a file in a folder that is closed to us, must fail the start rather than leave no policy. */
+function mayExist(file: string): boolean {
+  const fault = faultAt(file);
+  return fault === undefined || (fault === "EACCES" && faultAt(dirname(file)) === undefined);
+}
+
 /** Never a file in the working directory: a cloned repository must not set policy or redirect a key. */
 export function findConfig(path?: string): string | undefined {
   const named = path ?? (process.env.TRIGGERFISH_CONFIG || undefined);
   if (named !== undefined) return expandPath(named);
-  return existsSync(defaultConfigPath()) ? defaultConfigPath() : undefined;
+  return mayExist(defaultConfigPath()) ? defaultConfigPath() : undefined;
 }
 
 /**

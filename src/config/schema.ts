@@ -2,7 +2,7 @@ import * as z from "zod";
 import { isDnsServer } from "../net/network.js";
 import { compileDomainPattern } from "../policy/domains.js";
 import { LEVELS } from "../policy/levels.js";
-import { fitting, flag, listOf, oneOf, positiveNumber, section, text, wholeNumber } from "./fields.js";
+import { anyNumber, fitting, flag, listOf, oneOf, positiveNumber, section, text, wholeNumber } from "./fields.js";
 import type { Config } from "./types.js";
 
 const SECRET = "A literal, env:NAME, file:PATH or secret:KEY (the OS keychain).";
@@ -110,10 +110,7 @@ const scalar = z.union([z.string(), z.number()], { error: "must be text or a num
 /** Only rules that concern our tools are held to this. */
 export const ruleSchema = section({
   id: scalar.optional().describe("The name by which refusals and the audit log know the rule."),
-  priority: z
-    .number({ error: "must be a number" })
-    .optional()
-    .describe("Higher is tried first. Default: 0, then file order."),
+  priority: anyNumber().optional().describe("Higher is tried first. Default: 0, then file order."),
   hook: oneOf([...RULE_HOOKS, ...OTHER_HOOKS]),
   conditions: listOf(z.record(z.string(), z.unknown(), { error: "must be a map, such as tool_name: web_fetch" }))
     .optional()

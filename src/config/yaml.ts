@@ -3,6 +3,7 @@ import { messageOf } from "../errors.js";
 import { ConfigError, places } from "./problems.js";
 
 const STAR_HINT = 'A pattern that starts with * needs quotes, like "*.example.com".';
+const TAG_FAULT = 'a value that starts with ! is read as a YAML tag. Put it in quotes, like "!= PUBLIC".';
 
 /** Parses a config file, and notes in `places` the line of everything in it. */
 export function parseYaml(source: string, file: string): unknown {
@@ -20,8 +21,17 @@ export function parseYaml(source: string, file: string): unknown {
       error.pos[0],
       `this is not valid YAML: ${error.message}.${error.code === "BAD_ALIAS" ? ` ${STAR_HINT}` : ""}`,
     );
+  // The parser drops a tag that it does not know, which would turn `domain: != x` into its opposite.
+  const refuseTag = ({ tag, range }: Node): void => {
+    if (tag?.startsWith("!")) throw fault(range?.[0], TAG_FAULT);
+  };
   visit(document, {
-    Scalar(_key, { value, range }) {
+    Collection: (_key, collection) => refuseTag(collection),
+    Scalar(_key, scalar) {
+      const { value, source: typed, range } = scalar;
+      refuseTag(scalar);
+      // As a number, 007, 2.10 or a long account number would become other text in a pattern or a header.
+      if (typeof value === "number" && String(value) !== typed) scalar.value = typed;
       // A pattern with a misread letter would silently never match.
       if (String(value).includes("\ufffd")) throw fault(range?.[0], "the file's encoding is unknown; save it as UTF-8");
     },

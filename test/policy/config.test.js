@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { resolveSettings } from "../../src/config/settings.ts";
@@ -302,4 +302,52 @@ test("loadConfig takes its argument, then the variable, then the home folder, an
   expect(await loadConfig()).toEqual({ from: "variable" });
   expect(await loadConfig(writeConfig("from: argument"))).toEqual({ from: "argument" });
   await expect(loadConfig(join(home, "missing.yaml"))).rejects.toThrow("does not exist");
+});
+
+describe("what YAML would read otherwise than it was meant", () => {
+  const blocking = (condition) =>
+    `policy:\n  rules:\n    - hook: PRE_TOOL_CALL\n      action: BLOCK\n      conditions:\n        - ${condition}\n`;
+
+  test.each([
+    [blocking("domain: != site.test"), 6],
+    [blocking("domain: ! site.test"), 6],
+    [blocking("domain: != [site.test]"), 6],
+    ["web:\n  domains:\n    denylist: !include deny.yaml\n", 3],
+  ])("a value that starts with ! is refused: %j", async (source, line) => {
+    expect(await faultOf(source)).toMatch(new RegExp(`^line ${line}: .*Put it in quotes`));
+  });
+
+  test.each([
+    ["007", "7"],
+    ["2.10", "2.1"],
+    ["4111111111111111111", "4111111111111111000"],
+  ])("%s stays as typed in a pattern and a header", async (typed, asNumber) => {
+    const headers = `web: { domains: { headers: [{ pattern: site.test, headers: { X-Api-Version: ${typed} } }] } }\n`;
+    const config = await loadYaml(headers + blocking(`content_matches: ${typed}`));
+    const { search, fetch, requests } = await setupPolicy({ config });
+    expect(await outcome(search(typed))).toBe("policy.rules[0]");
+    expect(await outcome(search(asNumber))).toBe("ok");
+    await fetch("https://site.test/");
+    expect(requests[0].headers["x-api-version"]).toBe(typed);
+  });
+
+  test("a number is still one however it is written", async () => {
+    const { fetch, policy } = await settingsOf(`web: { fetch: { timeout: 3e4, rate_limit: .50, max_bytes: 0x100 } }
+policy:
+  rules:
+    - { id: last, priority: "-1", hook: PRE_TOOL_CALL, action: BLOCK }
+    - { id: first, priority: 010, hook: PRE_TOOL_CALL, action: ALLOW }`);
+    expect(fetch).toMatchObject({ timeoutMs: 30_000, perSecond: 0.5, maxBytes: 256 });
+    expect(policy.rules.map(({ name }) => name)).toEqual(["first", "last"]);
+  });
+});
+
+test("a broken link in the config's usual place is an error, not an empty policy", async () => {
+  const home = scratchFolder();
+  vi.stubEnv("HOME", home);
+  vi.stubEnv("TRIGGERFISH_CONFIG", "");
+  mkdirSync(join(home, ".triggerfish"));
+  expect(await loadConfig()).toEqual({});
+  symlinkSync(join(home, "moved.yaml"), join(home, ".triggerfish", "triggerfish.yaml"));
+  await expect(loadConfig()).rejects.toThrow("does not exist");
 });
