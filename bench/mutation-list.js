@@ -40,7 +40,7 @@ const BY_FILE = {
   "tools/redirects.ts": [["web URLs only", "url ? faultOf(url) :", "url ? undefined :"]],
   "tools/fetch.ts": [["policy on a held page", "if (cached) await readmit(", "if (false) await readmit("]],
   "tools/hop.ts": [
-    ["taint from every hop", "  call.discloses(", "  if (response.status !== 302) call.discloses("],
+    ["taint from every hop", "  call.hasRead(", "  if (response.status !== 302) call.hasRead("],
     ["credentials for matching hosts only", "pattern.matches(hostOf(url)) &&", ""],
     ["credentials over HTTPS only", '(url.protocol === "https:" || allowHttp)', "true"],
   ],

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { untilAborted } from "../abort.js";
 import { codeOf, type ErrorCode, messageOf, ToolError } from "../errors.js";
+import { classify } from "../policy/decide.js";
 import { hostOf } from "../policy/domains.js";
 import { highest, type Level } from "../policy/levels.js";
 import type { Facts, RateLimit, Rule, ToolName } from "../policy/rules.js";
@@ -61,6 +62,10 @@ export class Call {
 
   discloses(level: Level, reason: string): void {
     if (highest(level, this.disclosure.level) !== this.disclosure.level) this.disclosure = { level, reason };
+  }
+
+  hasRead(url: URL): void {
+    this.discloses(classify(this.gateway.settings.policy, { url }).classification, `read ${url.origin}${url.pathname}`);
   }
 
   /** Lets the session fetch these URLs under `known_urls_only`. */

@@ -43,6 +43,9 @@ export async function download(call: Call, first: { url: URL; known?: boolean },
     if (call.gateway.settings.fetch.respectRobots) await (await import("./robots.js")).obeyRobots(call, hop);
     const response = await sendHop(call, hop, { headers: { accept, ...(await cookies.headersFor(url)) } });
     const { status } = response;
+    // A GitHub page is never asked, so it has not yet given the file its level.
+    const previous = chain.at(-2);
+    if (previous && rawFileOf(previous)) call.hasRead(previous);
 
     let target = locationOf(response);
     if (target !== undefined) {

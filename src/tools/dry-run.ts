@@ -2,7 +2,7 @@ import type { Settings } from "../config/settings.js";
 import { literalAddress, reservedFor } from "../net/addresses.js";
 import { ADDRESS_RULE } from "../net/resolve.js";
 import { classify, type Destination, fixedChecks, outgoingFacts, type Policy } from "../policy/decide.js";
-import type { Level } from "../policy/levels.js";
+import { highest, type Level } from "../policy/levels.js";
 import { redactOutgoing } from "../policy/outgoing.js";
 import { type Facts, matchRules, type Rule } from "../policy/rules.js";
 import { rawFileOf } from "./redirects.js";
@@ -83,6 +83,7 @@ function* stepsOf(
   taint: Level,
   asked: Destination,
   parameters: Facts["parameters"],
+  levelSoFar: Level = "PUBLIC",
 ): Generator<DryStep> {
   const { policy } = settings;
   if (asked.url && !settings.fetch.enabled)
@@ -107,17 +108,14 @@ function* stepsOf(
     yield* judge(policy, taint, to, parameters);
   }
 
+  const classification = highest(levelSoFar, classify(policy, to).classification);
   if (to.url) {
     const rawFile = rawFileOf(to.url);
-    if (rawFile) return yield* stepsOf(settings, taint, { url: rawFile }, parameters);
+    if (rawFile) return yield* stepsOf(settings, taint, { url: rawFile }, parameters, classification);
     yield addressStep(to.url);
-    yield {
-      rule: "web.domains.classifications",
-      outcome: "pass",
-      detail: `the page would be ${classify(policy, to).classification}`,
-    };
+    yield { rule: "web.domains.classifications", outcome: "pass", detail: `the page would be ${classification}` };
   }
-  yield* responseSteps(policy, { ...outgoingFacts(policy, taint, to, parameters), parameters });
+  yield* responseSteps(policy, { ...outgoingFacts(policy, taint, to, parameters), parameters, classification });
 }
 
 /** The steps that a call would go through, up to the first that blocks it. It does no I/O. */

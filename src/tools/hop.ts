@@ -1,7 +1,6 @@
 import { ToolError } from "../errors.js";
 import type { HttpRequest, HttpResponse } from "../net/exchange.js";
 import { resolve } from "../net/resolve.js";
-import { classify } from "../policy/decide.js";
 import { hostOf } from "../policy/domains.js";
 import type { AdmittedHop } from "./admit.js";
 import type { Call } from "./call.js";
@@ -28,7 +27,7 @@ export async function sendHop(
   { url, record }: AdmittedHop,
   { askedBy = [], signal = call.signal, ...request }: HopRequest,
 ): Promise<HttpResponse> {
-  const { client, network, hostPacer, settings } = call.gateway;
+  const { client, network, hostPacer } = call.gateway;
   await hostPacer?.turn(hostOf(url), signal);
   const noteAnswers = (addresses: string[]): void => void Object.assign(record, { addresses });
   const vetted = await resolve(network, url.hostname, signal, noteAnswers).catch((error: unknown) => {
@@ -45,6 +44,6 @@ export async function sendHop(
   const response = await client.send({ ...request, url, headers }, vetted, signal);
   record.status = response.status;
   // From here on even an error may quote the server, if only by naming where it redirects.
-  call.discloses(classify(settings.policy, { url }).classification, `read ${url.origin}${url.pathname}`);
+  call.hasRead(url);
   return response;
 }

@@ -90,3 +90,14 @@ test("a query is judged without being sent or recorded, and a key in it is not s
   expect([requests, (await run("audit", "--json")).stdout]).toEqual([[], ""]);
   expect((await run("check", "site.test", "--query", "drip")).status).toBe(2);
 });
+
+test("a GitHub file has the level of its page's host too, in check and in the real call", async () => {
+  const config = { web: { domains: { classifications: [{ pattern: "github.com", classification: "CONFIDENTIAL" }] } } };
+  const url = "https://github.com/o/r/blob/main/a.js";
+  const { session } = await setup({ config, routes: { "*": plain("text") } });
+  expect(await session.fetch({ url })).toMatchObject({
+    taint: "CONFIDENTIAL",
+    data: { classification: "CONFIDENTIAL" },
+  });
+  expect((await command({ config }).run("check", url)).stdout).toContain("the page would be CONFIDENTIAL");
+});
