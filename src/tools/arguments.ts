@@ -7,6 +7,8 @@ import { type FetchMode, FRESHNESS, fetchModes, MAX_RESULTS, PARAMETERS } from "
 
 const MAX_URL_CHARS = 16_384;
 const MAX_WORDS_CHARS = 2_000;
+/** The audit log keeps this much of the arguments, and a call must not act on what lies beyond. */
+const AUDITED = { jsonChars: 20_000, entries: 32 };
 
 /** `null` counts as left out, as strict tool schemas send it. */
 export interface SearchArguments {
@@ -37,6 +39,8 @@ function invalid(message: string): ToolError {
 /** Model APIs hand arguments over as an object or as its JSON. */
 function givenFor(tool: ToolName, written: unknown): Given {
   let value = written ?? {};
+  if (typeof value === "string" && value.length > AUDITED.jsonChars)
+    throw invalid(`The arguments are too long: their JSON may have ${AUDITED.jsonChars} characters.`);
   try {
     if (typeof value === "string") value = JSON.parse(value);
   } catch {
@@ -45,6 +49,8 @@ function givenFor(tool: ToolName, written: unknown): Given {
   if (typeof value !== "object" || value === null || Array.isArray(value)) {
     throw invalid(`The arguments must be an object with ${PARAMETERS[tool][0]}.`);
   }
+  if (Object.keys(value).length > AUDITED.entries)
+    throw invalid(`There are too many arguments. ${tool} takes ${PARAMETERS[tool].join(", ")}.`);
   const entries = Object.entries(value).filter(
     ([, item]) => (typeof item === "string" ? item.trim() : (item ?? "")) !== "",
   );

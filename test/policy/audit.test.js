@@ -132,3 +132,14 @@ describe("when the store fails", () => {
     expect(await audit()).toMatchObject([{ verdict: "pending" }]);
   });
 });
+
+test.each([
+  ["empty arguments", (count) => ({ ...Array(count).fill(null), query: "needle" }), [31, 32]],
+  ["spaces in its JSON", (count) => `${" ".repeat(count)}{"query":"needle"}`, [19_982, 19_983]],
+])("a query cannot be pushed out of its record by %s", async (_name, padded, [most, tooMany]) => {
+  const { session, audit, queries } = await setupPolicy();
+  expect(await outcome(session.call("web_search", padded(most)))).toBe("ok");
+  expect(JSON.stringify(await audit())).toContain("needle");
+  expect(await outcome(session.call("web_search", padded(tooMany)))).toBe("invalid_arguments");
+  expect(queries).toEqual(["needle"]);
+});
