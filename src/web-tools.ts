@@ -16,7 +16,11 @@ export interface WebTools {
 export function webToolsOf(gateway: Gateway): WebTools {
   const { store } = gateway;
   return {
-    async createSession({ id = randomUUID(), level = "PUBLIC" } = {}) {
+    async createSession(options = {}) {
+      const { id = randomUUID(), level = "PUBLIC", ...others } = options;
+      // An id passed bare, or a level under another name, would otherwise give a fresh PUBLIC session.
+      if (typeof options !== "object" || Object.keys(others).length > 0)
+        throw new TypeError("createSession takes an object with id and level, both optional.");
       const least = parseLevel(level);
       const existing = await store.session(checkSessionId(id));
       const session = sessionOf(gateway, id, existing?.level);

@@ -64,14 +64,14 @@ export interface HookEffects {
 const NO_EFFECTS: HookEffects = { redactions: [], classification: "PUBLIC" };
 
 /** A misspelt hook would never run, and what it should block would pass. */
-export function checkHooks(hooks: Hooks): Hooks {
+export function checkHooks(hooks: Hooks): void {
+  if (typeof hooks !== "object") throw new TypeError("hooks must be an object, such as { PRE_TOOL_CALL: hook }.");
   for (const [name, hook] of Object.entries(hooks)) {
     if (name !== "PRE_TOOL_CALL" && name !== "POST_TOOL_RESPONSE") {
       throw new TypeError(`There is no hook "${name}". The hooks are PRE_TOOL_CALL and POST_TOOL_RESPONSE.`);
     }
     if (hook !== undefined && typeof hook !== "function") throw new TypeError(`The hook ${name} must be a function.`);
   }
-  return hooks;
 }
 
 function effectsOf(name: HookName, verdict: Record<string, unknown>): HookEffects {

@@ -170,3 +170,7 @@ test("a hook that would never run is refused at the start", async () => {
   await expect(setupPolicy({ hooks: { preToolCall() {} } })).rejects.toThrow('There is no hook "preToolCall"');
   await expect(setupPolicy({ hooks: { PRE_TOOL_CALL: "BLOCK" } })).rejects.toThrow("must be a function");
 });
+
+test("a function in place of the hooks is refused, since it would never run", async () => {
+  await expect(setupPolicy({ hooks: () => ({ action: "BLOCK" }) })).rejects.toThrow("hooks must be an object");
+});

@@ -132,3 +132,11 @@ describe("no write-down", () => {
     expect(await outcome(fetch("https://site.test/", { start: 5 }))).toBe("stop");
   });
 });
+
+test.each(["work", 7, { taint: "RESTRICTED" }, { name: "work" }])(
+  "createSession(%j) is refused, where a new PUBLIC session would lose the taint",
+  async (options) => {
+    const { web } = await setupPolicy();
+    await expect(web.createSession(options)).rejects.toThrow("takes an object with id and level");
+  },
+);
