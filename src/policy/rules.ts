@@ -46,7 +46,12 @@ export function matchRules(rules: readonly Rule[], hook: HookName, facts: Facts)
   for (const rule of rules) {
     // An approval settles whether the call goes on, but waives no redaction or limit.
     const isSettled = awaitsApproval && rule.action !== "REDACT" && rule.action !== undefined;
-    if (rule.hook !== hook || isSettled || !rule.conditions.every((holds) => holds(facts))) continue;
+    if (rule.hook !== hook || (isSettled && !rule.rateLimit)) continue;
+    if (!rule.conditions.every((holds) => holds(facts))) continue;
+    if (isSettled) {
+      matched.push({ ...rule, action: undefined });
+      continue;
+    }
     matched.push(rule);
     if (rule.action === "ALLOW" || rule.action === "BLOCK") break;
     awaitsApproval ||= rule.action === "REQUIRE_APPROVAL";

@@ -241,3 +241,11 @@ test("Triggerfish's tool_approval asks for the tools that it names, and waives n
   ]);
   expect(approve.mock.calls.map(([request]) => request)).toMatchObject([{ rule: "tool_approval", url: PAGE }]);
 });
+
+test.each(["ALLOW", "REQUIRE_APPROVAL"])("an approval does not waive the limit of a later %s rule", async (action) => {
+  const approve = vi.fn(() => true);
+  const rules = [preRule("REQUIRE_APPROVAL"), preRule(action, [], { id: "hourly", rate_limit: "1/hour" })];
+  const { search } = await withRules(rules, { approve });
+  expect([await outcome(search("one")), await outcome(search("two"))]).toEqual(["ok", "hourly"]);
+  expect(approve).toHaveBeenCalledTimes(2);
+});
