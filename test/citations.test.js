@@ -118,3 +118,15 @@ test.each([
   const session = await afterReading("https://site.test/docs/page");
   expect((await session.checkCitations(cited)).unknown).toEqual([cited]);
 });
+
+test.each([
+  ["bot_wall", "<title>Just a moment...</title><p>Enable JavaScript and cookies to continue</p>"],
+  ["login_wall", "<title>Report</title><p>Sign in to continue reading.</p>"],
+  ["needs_javascript", '<title>Report</title><div id="root"></div><script src="/app.js"></script>'],
+])("a page that gave only a %s is no source, and citing it is flagged", async (code, page) => {
+  const url = "https://site.test/report";
+  const { session } = await setup({ routes: { "/report": page } });
+  expect((await session.fetch({ url })).data.warnings).toMatchObject([{ code }]);
+  expect(await session.sources()).toEqual([]);
+  expect(await session.checkCitations(url)).toEqual({ read: [], searchOnly: [], unknown: [url] });
+});

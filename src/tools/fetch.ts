@@ -1,3 +1,4 @@
+import { destination } from "../extract/markdown/escape.js";
 import { withoutFragment } from "../policy/urls.js";
 import { routeOf } from "../render/route.js";
 import { admitHop } from "./admit.js";
@@ -37,12 +38,24 @@ async function readmit(call: Call, snapshot: Snapshot, url: URL): Promise<void> 
     await admitHop(call, { url: hop, cached: true });
 }
 
+function asLinked(link: string): string {
+  return destination(link).replaceAll("\\&", "&");
+}
+
+/** A shell's raw scripts may hold the page's data. */
+function standsInForPage({ code }: FetchWarning, mode: unknown): boolean {
+  return code.endsWith("_wall") || (code === "needs_javascript" && mode !== "raw");
+}
+
 function remember(call: Call, snapshot: Snapshot, names: string[], { url, title, classification }: FetchData): void {
   const { chain, page, version } = snapshot;
   for (const name of names) call.marks.set(name, version);
   const addresses = chain.map(({ href }) => href);
+  // Markdown must encode some characters of a link, and the model knows only that spelling.
+  if (call.gateway.settings.policy.knownUrlsOnly)
+    call.meets(new Set([...addresses, ...page.links, ...page.links.map(asLinked)]));
+  if (page.warnings.some((warning) => standsInForPage(warning, call.parameters.mode))) return;
   for (const address of [url, ...addresses]) call.marks.set(readMark(address), "");
-  if (call.gateway.settings.policy.knownUrlsOnly) call.meets([...addresses, ...page.links]);
   call.source = { url, title, time: new Date().toISOString(), classification };
 }
 

@@ -19,6 +19,17 @@ describe("known_urls_only", () => {
     expectNothingSent();
   });
 
+  test.each(["/un(even", "/wiki?titles=A|B", "/q?path=a\\b"])(
+    "takes the link %s as the page shows it",
+    async (href) => {
+      const page = article("Pumps", `<p>The makers say more in <a href="${href}">their notes</a> on the pump.</p>`);
+      const { fetch, session } = await knownOnly({ routes: { "/": page } });
+      await session.vouch(PAGE);
+      const [, shown] = /\[their notes\]\((\S+)\)/.exec((await fetch(PAGE)).data.content);
+      expect(await outcome(fetch(shown))).toBe("ok");
+    },
+  );
+
   test("takes a search hit, with any fragment but no other change", async () => {
     const { fetch, search, web, requested } = await knownOnly();
     const { url } = HITS[0];
