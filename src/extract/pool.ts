@@ -1,13 +1,13 @@
 import { availableParallelism } from "node:os";
 import { ToolError } from "../errors.js";
-import type { Reading, ReadOptions } from "./document.js";
+import type { Reading } from "./document.js";
 import { readDocument } from "./read.js";
-import { outOfMemoryError, ReaderThread } from "./reader-thread.js";
+import { outOfMemoryError, ReaderThread, type ThreadReadOptions } from "./reader-thread.js";
 import { sniff } from "./sniff.js";
 
 export interface Extractor {
   /** Rejects with `signal.reason` when aborted, and ends the work if it runs on a thread. */
-  read(bytes: Uint8Array, options: ReadOptions, signal: AbortSignal): Promise<Reading>;
+  read(bytes: Uint8Array, options: ThreadReadOptions, signal: AbortSignal): Promise<Reading>;
   close(): Promise<void>;
 }
 
@@ -51,7 +51,7 @@ class Pool implements Extractor {
     this.#startThread = () => new ReaderThread(heapLimitMb, entry);
   }
 
-  async read(bytes: Uint8Array, options: ReadOptions, signal: AbortSignal): Promise<Reading> {
+  async read(bytes: Uint8Array, options: ThreadReadOptions, signal: AbortSignal): Promise<Reading> {
     signal.throwIfAborted();
     if (this.#closed) throw closedError();
     if (this.#claimInline(bytes, options)) {
@@ -89,7 +89,7 @@ class Pool implements Extractor {
   }
 
   /** Whether to read on the calling thread. The first ordinary page is, as it may be the only one. */
-  #claimInline(bytes: Uint8Array, options: ReadOptions): boolean {
+  #claimInline(bytes: Uint8Array, options: ThreadReadOptions): boolean {
     const { kind } = sniff(bytes, options);
     if (kind === "binary") return true;
     if (kind === "pdf" || bytes.length > ORDINARY_PAGE_BYTES) return false;
@@ -109,7 +109,7 @@ class Pool implements Extractor {
     }
   }
 
-  async #readOnThread(bytes: Uint8Array, options: ReadOptions, signal: AbortSignal): Promise<Reading> {
+  async #readOnThread(bytes: Uint8Array, options: ThreadReadOptions, signal: AbortSignal): Promise<Reading> {
     signal.throwIfAborted();
     const thread = this.#takeIdle() ?? this.#startThread();
     this.#busy.add(thread);

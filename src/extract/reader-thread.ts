@@ -6,6 +6,11 @@ import type { Reply, Request } from "./worker.js";
 
 const require = createRequire(import.meta.url);
 
+export interface ThreadReadOptions extends ReadOptions {
+  /** The caller is done with the bytes, so they may move to the thread, leaving it an empty array. */
+  readonly handOver?: boolean;
+}
+
 /** One worker thread, which reads one document at a time. It keeps the process alive only while it reads. */
 export class ReaderThread {
   readonly #worker: Worker;
@@ -29,13 +34,13 @@ export class ReaderThread {
     return this.#reads;
   }
 
-  read(bytes: Uint8Array, { url, contentType, format, raw }: ReadOptions): Promise<Reading> {
+  read(bytes: Uint8Array, { url, contentType, format, raw, handOver }: ThreadReadOptions): Promise<Reading> {
     this.#reads++;
     return new Promise((resolve, reject) => {
-      // A copy is handed over, so that the caller keeps its bytes and a view does not drag its whole buffer along.
-      const copy = new Uint8Array(bytes);
-      const request: Request = { bytes: copy, options: { url, contentType, format, raw } };
-      this.#worker.postMessage(request, [copy.buffer]);
+      // Bytes that have waited in a queue would otherwise stay until a full collection. A view's buffer may be shared.
+      const moved = handOver && bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
+      const request: Request = { bytes: moved, options: { url, contentType, format, raw } };
+      this.#worker.postMessage(request, [moved.buffer as ArrayBuffer]);
       this.#pending = { resolve, reject };
       this.#worker.ref();
     });

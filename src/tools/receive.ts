@@ -54,10 +54,12 @@ export function cutWarnings({ wasCut, bytes }: Received): FetchWarning[] {
   return wasCut ? [{ code: "truncated", message }] : [];
 }
 
+/** Uses up `received.bytes`. */
 export async function readPage(call: Call, received: Received, { raw = false } = {}): Promise<Page> {
   const { bytes, url, contentType } = received;
-  const page = await call.gateway.extractor.read(bytes, { url, contentType, raw }, call.signal);
-  return { ...page, warnings: [...cutWarnings(received), ...page.warnings] };
+  const cut = cutWarnings(received);
+  const page = await call.gateway.extractor.read(bytes, { url, contentType, raw, handOver: true }, call.signal);
+  return { ...page, warnings: [...cut, ...page.warnings] };
 }
 
 /** The body of an HTTP error often says why. One that cannot be read must not hide the status. */

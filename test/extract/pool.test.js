@@ -30,6 +30,14 @@ test("a reading and a ToolError cross the thread intact, and the caller keeps it
   expect(error).toMatchObject({ code: "unsupported_content", retryable: false });
 });
 
+test("bytes that are handed over move to the thread, unless their buffer holds others", async () => {
+  const extractor = start();
+  const [own, shared] = [new Uint8Array(PDF), new Uint8Array([...PDF, 0])];
+  for (const bytes of [own, shared.subarray(0, -1)])
+    expect((await extractor.read(bytes, { handOver: true }, never)).content).toContain("Hello from a thread");
+  expect([own.length, shared.length]).toEqual([0, PDF.length + 1]);
+});
+
 test("small pages and the first ordinary one are read inline, the rest on a thread that is reused", async () => {
   const extractor = start({ entry });
   const page = (bytes) => Buffer.from(`<html><p>${"word ".repeat(bytes / 5)}`);
