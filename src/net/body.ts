@@ -99,5 +99,6 @@ export async function readBody(response: HttpResponse, limits: BodyLimits, signa
     response.body.destroy();
   }
   inspect();
-  return { bytes: Buffer.concat(chunks, Math.min(size, limits.maxBytes)), ending };
+  // The response, which the caller keeps, still leads to the chunks through its listeners.
+  return { bytes: Buffer.concat(chunks.splice(0), Math.min(size, limits.maxBytes)), ending };
 }

@@ -43,7 +43,7 @@ export class Gateway {
   readonly provider: SearchProvider | string;
   readonly hostPacer: HostPacer | undefined;
   readonly extractor: Extractor = createExtractor();
-  readonly snapshots = new SessionCache<Snapshot>({ maxBytes: 96 * MEBIBYTE, maxAgeMs: 15 * 60_000 });
+  readonly snapshots = new SessionCache<Snapshot>({ maxBytes: 48 * MEBIBYTE, maxAgeMs: 15 * 60_000 });
   readonly robotsFiles = new SessionCache<string>({ maxBytes: 8 * MEBIBYTE, maxAgeMs: 60 * 60_000 });
   readonly browsers = new Slots(MAX_BROWSERS);
   readonly #running = new Map<Call, Promise<unknown>>();
