@@ -15,6 +15,7 @@ import { changeSession, SESSION_ROUTES } from "./http-session.js";
 import { Metrics } from "./metrics.js";
 import { CallQueue } from "./queue.js";
 import { createServer } from "./server.js";
+import { Turnstile } from "./turnstile.js";
 
 /** Longer than a load balancer's usual 60 s, so that it never reuses a connection that we are closing. */
 const KEEP_ALIVE_MS = 65_000;
@@ -60,6 +61,7 @@ export async function serveOverHttp(gateway: Gateway, options: HttpOptions): Pro
   const identify = callerIdentifier(tokens);
   const listensOnLoopback = isLoopback(host);
   const queue = new CallQueue(maxRunning, maxWaiting);
+  const turnstile = new Turnstile();
   const metrics = new Metrics(queue);
   const services = { gateway, queue, metrics, log };
   const unanswered = new Set<ServerResponse>();
@@ -90,6 +92,7 @@ export async function serveOverHttp(gateway: Gateway, options: HttpOptions): Pro
     const body = await readJson(request);
     // Taint must be able to rise however busy the server is, so these do not queue.
     if (readChange) return sendJson(response, 200, await changeSession(gateway, caller, () => readChange(body)));
+    if (!queue.isFull) await turnstile.pass();
     refuseIfDraining();
     if (queue.isFull && (body as { method?: unknown } | null)?.method === "tools/call") throw new Refusal("busy", BUSY);
     const auth = { token: "", clientId: caller.sessionId, scopes: [], extra: { caller } };
@@ -120,6 +123,7 @@ export async function serveOverHttp(gateway: Gateway, options: HttpOptions): Pro
     response.on("close", () => unanswered.delete(response));
     route(path, request, response).catch((error: unknown) => refuse(path, request, response, error));
   });
+  server.on("connection", () => turnstile.noteConnection());
   await once(server.listen({ host, port, backlog: 1024 }), "listening").catch((cause: unknown) => {
     const why = codeOf(cause) === "EADDRINUSE" ? "the port is in use" : messageOf(cause);
     throw new Error(`Cannot listen on ${host}, port ${port}: ${why}.`, { cause });

@@ -1,0 +1,31 @@
+const REQUESTS_A_TURN = 4;
+/** So that a steady stream of connections cannot keep requests out. */
+const MAX_SKIPPED_TURNS = 16;
+
+/**
+ * Node accepts one connection in each turn of the event loop. If each turn also began a call, a health check would wait
+ * for seconds behind a burst of callers. So connections go first, and requests pass a few in a turn, in order.
+ */
+export class Turnstile {
+  readonly #waiting: (() => void)[] = [];
+  #hasAccepted = false;
+  #skippedTurns = 0;
+
+  noteConnection(): void {
+    this.#hasAccepted = true;
+  }
+
+  pass(): Promise<void> {
+    if (this.#waiting.length === 0) setImmediate(this.#turn);
+    return new Promise((resolve) => this.#waiting.push(resolve));
+  }
+
+  readonly #turn = (): void => {
+    if (!this.#hasAccepted || ++this.#skippedTurns > MAX_SKIPPED_TURNS) {
+      this.#skippedTurns = 0;
+      for (const resolve of this.#waiting.splice(0, REQUESTS_A_TURN)) resolve();
+    }
+    this.#hasAccepted = false;
+    if (this.#waiting.length > 0) setImmediate(this.#turn);
+  };
+}
