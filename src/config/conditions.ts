@@ -67,7 +67,7 @@ function textTest(operator: string, wanted: string): (actual: string) => boolean
   return compilePattern(wanted).test;
 }
 
-function testFor(field: string, operator: string, wanted: string): (facts: Facts) => boolean {
+function testFor(field: string, operator: string, wanted: string, isException: boolean): (facts: Facts) => boolean {
   const ordering = ORDERINGS[operator as keyof typeof ORDERINGS] as (typeof ORDERINGS)["gt"] | undefined;
   if (field === "classification" || field === "taint") {
     if (ordering) {
@@ -83,7 +83,7 @@ function testFor(field: string, operator: string, wanted: string): (facts: Facts
   }
   if (field === "url") {
     if (operator === "equals") {
-      const fits = compileUrlPattern(wanted);
+      const fits = compileUrlPattern(wanted, isException);
       return ({ url }) => url !== undefined && fits(url);
     }
     const test = textTest(operator, wanted);
@@ -115,8 +115,8 @@ export function parameterOf(field: string): string | undefined {
   return field.startsWith("parameter.") ? field.slice("parameter.".length) : undefined;
 }
 
-/** Throws, with the reason, on a condition that cannot be honoured. */
-export function compileCondition({ field, operator, values }: Condition): CompiledCondition {
+/** Throws, with the reason, on a condition that cannot be honoured. `allows` is for a condition of an ALLOW rule. */
+export function compileCondition({ field, operator, values }: Condition, { allows = false } = {}): CompiledCondition {
   if (!OPERATORS.includes(operator)) throw new Error(`"${operator}" is not an operator; use ${OPERATORS.join(", ")}`);
   if (values.length === 0 || values.some((value) => value === undefined || value === "" || typeof value === "object")) {
     throw new Error(`the condition "${field}" needs a value: text, a number or a list of them`);
@@ -140,7 +140,7 @@ export function compileCondition({ field, operator, values }: Condition): Compil
     return { holds, finders: regexes.map(({ find }) => find) };
   }
   const negated = operator === "not_equals";
-  const tests = wanted.map((value) => testFor(field, negated ? "equals" : operator, value));
+  const tests = wanted.map((value) => testFor(field, negated ? "equals" : operator, value, allows !== negated));
   const parameter = parameterOf(field);
   // "Any mode but raw" says nothing about a search, which has no mode.
   const applies = ({ tool }: Facts): boolean => parameter === undefined || PARAMETERS[tool].includes(parameter);

@@ -20,7 +20,8 @@ export interface Place {
 /** Where each map and list was written. It follows the objects, so lines survive a config being spread into another. */
 export const places = new WeakMap<object, Place>();
 
-function childOf(parent: object, name: string): unknown {
+/** Keys may be written in any letter case. */
+export function childOf(parent: object, name: string): unknown {
   return Object.entries(parent).find(([key]) => key.toLowerCase() === name)?.[1];
 }
 

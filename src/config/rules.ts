@@ -8,7 +8,7 @@ import type { Facts, HookName, RateLimit, Rule, ToolName } from "../policy/rules
 import { PARAMETERS } from "../tools/definitions.js";
 import { type CompiledCondition, type Condition, compileCondition, parameterOf, readConditions } from "./conditions.js";
 import { compilePattern } from "./patterns.js";
-import type { Path, Problem } from "./problems.js";
+import { childOf, type Path, type Problem } from "./problems.js";
 import { OTHER_HOOKS, ruleSchema } from "./schema.js";
 
 const TOOLS: readonly ToolName[] = ["web_search", "web_fetch"];
@@ -29,10 +29,6 @@ export interface CompiledRules {
   readonly rules: Rule[];
   readonly skipped: SkippedRule[];
   readonly problems: Problem[];
-}
-
-function entryOf(rule: Record<string, unknown>, key: string): unknown {
-  return Object.entries(rule).find(([name]) => name.toLowerCase() === key)?.[1];
 }
 
 function mayName(condition: Condition, tool: ToolName): boolean {
@@ -56,7 +52,7 @@ function isMeantForUs(name: string): boolean {
 
 /** Why a rule is none of our business. It is judged before validation, since such a rule may use anything. */
 function whyForeign(rule: Record<string, unknown>, conditions: Condition[], tools: ToolName[]): string | undefined {
-  const hook = OTHER_HOOKS.find((name) => name === String(entryOf(rule, "hook")).trim().toUpperCase());
+  const hook = OTHER_HOOKS.find((name) => name === String(childOf(rule, "hook")).trim().toUpperCase());
   if (hook) return `it is for the hook ${hook}`;
   const names = conditions
     .filter(({ field, operator }) => field === "tool_name" && operator === "equals")
@@ -129,7 +125,7 @@ function compileRule(written: Written, tools: ToolName[], report: Report): Omit<
       if (Object.keys(entry).length === 0) throw new Error("is empty");
       for (const condition of readConditions(entry).filter(({ field }) => field !== RATE_CONDITION)) {
         checkReachable(condition, tools);
-        conditions.push(compileCondition(condition));
+        conditions.push(compileCondition(condition, { allows: written.action === "ALLOW" }));
       }
     } catch (error) {
       isSound = false;
@@ -164,8 +160,8 @@ export function compileRules(
   for (const [index, entry] of entries.entries()) {
     const base = ["policy", "rules", index];
     const report: Report = (path, message) => void problems.push({ path: [...base, ...path], message });
-    const identity = { name: String(entryOf(entry, "id") ?? `policy.rules[${index}]`), line: lineOf(base) };
-    const maps = [entryOf(entry, "conditions")].flat().filter((item) => typeof item === "object" && item !== null);
+    const identity = { name: String(childOf(entry, "id") ?? `policy.rules[${index}]`), line: lineOf(base) };
+    const maps = [childOf(entry, "conditions")].flat().filter((item) => typeof item === "object" && item !== null);
     const conditions = maps.flatMap((item) => readConditions(item as Record<string, unknown>));
     const tools = TOOLS.filter((tool) =>
       conditions.every((condition) => !TOOL_FIELDS.includes(condition.field) || mayName(condition, tool)),

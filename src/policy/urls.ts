@@ -12,36 +12,66 @@ export function withoutFragment(url: URL): string {
   return mark < 0 ? url.href : url.href.slice(0, mark);
 }
 
-/** The path and query as a server would route them, so that `/%61dmin` and `//admin` are both `/admin`. */
-function routeOf(url: URL): string {
-  if (last.href !== url.href) last = { href: url.href, route: decodeRoute(url) };
-  return last.route;
+interface Route {
+  readonly origin: string;
+  /** Servers differ on whether an encoded `..` climbs, so there may be two readings. The first has it resolved. */
+  readonly paths: readonly string[];
+  readonly query: string;
 }
 
 /** Every rule of a decision asks about the same URL. */
-let last = { href: "", route: "" };
+let last: { href: string; route: Route } | undefined;
 
-function decodeRoute(url: URL): string {
-  const segments: string[] = [];
-  for (const segment of percentDecode(url.pathname)
+/** A URL as a server would route it, so that `/%61dmin` and `//admin` are both `/admin`. */
+function routeOf(url: URL): Route {
+  if (last?.href !== url.href) last = { href: url.href, route: decodeRoute(url) };
+  return last.route;
+}
+
+function decodeRoute(url: URL): Route {
+  const written = percentDecode(url.pathname)
     .split(/[/\\]+/)
-    .slice(1)) {
-    if (segment === "..") segments.pop();
-    else if (segment !== ".") segments.push(segment);
+    .slice(1);
+  const resolved: string[] = [];
+  for (const segment of written) {
+    if (segment === "..") resolved.pop();
+    else if (segment !== ".") resolved.push(segment);
   }
-  return `/${segments.join("/")}${percentDecode(url.search)}`;
+  return {
+    origin: `${url.protocol}//${hostOf(url)}${url.port && `:${url.port}`}`,
+    paths: [...new Set([resolved, written].map((segments) => `/${segments.join("/")}`))],
+    query: percentDecode(url.search),
+  };
 }
 
 /** The one spelling of a URL that rules see. */
 export function canonicalUrl(url: URL): string {
-  return `${url.protocol}//${hostOf(url)}${url.port && `:${url.port}`}${routeOf(url)}`;
+  const { origin, paths, query } = routeOf(url);
+  return origin + paths[0] + query;
 }
+
+type RouteTest = (glob: string, paths: readonly string[], query: string) => boolean;
+
+/** A query added to a URL must not take it out of a rule's reach. */
+const mayFit: RouteTest = (glob, paths, query) =>
+  paths.some((path) =>
+    [path + query, path.split("?", 1)[0] as string].some((text) => matchesGlob(glob, text.toLowerCase())),
+  );
+
+/** Nor may it bring the URL within an exception: `/admin?x=.pdf` is no `*.pdf`. */
+const mustFit: RouteTest = (glob, paths, query) => {
+  const [pathGlob = "", queryGlob = "*"] = glob.split(/(?=\?)(.*)/s);
+  return (
+    matchesGlob(queryGlob, query.toLowerCase()) && paths.every((path) => matchesGlob(pathGlob, path.toLowerCase()))
+  );
+};
 
 /**
  * A glob over a URL, blind to letter case. The host is matched apart from the path, so that
- * `https://*.example.com/*` is not met by `https://other.test/.example.com/`.
+ * `https://*.example.com/*` is not met by `https://other.test/.example.com/`. A URL that can be read
+ * in several ways needs only one to match, unless the match would make an exception for it.
  */
-export function compileUrlPattern(source: string): (url: URL) => boolean {
+export function compileUrlPattern(source: string, isException: boolean): (url: URL) => boolean {
   const pattern = source.trim().toLowerCase();
   if (pattern.startsWith("^")) {
     throw new Error(`"${source}" is read as a glob. For a regular expression write { field: url, operator: matches }.`);
@@ -49,10 +79,17 @@ export function compileUrlPattern(source: string): (url: URL) => boolean {
   if (/^\*(?:\.[\w-]+){2,}$/.test(pattern)) {
     throw new Error(`"${source}" could be a host or a file name. Write domain: "${source}" or url: "/${source}".`);
   }
-  // A query added to a URL must not take it out of a rule's reach.
-  const fits = (glob: string, text: string): boolean =>
-    [text, text.split("?", 1)[0] as string].some((spelling) => matchesGlob(glob, spelling.toLowerCase()));
-  if (/^\*(?!\.[^/]+\/|:\/\/)/.test(pattern)) return (url) => fits(pattern, canonicalUrl(url));
+  const fits = isException ? mustFit : mayFit;
+  if (/^\*(?!\.[^/]+\/|:\/\/)/.test(pattern)) {
+    return (url) => {
+      const { origin, paths, query } = routeOf(url);
+      return fits(
+        pattern,
+        paths.map((path) => origin + path),
+        query,
+      );
+    };
+  }
   const [, scheme = "*", authority = "", path = ""] = /^(?:([a-z*]+):\/\/)?([^/]*)(.*)$/s.exec(pattern) ?? [];
   const host = compileDomainPattern(authority.replace(/(?<=[^*.])\*$/, "") || "*");
   const port = /:(\d+)$/.exec(authority)?.[1];
@@ -61,5 +98,5 @@ export function compileUrlPattern(source: string): (url: URL) => boolean {
     host.matches(hostOf(url)) &&
     matchesGlob(scheme, url.protocol.slice(0, -1)) &&
     (port === undefined || port === (url.port || (url.protocol === "https:" ? "443" : "80"))) &&
-    fits(route, routeOf(url));
+    fits(route, routeOf(url).paths, routeOf(url).query);
 }

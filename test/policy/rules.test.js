@@ -249,3 +249,26 @@ test.each(["ALLOW", "REQUIRE_APPROVAL"])("an approval does not waive the limit o
   expect([await outcome(search("one")), await outcome(search("two"))]).toEqual(["ok", "hourly"]);
   expect(approve).toHaveBeenCalledTimes(2);
 });
+
+describe.each([
+  ["an ALLOW", (url) => [preRule("ALLOW", [{ url }]), preRule("BLOCK")]],
+  ["a negated BLOCK", (url) => [preRule("BLOCK", [{ url: `!= ${url}` }])]],
+])("the exception that %s makes", (_name, rulesFor) => {
+  test.each([
+    ["https://site.test/*.pdf", ["a.pdf", "a.pdf?v=2"], ["admin?x=.pdf", "a.pdf%3F/admin"]],
+    ["*/admin/status", ["admin/status", "/%61dmin/status"], ["admin/users?/admin/status"]],
+    ["/docs/*", ["docs/a%2Fb"], ["admin/..%2Fdocs/a", "docs/..%2Fadmin"]],
+    ["/*/list?page=*", ["a/list?page=2"], ["a/list", "admin?x=/list?page=2", "admin/list%3Fpage=2"]],
+  ])("for %s cannot be borrowed by another path", async (pattern, allowed, blocked) => {
+    const { fetch } = await withRules(rulesFor(pattern));
+    for (const path of allowed) expect(await outcome(fetch(PAGE + path)), path).toBe("ok");
+    for (const path of blocked) expect(await outcome(fetch(PAGE + path)), path).toMatch(/^policy\.rules/);
+  });
+});
+
+test("a BLOCK holds whether or not a server resolves an encoded ..", async () => {
+  const { fetch, expectNothingSent } = await withRules([preRule("BLOCK", [{ url: "/admin*" }])]);
+  for (const path of ["admin/users/..%2F..%2Fx", "x/..%2Fadmin"])
+    expect(await outcome(fetch(PAGE + path)), path).toBe("policy.rules[0]");
+  expectNothingSent();
+});
