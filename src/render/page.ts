@@ -24,7 +24,7 @@ const STAY_ON_THE_WEB = `if (window === top) navigation.addEventListener("naviga
 const UNSETTLED: FetchWarning = { code: "truncated", message: "The page was still loading when it was read." };
 const TOO_LARGE: FetchWarning = {
   code: "truncated",
-  message: "The rendered page is larger than web.fetch.max_bytes, and its end is missing.",
+  message: "Part of the rendered page is missing: it is larger than web.fetch.max_bytes, or nested too deep.",
 };
 /** The extractor's own words for a shell would suggest that no script had run. */
 const STILL_A_SHELL: FetchWarning = {

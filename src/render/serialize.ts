@@ -62,6 +62,7 @@ export function serialize(isFrame: boolean, maxChars: number, maxFrames: number)
   let html = "";
   let room = maxChars;
   let textLength = 0;
+  let isTooDeep = false;
   let isLoading = document.readyState === "loading";
 
   const write = (text: string): void => {
@@ -133,6 +134,7 @@ export function serialize(isFrame: boolean, maxChars: number, maxFrames: number)
     const shadow = read(element, "shadowRoot");
     const assigned = name === "slot" ? (element.assignedNodes?.() ?? []) : [];
     const children = shadow?.childNodes ?? (assigned.length > 0 ? assigned : read(element, "childNodes"));
+    isTooDeep ||= isVisible && depth >= MAX_DEPTH;
     for (const child of depth < MAX_DEPTH ? children : []) {
       if (room < 0) return;
       if (child.nodeType !== 3) {
@@ -151,5 +153,5 @@ export function serialize(isFrame: boolean, maxChars: number, maxFrames: number)
   const root = isFrame ? document.body : document.documentElement;
   if (root) writeElement(root, 0, true, isFrame);
   const url = document.URL.slice(0, 2000);
-  return [{ url, pieces: [...pieces, html], textLength, isLoading, wasCut: room < 0 }, ...frames];
+  return [{ url, pieces: [...pieces, html], textLength, isLoading, wasCut: room < 0 || isTooDeep }, ...frames];
 }

@@ -88,6 +88,15 @@ describe("a rendered page", () => {
     expect((await render("https://site.test/")).text).toContain("Crème brûlée");
   });
 
+  test("says so when it is nested too deep to be read whole", async () => {
+    const nest = `let box = document.querySelector("#said");
+      for (let n = 0; n < 450; n++) box = box.appendChild(document.createElement("div"));
+      box.textContent = "The innermost reply."`;
+    const { render } = await setupRendering({ routes: { "/": app(nest) } });
+    const { data } = await render("https://site.test/");
+    expect(data.warnings).toEqual([{ code: "truncated", message: expect.stringContaining("nested") }]);
+  });
+
   test("is cut, with a warning, when its scripts make it larger than max_bytes", async () => {
     const { render } = await setupRendering({
       fetch: { max_bytes: 50_000 },
