@@ -9,6 +9,8 @@ const UNITS_MS: [RegExp, number][] = [
 
 /** Reads `90s`, `1.5 hours` or a bare unit such as `hour`. */
 export function parseDurationMs(text: string): number | undefined {
+  // It is more likely months than minutes, and `audit --prune 6M` cannot be undone.
+  if (/\d\s*M\s*$/.test(text)) return undefined;
   const [, amount = "1", unit = ""] = /^(\d+(?:\.\d+)?)?\s*([a-z]+)$/.exec(text.trim().toLowerCase()) ?? [];
   const unitMs = UNITS_MS.find(([name]) => name.test(unit))?.[1];
   return unitMs && Math.round(Number(amount) * unitMs);

@@ -82,6 +82,7 @@ test.each([
   ["--until", "2026-02-31"],
   ["--prune", "30"],
   ["--prune", "d"],
+  ["--prune", "6M"],
   ["--prune", "1d", "--session", "a"],
   ["--prune", "1d", "--verdict", "failed"],
 ])("audit %s %s %s is bad usage", async (...args) => {
