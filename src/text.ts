@@ -14,3 +14,7 @@ export function clip(text: string, maxChars: number): string {
 export function oneLine(text: string, maxChars = Number.POSITIVE_INFINITY): string {
   return clip(withoutControls(text.replace(/[\s\x85]+/g, " ")).trim(), maxChars);
 }
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

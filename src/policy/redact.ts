@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../text.js";
 import { countWhile, type Span, viewsOf } from "./views.js";
 
 /** Finds the stretches of a text that match something. */
@@ -15,10 +16,6 @@ export interface Redacted {
 }
 
 export const DEFAULT_REPLACEMENT = "[REDACTED]";
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-}
 
 /** For the host program's own patterns. Those of the config file go through RE2. */
 export function finderOf(pattern: string | RegExp): Finder {

@@ -1,4 +1,5 @@
-import { escapeRegExp, finderOf, type Redaction, redact } from "./redact.js";
+import { escapeRegExp } from "../text.js";
+import { finderOf, type Redaction, redact } from "./redact.js";
 import { percentDecode } from "./urls.js";
 import { viewsOf } from "./views.js";
 

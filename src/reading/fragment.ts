@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
 import type { Reading } from "../extract/document.js";
+import { escapeRegExp } from "../text.js";
 import { fold } from "./plain-text.js";
 import { wordsOf } from "./query.js";
 import { itemAt, structureOf } from "./structure.js";
@@ -43,7 +44,7 @@ function pageStart(doc: AnchoredDocument, name: string): number | undefined {
 
 /** An `id` or `name` attribute in raw HTML or served Markdown, or a heading's `{#id}`. */
 function declaredIdStart(doc: AnchoredDocument, names: string[]): number | undefined {
-  const id = `(?:${names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`;
+  const id = `(?:${names.map(escapeRegExp).join("|")})`;
   const attribute = String.raw`(?:\s(?:id|ID)|<[aA]\s(?:[^<>]{0,200}\s)?(?:name|NAME))\s?=\s?(?:"${id}"|'${id}'|${id}[\s>])`;
   const { headings } = structureOf(doc);
   for (const match of doc.content.matchAll(new RegExp(String.raw`${attribute}|\{#${id}\}`, "g"))) {

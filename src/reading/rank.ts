@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../text.js";
 import { fold, linkTargets } from "./plain-text.js";
 import { matchQuality, type Query, type Term, wordsOf } from "./query.js";
 import { itemAt, type Structure } from "./structure.js";
@@ -103,7 +104,7 @@ interface Patterns {
 }
 
 function definitionPatterns({ text }: Term): Patterns {
-  const name = `${text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")}(?![\\p{L}\\p{N}_]|[-.][\\p{L}\\p{N}])`;
+  const name = `${escapeRegExp(text)}(?![\\p{L}\\p{N}_]|[-.][\\p{L}\\p{N}])`;
   const aliases = String.raw`(?:-{1,2}[\w?#-]{1,40}(?:[ =][^\s,]{1,20})?(?:, ?| \| | )){0,3}`;
   const qualifier = String.raw`(?:(?:${DECLARATION}|async|static|new) ){0,2}(?:-{1,2}|(?:\w{1,40}\.){1,4})?`;
   return {
