@@ -62,8 +62,8 @@ export async function checkSearch(settings: Settings): Promise<Finding> {
 function probeHost({ policy }: Settings): string | undefined {
   const listed = policy.allowlist.map(({ source }) => source.trim().replace(/^\*\./, ""));
   return [PROBE_HOST, ...listed]
-    .filter((host) => !host.includes("*") && URL.canParse(`https://${host}`))
-    .map((host) => new URL(`https://${host}`))
+    .filter((host) => !host.includes("*"))
+    .flatMap((host) => URL.parse(`https://${host}`) ?? [])
     .find((url) => !fixedChecks(policy, "PUBLIC", { url }).some(({ refusal }) => refusal))?.hostname;
 }
 

@@ -54,7 +54,7 @@ export class Credentials {
   async url(path: Path, value: string): Promise<string> {
     const resolved = await this.#resolve(path, value);
     const address = resolved.includes("://") ? resolved : `http://${resolved}`;
-    const url = URL.canParse(address) ? new URL(address) : undefined;
+    const url = URL.parse(address);
     const password = percentDecode(url?.password ?? "") || url?.searchParams.get("password");
     if (password) this.secrets.push(PLACEHOLDER.test(password) ? `${url?.username}:${password}` : password);
     return resolved;

@@ -12,7 +12,7 @@ const CONNECTION_HEADERS =
 const level = oneOf(LEVELS);
 const pattern = text(compileDomainPattern);
 const endpoint = text((value) => {
-  if (!/^https?:\/\//i.test(value) || !URL.canParse(value))
+  if (!/^https?:\/\//i.test(value) || !URL.parse(value))
     throw new Error("must be a URL starting with http:// or https://");
 });
 const dnsServer = text((value) => {

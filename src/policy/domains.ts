@@ -22,7 +22,8 @@ function canonicalPattern(source: string): string {
   const written = source.trim();
   const isBareIpv6 = /^[\da-f:.]+$/i.test(written) && written.split(":").length > 2;
   const address = `http://${isBareIpv6 ? `[${written}]` : written}`;
-  const host = HOST_CHARACTERS.test(written) && URL.canParse(address) ? hostOf(new URL(address)) : "";
+  const url = HOST_CHARACTERS.test(written) && URL.parse(address);
+  const host = url ? hostOf(url) : "";
   const labels = host.replaceAll("%2A", "*").split(".");
   // A star inside an international label is scrambled by punycode, and would never match.
   if (labels.some((label) => label === "" || (label.startsWith("xn--") && label.includes("*")))) {

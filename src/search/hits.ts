@@ -21,9 +21,8 @@ function plainText(html: unknown): string {
 export function cleanHits(hits: readonly unknown[]): SearchHit[] {
   const byUrl = new Map<string, SearchHit>();
   for (const { title, url: address, snippet } of hits.map(recordOf)) {
-    if (typeof address !== "string" || address.length > MAX_CHARS.url || !URL.canParse(address)) continue;
-    const url = new URL(address);
-    if (!/^https?:$/.test(url.protocol) || url.username || url.password || byUrl.has(url.href)) continue;
+    const url = typeof address === "string" && address.length <= MAX_CHARS.url && URL.parse(address);
+    if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || byUrl.has(url.href)) continue;
     byUrl.set(url.href, { title: plainText(title) || url.hostname, url: url.href, snippet: plainText(snippet) });
   }
   return [...byUrl.values()];

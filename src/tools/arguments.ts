@@ -101,10 +101,11 @@ export function parseUrl(typed: string): URL {
     .replace(/^(https?)\s*:\s*\/\/\s*/i, "$1://");
   const hasScheme = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i.test(bare);
   const address = hasScheme ? bare : `https://${bare.replace(/^\/\//, "")}`;
-  if (/^(?:[.~]|\/(?!\/))/.test(bare) || !URL.canParse(address)) {
+  // Not URL.canParse: once Node 20 has optimised it, it refuses hosts such as bücher.example.
+  const url = URL.parse(address);
+  if (!url || /^(?:[.~]|\/(?!\/))/.test(bare)) {
     throw invalid("url is not a web address. Give one like https://example.org/page, or use web_search to find it.");
   }
-  const url = new URL(address);
   const fault = faultOf(url);
   if (fault) throw invalid(`The URL ${fault}, so it is not fetched. Give one like https://example.org/page.`);
   return url;

@@ -70,7 +70,10 @@ export class Call {
 
   /** Lets the session fetch these URLs under `known_urls_only`. */
   meets(urls: Iterable<string>): void {
-    for (const url of urls) if (URL.canParse(url)) this.marks.set(knownMark(new URL(url)), "");
+    for (const address of urls) {
+      const url = URL.parse(address);
+      if (url) this.marks.set(knownMark(url), "");
+    }
   }
 
   noteDecision(decision: Decision): void {

@@ -20,8 +20,9 @@ export function versionMark(url: URL, mode: string): string {
 /** Equal for spellings of one page: its fragment, a closing slash, escapes and percent-encoding make no difference. */
 function pageKey(written: string): string {
   const address = written.replace(/\\(?=[^\w\s]|_)/g, "").replaceAll("&amp;", "&");
-  if (!URL.canParse(address)) return address;
-  const { protocol, username, password, host, pathname, search } = new URL(address);
+  const url = URL.parse(address);
+  if (!url) return address;
+  const { protocol, username, password, host, pathname, search } = url;
   // Decoded piece by piece, so that an encoded separator stays distinct from a real one.
   const path = pathname.replace(/\/$/, "").split("/");
   const query = search.split("&").map((pair) => pair.split("=").map(percentDecode));

@@ -10,7 +10,7 @@ const GITHUB_FILE = /^https?:\/\/(?:www\.)?github\.com\/([^/]+\/[^/]+)\/blob\/([
 
 /** Where a redirect or a meta refresh leads. It keeps the fragment unless it has its own (RFC 9110, 10.2.2). */
 export function nextUrl(reference: string, from: URL): URL {
-  const url = URL.canParse(reference, from.href) ? new URL(reference, from) : undefined;
+  const url = URL.parse(reference, from.href) ?? undefined;
   const fault = url ? faultOf(url) : "is not valid";
   if (!url || fault) {
     const message = `${from.host} redirects to a URL that ${fault}, so it is not followed. Use another source.`;

@@ -110,3 +110,11 @@ describe("a domain's headers", () => {
     expect(requests[1].headers.cookie).toBe("sid=k29dj3820dks82; step=1");
   });
 });
+
+test("an international name is still a URL once the parser is hot", async () => {
+  const url = "https://bücher.example/";
+  const { session, fetch, search } = await setupPolicy({ hits: Array(100_000).fill({ title: "Books", url }) });
+  await session.vouch(Array(100_000).fill(url));
+  for (const _ of [1, 2]) expect((await search("books")).data.results).toHaveLength(1);
+  expect(await outcome(fetch("http://bücher.example/"))).toBe("ok");
+});
