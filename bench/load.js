@@ -103,7 +103,7 @@ printTable(
     ["Answers without their audit record", unaudited],
     ["Calls a second", Math.round((1000 * busy.answers) / busy.ms)],
     ["Time of a call: median, p99", spread(calls.map(({ ms }) => ms))],
-    ["`/healthz`: median, p99", spread(health)],
+    ["`/healthz`: median, p99, longest", `${spread(health)}, ${Math.round(quantile(health, 1))} ms`],
     ["Resident memory: median of each quarter of the calls", `${quarters.map(Math.round).join(", ")} MB`],
     ["Resident memory: peak", `${Math.round(peakMb)} MB`],
     ["Cores that the server kept busy", cores.toFixed(2)],

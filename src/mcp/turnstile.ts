@@ -1,10 +1,11 @@
-const REQUESTS_A_TURN = 4;
+/** Beyond this the oldest pass at once, so that an overload reaches the queue, which refuses it. */
+const MAX_WAITING = 256;
 /** So that a steady stream of connections cannot keep requests out. */
-const MAX_SKIPPED_TURNS = 16;
+const MAX_SKIPPED_TURNS = 32;
 
 /**
  * Node accepts one connection in each turn of the event loop. If each turn also began a call, a health check would wait
- * for seconds behind a burst of callers. So connections go first, and requests pass a few in a turn, in order.
+ * for seconds behind a burst of callers. So connections go first, and requests pass one in a turn, in order.
  */
 export class Turnstile {
   readonly #waiting: (() => void)[] = [];
@@ -17,13 +18,14 @@ export class Turnstile {
 
   pass(): Promise<void> {
     if (this.#waiting.length === 0) setImmediate(this.#turn);
+    if (this.#waiting.length >= MAX_WAITING) this.#waiting.shift()?.();
     return new Promise((resolve) => this.#waiting.push(resolve));
   }
 
   readonly #turn = (): void => {
     if (!this.#hasAccepted || ++this.#skippedTurns > MAX_SKIPPED_TURNS) {
       this.#skippedTurns = 0;
-      for (const resolve of this.#waiting.splice(0, REQUESTS_A_TURN)) resolve();
+      this.#waiting.shift()?.();
     }
     this.#hasAccepted = false;
     if (this.#waiting.length > 0) setImmediate(this.#turn);

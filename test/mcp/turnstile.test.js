@@ -2,13 +2,13 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { Turnstile } from "../../src/mcp/turnstile.ts";
 
-/** For ten requests that come together: the turn in which each passes. */
-async function turnsOfPassing(hasConnection) {
+/** For requests that come together: the turn in which each passes. */
+async function turnsOfPassing(count, hasConnection) {
   const turnstile = new Turnstile();
   const passed = [];
   let turn = 0;
-  for (let number = 0; number < 10; number++) turnstile.pass().then(() => passed.push({ number, turn }));
-  for (; passed.length < 10; turn++) {
+  for (let number = 0; number < count; number++) turnstile.pass().then(() => passed.push({ number, turn }));
+  for (; passed.length < count; turn++) {
     if (hasConnection(turn)) turnstile.noteConnection();
     await nextTurn();
   }
@@ -16,8 +16,16 @@ async function turnsOfPassing(hasConnection) {
   return [...new Set(passed.map(({ turn }) => turn))];
 }
 
-test("requests pass in order, a few in a turn, after the connections but not for ever", async () => {
-  expect(await turnsOfPassing(() => false)).toEqual([0, 1, 2]);
-  expect(await turnsOfPassing((turn) => turn < 5)).toEqual([5, 6, 7]);
-  expect(await turnsOfPassing(() => true)).toEqual([16, 33, 50]);
+test("requests pass in order, one in a turn, after the connections but not for ever", async () => {
+  expect(await turnsOfPassing(3, () => false)).toEqual([0, 1, 2]);
+  expect(await turnsOfPassing(3, (turn) => turn < 5)).toEqual([5, 6, 7]);
+  expect(await turnsOfPassing(3, () => true)).toEqual([32, 65, 98]);
+});
+
+test("no more than 256 are held back", async () => {
+  const turnstile = new Turnstile();
+  let passed = 0;
+  for (let number = 0; number < 300; number++) turnstile.pass().then(() => passed++);
+  await Promise.resolve();
+  expect(passed).toBe(44);
 });
