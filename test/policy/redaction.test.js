@@ -94,6 +94,18 @@ describe("a response", () => {
     expect(await session.sources()).toMatchObject([{ title: "Case [GONE]" }]);
   });
 
+  test.each([SSN, "sk_live_abcdefgh", "4111 1111 1111 1111"])(
+    "shows no part of %s where a title is cut",
+    async (text) => {
+      for (let kept = 1; kept < text.length; kept++) {
+        const lead = `${"water ".repeat(50).slice(0, 297 - kept)}s`;
+        const page = `<title>${lead} ${text} and more</title><p>Drip lines.</p>`;
+        const { data } = await (await redacting({ "/": page })).fetch(PAGE);
+        expect(data.title).toBe(`${lead}…`);
+      }
+    },
+  );
+
   test("loses it from search results, even where a snippet is cut short", async () => {
     const hits = [
       { title: "Project <b>Falcon</b>", url: `${PAGE}${SSN}`, snippet: `${"x ".repeat(496)}${SSN} and more` },

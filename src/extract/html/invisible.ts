@@ -53,5 +53,13 @@ function neededPart(run: string, left: string, right: string): string {
 /** Text as one line, without invisible characters, cut with an ellipsis if it is longer than `maxLength`. */
 export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
   const line = dropInvisible(text).replace(/\s+/g, " ").trim();
-  return line.length <= maxLength ? line : `${line.slice(0, maxLength - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+  if (line.length <= maxLength) return line;
+  // The last word and any number before it go whole: redaction comes later, and would not know half of one.
+  let end = maxLength - 1;
+  if (line[end] !== " ") while (end > 0 && /[!-~]/.test(line.charAt(end - 1))) end--;
+  while (end > 0 && /[\d \ud800-\udbff]/.test(line.charAt(end - 1))) {
+    const wordStart = line.lastIndexOf(" ", end - 1) + 1;
+    end = /\d/.test(line.charAt(end - 1)) && /^[!-~]+$/.test(line.slice(wordStart, end)) ? wordStart : end - 1;
+  }
+  return `${line.slice(0, end)}…`;
 }
