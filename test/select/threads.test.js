@@ -70,3 +70,13 @@ test("a discussion of a link keeps every paragraph of every comment, though it c
   const reading = await read(TITLE, FRAMES.landmarks(page), { head, format: "text" });
   expectContent(reading, [...POSTS.flat(), ...POSTS.map((_, i) => `Edit ${i}`)]);
 });
+
+test("a poster's profile is reduced to the name", async () => {
+  const posts = each(
+    (name, text) => `<div class="post"><dl class="postprofile"><dt><a href="/users/${name}">${name}</a></dt>
+    <dd>Harbour pilot</dd><dd>Posts: 65</dd></dl><div class="postbody"><div class="content">${text}</div></div></div>`,
+  );
+  const options = { url: "https://forum.example.org/t/outboard-stalls/81", format: "text" };
+  const reading = await read(TITLE, FRAMES.landmarks(`<h1>${TITLE}</h1>${posts}`), options);
+  expectContent(reading, POSTS.flat(), ["Harbour pilot", "Posts: 65"]);
+});

@@ -37,7 +37,7 @@ export function claimsOf({ body, resources, url, metadata, jsonLd }: Page): Clai
   const types = jsonLd.map((item) => JSON.stringify(item["@type"])).join(" ");
   const meta = (name: string): string => metaContent(resources, name);
   const openGraphType = meta("og:type").toLowerCase();
-  const { host, pathname, search } = url && URL.canParse(url) ? new URL(url) : { host: "", pathname: "", search: "" };
+  const { host, pathname, search } = URL.parse(url ?? "") ?? { host: "", pathname: "", search: "" };
   const address = `/${host}${pathname}${search}`.slice(0, MAX_CLAIM_LENGTH).toLowerCase();
   const segments = pathname.split("/").filter((segment) => segment !== "");
   const names = `${body.className} ${body.id}`.slice(0, MAX_CLAIM_LENGTH).toLowerCase();

@@ -23,7 +23,7 @@ import {
   matchHeadings,
 } from "./structure.js";
 import type { Survey } from "./survey.js";
-import { dropComments, keepAuthors, keepReplies } from "./threads.js";
+import { dropComments, dropProfiles, keepAuthors, keepReplies } from "./threads.js";
 import { completeLists, completeQuotes, completeTables } from "./wholes.js";
 
 /** The model judges blocks one by one. These see to what a reader expects of the whole, each after the one before. */
@@ -54,6 +54,7 @@ const RULES: readonly ((selection: Selection) => void)[] = [
   completeLists,
   completeTables,
   keepAuthors,
+  dropProfiles,
   dropRepeatedLinks,
   dropHeadline,
 ];

@@ -142,7 +142,7 @@ export function matchHeadings(selection: Selection): void {
       !opens &&
       !kept[i + 1] &&
       block.linkSize === 0 &&
-      !block.endsSentence &&
+      (!block.endsSentence || block.lastCharacter === 63) &&
       block.box.alike < 3 &&
       selection.score(i) < 0.7
     )

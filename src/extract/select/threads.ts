@@ -8,6 +8,8 @@ const NOT_A_POST = Family.footer | Family.sidebar | Family.related | Family.form
 const MIN_ARTICLE_SIZE = 500;
 const MAX_OPENING_SIZE = 200;
 const MIN_DISCUSSION_POSTS = 3;
+const PROFILE = /(?:^|\s)(?:post|user)[-_]?(?:profile|info)(?:\s|$)/i;
+const MAX_PROFILE_SIZE = 300;
 const MAX_HEADER_SIZE = 60;
 
 /** On a thread, replies are content however much they look like an article's comments, and however short. */
@@ -80,6 +82,18 @@ export function keepAuthors(selection: Selection): void {
     if (isPost(post) || (post.author > headline && signatures.has(signatureOf(post)))) kept[post.author] = 1;
   }
   if (claims.isThread && signed.length < 2) keepHeaders(selection);
+}
+
+/** Beside a poster's name stand a rank, a count of posts and a date of joining. */
+export function dropProfiles({ survey, blocks, kept }: Selection): void {
+  if (!survey.claims.isThread) return;
+  for (const { author, box: post } of survey.posts) {
+    let box: Box | null = (blocks[author] as Block).box;
+    for (; box && box.depth > post.depth && box.size <= MAX_PROFILE_SIZE; box = box.parent) {
+      if (!PROFILE.test(box.node.className)) continue;
+      kept.fill(0, box.first, author).fill(0, author + 1, box.end);
+    }
+  }
 }
 
 function isMostlyPosts(selection: Selection): boolean {
