@@ -6,7 +6,7 @@ import { VERDICTS } from "../store/store.js";
 import { withoutControls } from "../text.js";
 import { FRESHNESS } from "../tools/definitions.js";
 import { VERSION } from "../version.js";
-import { oneOf, parsedBy, pointInTime, wholeNumber } from "./values.js";
+import { oneOf, parsedBy, pointInTime, pruningAge, wholeNumber } from "./values.js";
 
 const AFTER_HELP = `
 Examples:
@@ -112,7 +112,7 @@ function addOperating(program: Command): void {
     async ([url], options) => (await import("./check.js")).check(url, options),
   );
   const prune = new Option("--prune <age>", "remove all records older than this, such as 90d; taint stays")
-    .argParser(pointInTime)
+    .argParser(pruningAge)
     .conflicts(["since", "until", "domain", "verdict", "follow"]);
   runs(
     program

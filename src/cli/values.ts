@@ -45,3 +45,9 @@ export function pointInTime(text: string): string {
     "It must be an age such as 30m or 7d, or a time such as 2026-03-01 or 2026-03-01T12:00Z.",
   );
 }
+
+/** Pruning cannot be undone, so a unit that could be misread is refused. */
+export function pruningAge(text: string): string {
+  if (/\d\s*m\s*$/i.test(text)) throw new InvalidArgumentError("m could be minutes or months. Write 6min or 180d.");
+  return pointInTime(text);
+}

@@ -11,13 +11,12 @@ import {
   type Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { type ApprovalRequest, type Approver, describeApproval } from "../tools/approval.js";
+import { APPROVAL_TIMEOUT_MS, type ApprovalRequest, type Approver, describeApproval } from "../tools/approval.js";
 import { storeFailure } from "../tools/call.js";
 import type { Gateway } from "../tools/gateway.js";
 import { digest } from "../tools/marks.js";
 import { recordable } from "../tools/record.js";
 
-const DEFAULT_TIMEOUT_MS = 5 * 60_000;
 /** The longest that a timer can wait. The rule's own time-out ends the wait through the signal. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
@@ -100,7 +99,7 @@ export class Approvals {
     if (!request) return undefined;
     const { store, settings } = this.#gateway;
     const rule = settings.policy.rules.find(({ name, hook }) => name === request.rule && hook === request.hook);
-    const timeoutMs = rule?.approvalTimeoutMs ?? DEFAULT_TIMEOUT_MS;
+    const timeoutMs = rule?.approvalTimeoutMs ?? APPROVAL_TIMEOUT_MS;
     const [id, key] = [randomUUID(), randomBytes(32).toString("base64url")];
     await store
       .commit({
@@ -141,7 +140,7 @@ export class Approvals {
       .catch(() => undefined);
     if (!state || state.expiresAtMs <= Date.now()) return DENIED;
     // The turn outlasts the state even on a replica whose clock is behind. A no uses it up too.
-    const windowMs = state.expiresAtMs - Date.now() + DEFAULT_TIMEOUT_MS;
+    const windowMs = state.expiresAtMs - Date.now() + APPROVAL_TIMEOUT_MS;
     if ((await store.take(this.#sessionId, { key: mark, count: 1, windowMs })) > 0) return DENIED;
     return isYes(inputResponses?.approval)
       ? { approved: state.questions, mayAsk: true }

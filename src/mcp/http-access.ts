@@ -23,7 +23,7 @@ export function isLoopback(host: string): boolean {
 }
 
 function namesLoopback(url: string): boolean {
-  return URL.canParse(url) && isLoopback(new URL(url).hostname);
+  return isLoopback(URL.parse(url)?.hostname ?? "");
 }
 
 /**
@@ -31,7 +31,7 @@ function namesLoopback(url: string): boolean {
  * lacks does that job.
  */
 export function checkHostAndOrigin({ host = "", origin }: IncomingHttpHeaders, listensOnLoopback: boolean): void {
-  if (!/^[\w.:[\]-]+$/.test(host) || !URL.canParse(`http://${host}`))
+  if (!/^[\w.:[\]-]+$/.test(host) || !URL.parse(`http://${host}`))
     throw new Refusal("forbidden", "The Host header is not a host name.");
   if (listensOnLoopback && !namesLoopback(`http://${host}`))
     throw new Refusal("forbidden", "On loopback, the Host header must be localhost or a loopback address.");

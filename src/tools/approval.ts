@@ -3,7 +3,7 @@ import type { HookName, Rule } from "../policy/rules.js";
 import type { Call } from "./call.js";
 import type { HookCall } from "./hooks.js";
 
-const APPROVAL_TIMEOUT_MS = 5 * 60_000;
+export const APPROVAL_TIMEOUT_MS = 5 * 60_000;
 
 export interface ApprovalRequest extends HookCall {
   /** PRE_TOOL_CALL asks whether to send; POST_TOOL_RESPONSE asks whether to show what came back. */

@@ -83,6 +83,7 @@ test.each([
   ["--prune", "30"],
   ["--prune", "d"],
   ["--prune", "6M"],
+  ["--prune", "6m"],
   ["--prune", "1d", "--session", "a"],
   ["--prune", "1d", "--verdict", "failed"],
 ])("audit %s %s %s is bad usage", async (...args) => {
