@@ -83,7 +83,7 @@ export async function runCall(
     session: call.sessionId,
     tool:
       typeof tool === "string" ? oneLine(secrets.scrub(tool.slice(0, 1000)), 100).toWellFormed() : `[${typeof tool}]`,
-    arguments: recordable(written, secrets),
+    arguments: recordable(written, secrets, tool === "web_search"),
     verdict: "pending",
     hops: [],
     decisions: [],

@@ -143,3 +143,14 @@ test.each([
   expect(await outcome(session.call("web_search", padded(tooMany)))).toBe("invalid_arguments");
   expect(queries).toEqual(["needle"]);
 });
+
+test("a query is recorded whole though it looks like a login, and a cut list says how much is missing", async () => {
+  const { audit, session } = await setupPolicy({});
+  const query = "drip x://payroll@ lines";
+  await session.call("web_search", { query });
+  await session.call("web_search", JSON.stringify({ query }));
+  await session.vouch(Array.from({ length: 40 }, (_, number) => `${PAGE}${number}`));
+  const [asObject, asText, vouched] = (await audit()).slice(-3).map((record) => record.arguments);
+  expect([asObject, JSON.parse(asText)]).toEqual([{ query }, { query }]);
+  expect(vouched.urls.slice(31)).toEqual([`${PAGE}31`, "[8 more]"]);
+});
