@@ -1,4 +1,5 @@
 import type { Block } from "./block.js";
+import { continueText, keepInsets } from "./continuity.js";
 import { deferToReadability, trimEnding } from "./edges.js";
 import {
   dropBiography,
@@ -30,9 +31,11 @@ import { completeLists, completeQuotes, completeTables } from "./wholes.js";
 const RULES: readonly ((selection: Selection) => void)[] = [
   dropSurroundings,
   keepCoarsePieces,
+  continueText,
   keepPlainPage,
   keepDocumentWhole,
   keepNotes,
+  keepInsets,
   alignRecords,
   deferToReadability,
   fillGaps,

@@ -11,7 +11,7 @@ const LONG_DOCUMENT_SIZE = 15_000;
 const MAX_PLAIN_BLOCKS = 200;
 const MAX_GAP_BLOCKS = 3;
 
-const isClutter = (selection: Selection, index: number, families = CLUTTER): boolean =>
+export const isClutter = (selection: Selection, index: number, families = CLUTTER): boolean =>
   selection.isIn(index, families | Family.button) || (selection.blocks[index] as Block).controlSize > 0;
 
 /** The model has never seen a coarse piece. One is kept if most of what was judged finely is. */
