@@ -13,7 +13,7 @@ export interface LogFilter extends Omit<AuditQuery, "after" | "limit"> {
 }
 
 function touches(record: AuditRecord, domain: DomainPattern): boolean {
-  return record.hops.some(({ url }) => URL.canParse(url) && domain.matches(hostOf(new URL(url))));
+  return record.hops.some(({ url }) => URL.parse(url) && domain.matches(hostOf(new URL(url))));
 }
 
 /** The matching records, oldest first, a batch at a time so that memory stays bounded. */

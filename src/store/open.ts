@@ -6,7 +6,7 @@ const POSTGRES = /^(postgres(?:ql)?:\/\/)(?:[^/?#]*@)?(.*)$/is;
 /** A PostgreSQL URL without its login and options, or nothing if part of a password could be taken for the rest. */
 function publicPart(url: string): string | undefined {
   const [, scheme, rest = ""] = POSTGRES.exec(url) ?? [];
-  return rest.includes("@") || !URL.canParse(scheme + rest) ? undefined : scheme + rest.replace(/[?#&;].*/s, "");
+  return rest.includes("@") || !URL.parse(scheme + rest) ? undefined : scheme + rest.replace(/[?#&;].*/s, "");
 }
 
 /** The location without a password or options, for messages. */
