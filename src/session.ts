@@ -63,7 +63,7 @@ export function sessionOf(gateway: Gateway, id: string, knownTaint: Level = "PUB
 
   return {
     id,
-    toolDefinitions: defineTools(settings.fetch.browser !== undefined),
+    toolDefinitions: defineTools(settings),
     call,
     search: (args, options) => call("web_search", args, options) as Promise<ToolResult<SearchData>>,
     fetch: (args, options) => call("web_fetch", args, options) as Promise<ToolResult<FetchData>>,

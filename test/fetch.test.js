@@ -399,3 +399,10 @@ test("user_agent and enabled are obeyed", async () => {
   expect((await off.session.fetch({ url: "http://site.test/" })).error.rule).toBe("web.fetch.enabled");
   expect(off.lookups).toEqual([]);
 });
+
+test("the tools' descriptions give the configured defaults", async () => {
+  const { session } = await setup({ config: { web: { search: { max_results: 8 }, fetch: { default_mode: "raw" } } } });
+  const [search, fetch] = session.toolDefinitions.map(({ inputSchema }) => inputSchema.properties);
+  expect(search.max_results.description).toContain("Default 8.");
+  expect(fetch.mode.description).toContain("Default raw.");
+});

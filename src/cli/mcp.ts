@@ -44,7 +44,7 @@ async function withGateway(settings: Settings, use: (gateway: Gateway) => Promis
 async function overStdio(settings: Settings, options: CommonOptions): Promise<void> {
   const { stdin: input, stdout: output } = process;
   void stopRequested().then(() => input.destroy());
-  const open = (): Promise<Buffer> => answerOpening(input, output, defineTools(settings.fetch.browser !== undefined));
+  const open = (): Promise<Buffer> => answerOpening(input, output, defineTools(settings));
   // A store that the config names is tried first, so that a mistake in it fails the client's connection.
   const early = settings.store === undefined ? await open() : undefined;
   await withGateway(settings, async (gateway) => {

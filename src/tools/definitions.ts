@@ -21,7 +21,14 @@ export function fetchModes(hasBrowser: boolean): FetchMode[] {
   return hasBrowser ? ["readability", "raw", "rendered"] : ["readability", "raw"];
 }
 
-export function defineTools(hasBrowser: boolean): ToolDefinition[] {
+/** The settings that a model is told of. */
+interface Described {
+  readonly search: { readonly maxResults: number };
+  readonly fetch: { readonly browser?: string; readonly defaultMode: FetchMode };
+}
+
+export function defineTools({ search, fetch: { browser, defaultMode } }: Described): ToolDefinition[] {
+  const hasBrowser = browser !== undefined;
   const rendered = hasBrowser ? " rendered: the main content after running the page's JavaScript; slower." : "";
   return [
     {
@@ -35,7 +42,10 @@ export function defineTools(hasBrowser: boolean): ToolDefinition[] {
             type: "string",
             description: 'What to search for, in a few words. Understands site:, -term and "quotes".',
           },
-          max_results: { type: "integer", description: `How many results, from 1 to ${MAX_RESULTS}. Default 5.` },
+          max_results: {
+            type: "integer",
+            description: `How many results, from 1 to ${MAX_RESULTS}. Default ${search.maxResults}.`,
+          },
           freshness: { type: "string", enum: [...FRESHNESS], description: "Only results from this recent period." },
         },
         required: ["query"],
@@ -53,7 +63,7 @@ export function defineTools(hasBrowser: boolean): ToolDefinition[] {
           mode: {
             type: "string",
             enum: fetchModes(hasBrowser),
-            description: `readability (default): the main content. raw: the whole body, as HTML for a page.${rendered}`,
+            description: `readability: the main content. raw: the whole body, as HTML for a page.${rendered} Default ${defaultMode}.`,
           },
           start: { type: "integer", description: "Where to continue, as given by an earlier answer or its outline." },
           max_chars: { type: "integer", description: "Return at most this many characters, if fewer than usual." },
@@ -70,7 +80,10 @@ export function defineTools(hasBrowser: boolean): ToolDefinition[] {
 }
 
 /** The two tools as JSON Schema, for any model API. `session.toolDefinitions` adds what the config turns on. */
-export const toolDefinitions: readonly ToolDefinition[] = defineTools(false);
+export const toolDefinitions: readonly ToolDefinition[] = defineTools({
+  search: { maxResults: 5 },
+  fetch: { defaultMode: "readability" },
+});
 
 export const PARAMETERS = Object.fromEntries(
   toolDefinitions.map(({ name, inputSchema }) => [name, Object.keys(inputSchema.properties)]),
