@@ -62,9 +62,8 @@ function log(level: string, event: string, fields?: object): void {
 }
 
 async function overHttp(gateway: Gateway, address: Address): Promise<void> {
-  const [{ serveOverHttp }, v8] = await Promise.all([import("../mcp/http.js"), import("node:v8")]);
-  // Calls that wait outlive the young generation, and V8 would let the heap reach four times what is live.
-  v8.setFlagsFromString("--heap-growing-percent=30");
+  const [{ serveOverHttp }, { tuneEngine }] = await Promise.all([import("../mcp/http.js"), import("./tune-engine.js")]);
+  tuneEngine();
   const stopped = stopRequested();
   const server = await serveOverHttp(gateway, { ...address, log });
   await stopped;
