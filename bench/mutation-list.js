@@ -91,7 +91,7 @@ const BY_FILE = {
       "taint = await store.commit(",
       'if (!("error" in ending && ending.error.rule)) taint = await store.commit(',
     ],
-    ["hiding secrets in audited arguments", "recordable(written, secrets)", "written"],
+    ["hiding secrets in audited arguments", 'recordable(written, secrets, tool === "web_search")', "written"],
     ["hiding secrets in audited hops", "recordableHops(call.hops, secrets)", "call.hops"],
   ],
   "tools/boundary.ts": [["unguessable boundary", 'randomBytes(8).toString("hex")', '"0"']],
