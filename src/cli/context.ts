@@ -14,14 +14,18 @@ export interface CommonOptions {
   json?: boolean;
 }
 
-/** A gateway on the configured store, or else on the user's own. `adjust` fits the settings to one command. */
+/** A gateway on the configured store, or else on the user's own. */
+export async function gatewayOn(settings: Settings): Promise<Gateway> {
+  const store = settings.store ?? defaultStorePath();
+  return new Gateway({ ...settings, store }, await openStore(store));
+}
+
+/** `adjust` fits the settings to one command. */
 export async function openFor(
   options: CommonOptions,
   adjust = (settings: Settings): Settings => settings,
 ): Promise<Gateway> {
-  const configured = await resolveSettings(await readConfig(options));
-  const settings = adjust({ ...configured, store: configured.store ?? defaultStorePath() });
-  return new Gateway(settings, await openStore(settings.store));
+  return gatewayOn(adjust(await resolveSettings(await readConfig(options))));
 }
 
 /** The session named by `--session`, or a new one. */

@@ -1,4 +1,3 @@
-import { defaultStorePath } from "../config/files.js";
 import { resolveSettings, type Settings } from "../config/settings.js";
 import { answerOpening } from "../mcp/opening.js";
 import { defineTools } from "../tools/definitions.js";
@@ -35,9 +34,7 @@ function stopRequested(): Promise<void> {
 }
 
 async function withGateway(settings: Settings, use: (gateway: Gateway) => Promise<void>): Promise<void> {
-  const [{ Gateway }, { openStore }] = await Promise.all([import("../tools/gateway.js"), import("../store/open.js")]);
-  const store = settings.store ?? defaultStorePath();
-  const gateway = new Gateway({ ...settings, store }, await openStore(store));
+  const gateway = await (await import("./context.js")).gatewayOn(settings);
   await use(gateway).finally(() => gateway.close());
 }
 
