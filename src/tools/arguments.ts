@@ -4,11 +4,12 @@ import type { ToolName } from "../policy/rules.js";
 import type { SearchRequest } from "../search/provider.js";
 import { oneLine } from "../text.js";
 import { type FetchMode, FRESHNESS, fetchModes, MAX_RESULTS, PARAMETERS } from "./definitions.js";
+import { MAX_ENTRIES, MAX_TEXT_CHARS } from "./record.js";
 
 const MAX_URL_CHARS = 16_384;
 const MAX_WORDS_CHARS = 2_000;
 /** The audit log keeps this much of the arguments, and a call must not act on what lies beyond. */
-const AUDITED = { jsonChars: 20_000, entries: 32 };
+const AUDITED = { jsonChars: MAX_TEXT_CHARS, entries: MAX_ENTRIES };
 
 /** `null` counts as left out, as strict tool schemas send it. */
 export interface SearchArguments {

@@ -2,8 +2,8 @@ import type { Secrets } from "../policy/secrets.js";
 import type { Hop } from "../store/store.js";
 import { clip } from "../text.js";
 
-const MAX_TEXT_CHARS = 20_000;
-const MAX_ENTRIES = 32;
+export const MAX_TEXT_CHARS = 20_000;
+export const MAX_ENTRIES = 32;
 const MAX_DEPTH = 3;
 const WHOLE_HOPS = 24;
 const LATER_HOP_CHARS = 300;

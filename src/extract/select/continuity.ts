@@ -2,7 +2,7 @@ import type { Block, Box } from "./block.js";
 import { Cue } from "./cues.js";
 import { CLUTTER, Family } from "./markup.js";
 import type { Selection } from "./selection.js";
-import { isClutter } from "./structure.js";
+import { isClutter, LONG_DOCUMENT_SIZE } from "./structure.js";
 import { RunningSum } from "./table.js";
 
 /** A place in the page's template belongs to the text once this much prose is kept there. */
@@ -11,7 +11,6 @@ const MIN_TEXT_SIZE = 4000;
 /** More than an article's closing appeal and its author's biography together. */
 const MIN_LOSS_IN_ARTICLE = 2000;
 const MIN_LOSS = 150;
-const LONG_TEXT_SIZE = 15_000;
 const MIN_SECTION_REST = 300;
 const MIN_COPY_BLOCKS = 10;
 
@@ -31,7 +30,7 @@ export function continueText(selection: Selection): void {
   for (const [i, { box }] of blocks.entries()) {
     if (kept[i]) keptAt.set(box.path, (keptAt.get(box.path) ?? 0) + prose.between(i, i + 1));
   }
-  const leastAtPlace = !genre.isArticle && selection.keptSize().total >= LONG_TEXT_SIZE ? 1 : MIN_PLACE_SIZE;
+  const leastAtPlace = !genre.isArticle && selection.keptSize().total >= LONG_DOCUMENT_SIZE ? 1 : MIN_PLACE_SIZE;
   const isText = ({ box }: Block, i: number): boolean =>
     prose.between(i, i + 1) > 0 && (keptAt.get(box.path) ?? 0) >= leastAtPlace;
   const first = blocks.findIndex((block, i) => kept[i] && isText(block, i));
@@ -41,7 +40,7 @@ export function continueText(selection: Selection): void {
 
   const keptProse = new RunningSum(blocks, (_, i) => (kept[i] ? prose.between(i, i + 1) : 0)).between(first, last + 1);
   const lostProse = prose.between(first, last + 1) - keptProse;
-  const leastLoss = genre.isArticle && keptProse < LONG_TEXT_SIZE ? MIN_LOSS_IN_ARTICLE : MIN_LOSS;
+  const leastLoss = genre.isArticle && keptProse < LONG_DOCUMENT_SIZE ? MIN_LOSS_IN_ARTICLE : MIN_LOSS;
   if (keptProse < MIN_TEXT_SIZE || lostProse < leastLoss) return;
 
   let frame = (blocks[first] as Block).box;

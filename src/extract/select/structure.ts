@@ -7,7 +7,7 @@ import type { Selection } from "./selection.js";
 /** Below this score the model has a real objection to a block, not just a doubt. */
 const DOUBTFUL = 0.1;
 const MAX_NOTE_BLOCKS = 12;
-const LONG_DOCUMENT_SIZE = 15_000;
+export const LONG_DOCUMENT_SIZE = 15_000;
 const MAX_PLAIN_BLOCKS = 200;
 const MAX_GAP_BLOCKS = 3;
 
