@@ -37,7 +37,8 @@ export function proxyFor(url: URL, settings: ProxySettings): URL | undefined {
   const written = url.protocol === "https:" ? settings.https : settings.http;
   if (!written || settings.bypass.some((entry) => isBypassed(url, entry))) return undefined;
   const address = written.includes("://") ? written : `http://${written}`;
-  if (/^https?:/i.test(address) && URL.parse(address)) return new URL(address);
+  const proxy = /^https?:/i.test(address) && URL.parse(address);
+  if (proxy) return proxy;
   const message =
     "The proxy is not an http:// or https:// URL. The operator should correct web.fetch.proxy, HTTPS_PROXY or HTTP_PROXY.";
   throw new ToolError("network_error", message);

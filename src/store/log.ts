@@ -13,7 +13,10 @@ export interface LogFilter extends Omit<AuditQuery, "after" | "limit"> {
 }
 
 function touches(record: AuditRecord, domain: DomainPattern): boolean {
-  return record.hops.some(({ url }) => URL.parse(url) && domain.matches(hostOf(new URL(url))));
+  return record.hops.some((hop) => {
+    const url = URL.parse(hop.url);
+    return url !== null && domain.matches(hostOf(url));
+  });
 }
 
 /** The matching records, oldest first, a batch at a time so that memory stays bounded. */

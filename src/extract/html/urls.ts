@@ -4,11 +4,7 @@ import { attribute, type Node } from "./tree.js";
 const MAX_BASE_LENGTH = 2048;
 
 function parseUrl(href: string, base: string | undefined): URL | undefined {
-  try {
-    return new URL(href, base);
-  } catch {
-    return undefined;
-  }
+  return URL.parse(href, base) ?? undefined;
 }
 
 const isWeb = (url: URL | undefined): url is URL => url?.protocol === "https:" || url?.protocol === "http:";
