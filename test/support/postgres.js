@@ -54,6 +54,16 @@ export async function query(url, sql, values) {
   return (await client.query(sql, values).finally(() => client.end())).rows;
 }
 
+function statusOf(pid) {
+  try {
+    const [state, parent] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
+    return { state, parent: Number(parent) };
+  } catch {
+    // It has just ended.
+    return {};
+  }
+}
+
 /** Starts a throw-away cluster on loopback, in a new folder under `parent`. `settings` are the server's own. */
 export async function startPostgres({ parent = tmpdir(), settings = {}, tls } = {}) {
   const folder = mkdtempSync(join(parent, "triggerfish-web-pg-"));
@@ -139,11 +149,11 @@ export async function startPostgres({ parent = tmpdir(), settings = {}, tls } = 
     thaw,
     /** Suspends every process of the cluster. Its connections stay open, and nothing answers. */
     async freeze() {
-      const client = await connect(url);
       server.kill("SIGSTOP");
-      const { rows } = await client.query("SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()");
-      await client.end();
-      frozen = [server.pid, ...rows.map(({ pid }) => pid)];
+      while (statusOf(server.pid).state !== "T") await sleep(1);
+      // Not pg_stat_activity, which lacks a backend that is still starting and would go on to answer.
+      const children = readdirSync("/proc").filter((pid) => /^\d+$/.test(pid) && statusOf(pid).parent === server.pid);
+      frozen = [server.pid, ...children.map(Number)];
       signalFrozen("SIGSTOP");
     },
     /** The URL of a new, empty database. */
