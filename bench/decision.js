@@ -1,8 +1,10 @@
 // Times a policy decision under 1,000 domain patterns and 100 rules, and redaction on large pages. Build first.
-import { resolveSettings } from "../dist/config/settings.js";
-import { fixedChecks, outgoingFacts, readingsOf } from "../dist/policy/decide.js";
+
+import { judge } from "../dist/policy/judge.js";
 import { redact } from "../dist/policy/redact.js";
 import { matchRules } from "../dist/policy/rules.js";
+import { readingsOf } from "../dist/policy/views.js";
+import { profileOf } from "../dist/runtime/config.js";
 
 const TARGET_MS = 1;
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
@@ -22,7 +24,7 @@ const search = { api_key: "BSA4kQ9zT2mW7xLp0vRc8NdY3hFj6Ug" };
 
 /** The costly case: only the last pattern of each list matches, and no rule does, so that all are tried. */
 async function decisions() {
-  const { policy } = await resolveSettings({
+  const { policy } = await profileOf({
     web: {
       search,
       domains: {
@@ -45,10 +47,10 @@ async function decisions() {
   const decide = (index) => {
     const href = `https://docs${index}.site.example/guides/${index}/drip-irrigation.html?lang=en&q=flow+rate%20${index}`;
     const startedAt = performance.now();
-    const to = { url: new URL(href) };
-    const refused = fixedChecks(policy, "PUBLIC", to).some((step) => step.refusal);
-    const matched = matchRules(policy.rules, "PRE_TOOL_CALL", outgoingFacts(policy, "PUBLIC", to, { url: href }));
-    if (refused || matched.length > 0) throw new Error("The decision ended early, so it is not the costly case.");
+    const use = { tool: "web_fetch", parameters: { url: href }, taint: "PUBLIC" };
+    const steps = [...judge(policy, use, { kind: "url", url: new URL(href) })];
+    if (steps.some((step) => step.refusal || step.matched?.length > 0))
+      throw new Error("The decision ended early, so it is not the costly case.");
     return performance.now() - startedAt;
   };
   const first = decide(0);
@@ -99,7 +101,7 @@ async function redactions() {
     conditions: [{ content_matches: "\\b\\d{3}-\\d{2}-\\d{4}\\b" }],
     action: "REDACT",
   };
-  const { policy } = await resolveSettings({ web: { search }, policy: { rules: [rule] } });
+  const { policy } = await profileOf({ web: { search }, policy: { rules: [rule] } });
   const withRule = (page) => {
     const facts = { tool: "web_fetch", parameters: {}, texts: readingsOf(() => [page]) };
     const asked = matchRules(policy.rules, rule.hook, facts).flatMap(({ redactions }) => redactions);

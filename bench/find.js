@@ -1,7 +1,7 @@
 // How often `find` returns a known snippet of a long page, given a few of its words, and how much it returns.
 //   node bench/find.js CORPUS_DIR
 import { readDocument } from "../dist/extract/read.js";
-import { findPassages } from "../dist/reading/find.js";
+import { findPassages } from "../dist/paging/find.js";
 import { draw, readBytes, readCorpus, wordsOf } from "./corpus.js";
 import { lettersOf, percent } from "./passages.js";
 

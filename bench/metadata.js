@@ -2,7 +2,7 @@
 //   npm run build && node bench/metadata.js CORPUS_DIR [--list title|author|date]
 import { parseArgs } from "node:util";
 import { findDate } from "../dist/extract/html/dates.js";
-import { loadPage } from "../dist/extract/html/page.js";
+import { loadPage } from "../dist/extract/html/load.js";
 import { draw, readBytes, readCorpus, scoreWords } from "./corpus.js";
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { list: { type: "string" } } });

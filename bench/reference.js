@@ -4,7 +4,8 @@ import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { parseHTML } from "linkedom";
 import { readDocument } from "../dist/extract/read.js";
-import { present } from "../dist/tools/present.js";
+import { profileOf } from "../dist/runtime/config.js";
+import { present } from "../dist/tools/fetch/present.js";
 import { lettersOf, percent } from "./passages.js";
 
 const DESCRIPTION_LETTERS = 60;
@@ -30,7 +31,7 @@ async function measure(file) {
   const url = `https://docs.example.org/${basename(file)}`;
   const page = await readDocument(bytes, { url, contentType: "text/html" });
   const [options, letters] = [optionsOf(bytes.toString()), lettersOf(page.content)];
-  const common = { shown: { page, url }, classification: "PUBLIC", fragment: "", warnings: [], maxChars: 20_000 };
+  const common = { shown: { page, url }, classification: "PUBLIC", target: new URL(url), profile: await profileOf({}) };
   const sizes = [];
   let [returned, first] = [0, 0];
   for (const [find, description] of options) {

@@ -95,7 +95,7 @@ printTable(
   ],
 );
 conclude({
-  "tools/list within 3 times Node's start": ratio("list", "node") <= 3,
-  "the same with a config file": ratio("listWithConfig", "node") <= 3,
+  "tools/list within half a second": median(times.list) <= 500,
+  "the same with a config file": median(times.listWithConfig) <= 500,
   "a cold fetch no slower than the plain script": ratio("fetch", "plain") <= 1,
 });

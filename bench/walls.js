@@ -1,6 +1,6 @@
 // Counts the warnings that call a page with real content a wall, a shell or nearly empty.
 //   npm run build && node bench/walls.js CORPUS_DIR
-import { loadPage } from "../dist/extract/html/page.js";
+import { loadPage } from "../dist/extract/html/load.js";
 import { wallWarnings } from "../dist/extract/html/walls.js";
 import { readBytes, readCorpus } from "./corpus.js";
 

@@ -11,8 +11,7 @@ const PREFIX = "bundle-";
 const BUNDLED = /^(?:@modelcontextprotocol\/|(?:commander|entities|htmlparser2|ipaddr\.js|undici|yaml|zod)(?:\/|$))/;
 
 const GROUPS = [
-  ["start", /dist[\\/]cli[\\/](?:program|mcp)\.js$/],
-  ["gateway", /dist[\\/](?:cli[\\/](?:calls|context)|tools[\\/]gateway)\.js$/],
+  ["start", /dist[\\/]cli[\\/](?:program|calls|mcp)\.js$/],
   ["config", /dist[\\/]config[\\/](?:yaml|schema)\.js$/],
 ];
 

@@ -22,7 +22,7 @@ const web = await createWebTools();
 const session = await web.createSession({ level: "INTERNAL" });
 assert.equal((await session.fetch({ url: "https://site.invalid/" })).error.code, "write_down_blocked");
 await web.close();
-await assert.rejects(import("triggerfish-web/dist/tools/gateway.js"), { code: "ERR_PACKAGE_PATH_NOT_EXPORTED" });`;
+await assert.rejects(import("triggerfish-web/dist/runtime/web-tools.js"), { code: "ERR_PACKAGE_PATH_NOT_EXPORTED" });`;
 
 async function listTools(bin, options) {
   const server = spawn(bin, ["mcp"], { ...options, stdio: ["pipe", "pipe", "inherit"] });

@@ -2,9 +2,9 @@
 import { TABLE_HEAD, tableRow } from "../dist/cli/audit.js";
 import { paint } from "../dist/cli/output.js";
 import { openSocket } from "../dist/net/network.js";
+import { openRuntime, webToolsOf } from "../dist/runtime/web-tools.js";
 import { readLog } from "../dist/store/log.js";
-import { openGateway } from "../dist/tools/gateway.js";
-import { webToolsOf } from "../dist/web-tools.js";
+import { openStore } from "../dist/store/open.js";
 import { startSite } from "./tour-site.js";
 
 // A proxy would be asked for the made-up address below.
@@ -22,8 +22,8 @@ const config = {
     domains: { classifications: [{ pattern: "*.corp.example", classification: "CONFIDENTIAL" }] },
   },
 };
-const gateway = await openGateway({ config }, network);
-const web = webToolsOf(gateway);
+const store = await openStore(undefined);
+const web = webToolsOf(await openRuntime({ config }, { network, openStore: async () => store }));
 const session = await web.createSession({ id: "tour" });
 
 async function step(title, tool, args) {
@@ -47,8 +47,7 @@ await step("5. Now nothing may be sent to a public host", "web_fetch", {
 });
 
 console.log(`\n${paint("6. Every call is in the audit log", "bold")}\n\n   ${TABLE_HEAD}`);
-for await (const records of readLog(gateway.store, {}))
-  for (const record of records) console.log(`   ${tableRow(record)}`);
+for await (const records of readLog(store, {})) for (const record of records) console.log(`   ${tableRow(record)}`);
 console.log("\nNext, read a real page:  npm start -- fetch https://www.example.org/");
 
 await web.close();

@@ -1,18 +1,27 @@
-export type { CitationCheck } from "./citations.js";
-export { loadConfig } from "./config/load.js";
-export type { Config } from "./config/types.js";
-export type { ErrorCode } from "./errors.js";
-export type { ExtractedDocument, ExtractOptions } from "./extract/document.js";
-export { extract } from "./extract/index.js";
-export type { Level } from "./policy/levels.js";
-export type { SearchHit, SearchProvider, SearchRequest } from "./search/provider.js";
-export type { Session } from "./session.js";
-export type { Source, Taint } from "./store/store.js";
-export type { ApprovalRequest } from "./tools/approval.js";
-export type { FetchArguments, SearchArguments } from "./tools/arguments.js";
-export type { CallOptions } from "./tools/call.js";
-export { instructions, type ToolDefinition, toolDefinitions } from "./tools/definitions.js";
-export type { WebToolsOptions } from "./tools/gateway.js";
-export type { HookCall, HookResponse, Hooks } from "./tools/hooks.js";
-export type { FetchData, SearchData, ToolResult } from "./tools/results.js";
-export { createWebTools, type WebTools } from "./web-tools.js";
+export type { ErrorCode } from "./core/errors.js";
+export type { Level } from "./core/labels.js";
+export type { CitationCheck } from "./runtime/citations.js";
+export { loadConfig } from "./runtime/config.js";
+export type { CallOptions, Session } from "./runtime/session.js";
+export type {
+  ApprovalRequest,
+  Config,
+  ExtractedDocument,
+  ExtractOptions,
+  FetchArguments,
+  FetchData,
+  HookCall,
+  HookResponse,
+  Hooks,
+  SearchArguments,
+  SearchData,
+  SearchHit,
+  SearchProvider,
+  SearchRequest,
+  Source,
+  Taint,
+  ToolDefinition,
+  ToolResult,
+} from "./runtime/vocabulary.js";
+export { extract, instructions, toolDefinitions } from "./runtime/vocabulary.js";
+export { createWebTools, type WebTools, type WebToolsOptions } from "./runtime/web-tools.js";

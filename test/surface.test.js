@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createProgram } from "../src/cli/program.ts";
 import { configJsonSchema } from "../src/config/schema.ts";
-import { ERROR_CODES } from "../src/errors.ts";
+import { ERROR_CODES } from "../src/core/errors.ts";
 import { article } from "./support/servers.js";
 import { setup } from "./support/world.js";
 

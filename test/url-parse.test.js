@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 
 const SOURCE = join(import.meta.dirname, "../src");
 /** Runs in the browser, not in Node. */
-const IN_PAGE = join("render", "serialize.ts");
+const IN_PAGE = join("browser", "serialize.ts");
 
 // Once optimised, Node 20's URL.canParse refuses valid URLs such as https://bücher.example/. URL.parse does not.
 test("the source does not use URL.canParse", () => {

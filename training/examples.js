@@ -1,6 +1,6 @@
 // Reads corpus pages as the extractor does, and labels their blocks.
 import { readBytes } from "../bench/corpus.js";
-import { loadPage } from "../dist/extract/html/page.js";
+import { loadPage } from "../dist/extract/html/load.js";
 import { surveyOf } from "../dist/extract/select/survey.js";
 import { labelBlocks } from "./labels.js";
 import { observeWords } from "./lexicon.js";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { rankOf } from "../../dist/policy/levels.js";
+import { rankOf } from "../../dist/core/labels.js";
 
 /** "ok", an error's code, or "cut" when no answer came. */
 export const outcomeOf = ({ text }) => (text === undefined ? "cut" : (/^Error \((\w+)\)/.exec(text)?.[1] ?? "ok"));

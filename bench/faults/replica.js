@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 
 const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 const REVISION = "2026-07-28";
-/** Well past every limit of the gateway's own. */
+/** Well past every limit of the server's own. */
 const ANSWER_WAIT_MS = 60_000;
 
 const running = new Set();

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { highest } from "../../dist/policy/levels.js";
+import { highest } from "../../dist/core/labels.js";
 import { readLog, readSessions } from "../../dist/store/log.js";
 import { openStore } from "../../dist/store/open.js";
 import { article, listen, send } from "../../test/support/servers.js";

@@ -2,9 +2,10 @@ import { closeSync, fsyncSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { readDocument } from "../../dist/extract/read.js";
 import { readBody } from "../../dist/net/body.js";
+import { HttpClient } from "../../dist/net/client.js";
+import { systemNetwork } from "../../dist/net/network.js";
 import { resolve } from "../../dist/net/resolve.js";
-import { openGateway } from "../../dist/tools/gateway.js";
-import { webToolsOf } from "../../dist/web-tools.js";
+import { openRuntime, webToolsOf } from "../../dist/runtime/web-tools.js";
 import { listen, plain } from "../../test/support/servers.js";
 import { HOSTS, median, SITE_ADDRESS, scratchFolder } from "./setting.js";
 
@@ -29,8 +30,10 @@ export async function measureOverhead(calls) {
   const folder = scratchFolder();
   const site = await listen(plain(TEXT), { host: SITE_ADDRESS });
   const config = { web: { store: join(folder, "web.db"), domains: DOMAINS }, policy: { rules: RULES } };
-  const gateway = await openGateway({ config });
-  const session = await webToolsOf(gateway).createSession();
+  const runtime = await openRuntime({ config });
+  const network = systemNetwork([]);
+  const client = new HttpClient(runtime.profile.fetch, network);
+  const session = await webToolsOf(runtime).createSession();
   const file = openSync(join(folder, "flushed"), "w");
   const ways = {
     async whole(url) {
@@ -39,9 +42,9 @@ export async function measureOverhead(calls) {
     },
     async bare(url) {
       const { signal } = new AbortController();
-      const to = await resolve(gateway.network, url.hostname, signal);
-      const response = await gateway.client.send({ url, headers: {} }, to, signal);
-      const { bytes } = await readBody(response, gateway.settings.fetch, signal);
+      const to = await resolve(network, url.hostname, signal);
+      const response = await client.send({ url, headers: {} }, to, signal);
+      const { bytes } = await readBody(response, runtime.profile.fetch, signal);
       await readDocument(bytes, { url: url.href, contentType: "text/plain" });
     },
     flush() {
@@ -58,6 +61,6 @@ export async function measureOverhead(calls) {
     }
   }
   closeSync(file);
-  await Promise.all([gateway.close(), site.close()]);
+  await Promise.all([runtime.close(), client.close(), site.close()]);
   return { wholeMs: median(times.whole), bareMs: median(times.bare), flushMs: median(times.flush) };
 }

@@ -1,7 +1,6 @@
 import { jsonSchema, type Tool } from "ai";
-import type { Session } from "../session.js";
-import type { FetchArguments, SearchArguments } from "../tools/arguments.js";
-import type { FetchData, SearchData, ToolResult } from "../tools/results.js";
+import type { Session } from "../runtime/session.js";
+import type { FetchArguments, FetchData, SearchArguments, SearchData, ToolResult } from "../runtime/vocabulary.js";
 
 type WebToolSet = {
   web_search: Tool<SearchArguments, ToolResult<SearchData>>;

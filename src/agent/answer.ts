@@ -1,12 +1,12 @@
-import type { CitationCheck } from "../citations.js";
-import { findUrls } from "../extract/urls.js";
+import type { CitationCheck } from "../runtime/citations.js";
+import { findUrls } from "../runtime/vocabulary.js";
 
 const CODE = /^[ \t]*(?<fence>`{3,}|~{3,})[^`\n]*\n[\s\S]*?\n[ \t]*\k<fence>[ \t]*$|`[^`\n]+`/;
 const LINK =
   /!?\[(?<label>(?:[^[\]]|\[[^[\]]{0,100}\]){0,500})\]\(\s*<?(?<target>https?:\/\/(?:[^\s()<>]|\([^\s()]*\))+)>?(?:\s+"[^"\n]*")?\s*\)/;
 const AUTOLINK = /<(?<bare>https?:\/\/[^\s<>]+)>/;
 const MARKUP = new RegExp([CODE, LINK, AUTOLINK].map(({ source }) => source).join("|"), "gim");
-/** How much punctuation the citation check may take for a URL's own. */
+/** A cited URL may take in up to three of the punctuation marks after it, as in /wiki/Apple_Inc. */
 const ENDINGS = [0, 1, 2, 3];
 
 /** Models write Markdown links whatever they are told, and a chat or a terminal would hide or garble those. */

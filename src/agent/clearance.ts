@@ -1,7 +1,7 @@
-import { ToolError } from "../errors.js";
-import { exceeds, type Level } from "../policy/levels.js";
-import type { Session } from "../session.js";
-import type { CallVerdict, HookCall, Hooks } from "../tools/hooks.js";
+import { ToolError } from "../core/errors.js";
+import { exceeds, type Level } from "../core/labels.js";
+import type { Session } from "../runtime/session.js";
+import type { CallVerdict, HookCall, Hooks } from "../runtime/vocabulary.js";
 
 const limitOf = (clearance: Level): string => `the model's endpoint is cleared for ${clearance} (web.ask.clearance)`;
 

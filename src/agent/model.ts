@@ -1,74 +1,43 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { AISDKError, APICallError, type LanguageModel, RetryError } from "ai";
-import { withinTime } from "../abort.js";
-import { codeOf, messageOf, ToolError } from "../errors.js";
-import { readBody } from "../net/body.js";
-import type { HttpClient } from "../net/client.js";
-import { type HttpRequest, headerOf } from "../net/exchange.js";
-import type { Secrets } from "../policy/secrets.js";
-import { endpointUrl, loginOf } from "../search/endpoint.js";
-import { oneLine } from "../text.js";
+import { withinTime } from "../core/abort.js";
+import { codeOf, messageOf, ToolError } from "../core/errors.js";
+import { oneLine } from "../core/text.js";
+import type { ModelEndpoint } from "../runtime/model-endpoint.js";
+import type { Secrets } from "../runtime/vocabulary.js";
 
 /** A local model on a CPU can take minutes over a long page. */
 const REPLY_LIMIT_MS = 10 * 60_000;
-const MAX_REPLY_BYTES = 8 * 1024 * 1024;
 
-export interface ModelSettings {
-  readonly endpoint: string;
-  readonly model: string;
-  readonly apiKey?: string;
-}
-
-function unreachable(error: unknown, url: URL): APICallError {
+function unreachable(error: unknown, origin: string): APICallError {
   const code = codeOf(error instanceof ToolError ? error.cause : error);
   return new APICallError({
-    message: `The model at ${url.origin} could not be reached (${code ?? messageOf(error)}). Check that it is running, and web.ask.endpoint.`,
-    url: url.origin,
+    message: `The model at ${origin} could not be reached (${code ?? messageOf(error)}). Check that it is running, and web.ask.endpoint.`,
+    url: origin,
     requestBodyValues: undefined,
-    // A kept connection may have closed while the tools ran. A server that is not there will not be in two seconds.
+    // Retry only a kept connection that closed while the tools ran. A server that is down will still be down.
     isRetryable: code === "ECONNRESET" || code === "EPIPE" || code === "UND_ERR_SOCKET",
   });
 }
 
-async function post(client: HttpClient, request: HttpRequest, signal: AbortSignal): Promise<Response> {
-  try {
-    const response = await client.sendToConfigured(request, signal);
-    const { bytes } = await readBody(response, { maxBytes: MAX_REPLY_BYTES }, signal);
-    const headers = { "retry-after": headerOf(response, "retry-after") ?? "" };
-    return new Response(bytes.length > 0 ? bytes : null, { status: response.status, headers });
-  } catch (error) {
-    signal.throwIfAborted();
-    throw unreachable(error, request.url);
-  }
-}
-
-/**
- * The configured model, reached like a search endpoint: at exactly its origin, through the proxy, following no
- * redirect. `beforeSending` runs before every request, retries included, and throws to stop it.
- */
-export function openModel(
-  settings: ModelSettings,
-  client: HttpClient,
-  beforeSending: () => Promise<void>,
-): LanguageModel {
-  const url = endpointUrl(settings.endpoint, "/chat/completions");
-  const headers = {
-    accept: "application/json",
-    "content-type": "application/json",
-    ...(settings.apiKey ? { authorization: `Bearer ${settings.apiKey}` } : loginOf(url)),
-  };
+/** `beforeSending` runs before every request, retries included, and throws to stop it. */
+export function openModel(name: string, endpoint: ModelEndpoint, beforeSending: () => Promise<void>): LanguageModel {
   const overrun = (): Error => new Error(`The model did not reply within ${REPLY_LIMIT_MS / 60_000} minutes.`);
+  const post = (json: string, signal: AbortSignal): Promise<Response> =>
+    endpoint.post(json, signal).catch((error: unknown) => {
+      signal.throwIfAborted();
+      throw unreachable(error, endpoint.origin);
+    });
   const provider = createOpenAICompatible({
     name: "ask",
-    baseURL: url.origin,
+    baseURL: endpoint.origin,
     async fetch(_url, init) {
       await beforeSending();
-      const request = { url, method: "POST", headers, body: Buffer.from(String(init?.body)) };
       const cancelled = init?.signal ?? new AbortController().signal;
-      return withinTime(REPLY_LIMIT_MS, cancelled, overrun, (signal) => post(client, request, signal));
+      return withinTime(REPLY_LIMIT_MS, cancelled, overrun, (signal) => post(String(init?.body), signal));
     },
   });
-  return provider.chatModel(settings.model);
+  return provider.chatModel(name);
 }
 
 function explainStatus(status: number, said: string): string {
@@ -77,7 +46,7 @@ function explainStatus(status: number, said: string): string {
   }
   if (status < 400)
     return "The model's endpoint answered with a redirect, which is not followed. Correct web.ask.endpoint.";
-  // What servers say here tends to quote a part of the key, which scrubbing would not know.
+  // The server's own message is left out: it often quotes part of the key, which scrubbing would not recognise.
   if (status === 401) return "The model's endpoint refused the key (HTTP 401). Check web.ask.api_key.";
   const advice = status === 404 ? " Check web.ask.model, and web.ask.endpoint, which usually ends in /v1." : "";
   return `The model's endpoint answered HTTP ${status}${said && ` (${said})`}.${advice}`;

@@ -1,14 +1,12 @@
 import { generateText, stepCountIs } from "ai";
-import { ToolError } from "../errors.js";
-import type { HttpClient } from "../net/client.js";
-import type { Level } from "../policy/levels.js";
-import type { Secrets } from "../policy/secrets.js";
-import type { Session } from "../session.js";
-import { withoutControls } from "../text.js";
-import { instructions } from "../tools/definitions.js";
+import { ToolError } from "../core/errors.js";
+import { withoutControls } from "../core/text.js";
+import type { Runtime } from "../runtime/runtime.js";
+import type { Session } from "../runtime/session.js";
+import { instructions } from "../runtime/vocabulary.js";
 import { aiSdkTools } from "./ai-sdk.js";
 import { checkClearance } from "./clearance.js";
-import { type ModelSettings, modelFailure, openModel } from "./model.js";
+import { modelFailure, openModel } from "./model.js";
 
 /** Turns of the model in which it may call tools. One more, with none, is for the answer. */
 const MAX_STEPS = 10;
@@ -19,9 +17,8 @@ inline, as bare URLs.`;
 
 export interface Researcher {
   readonly session: Session;
-  readonly model: ModelSettings & { readonly clearance: Level };
-  readonly client: HttpClient;
-  readonly secrets: Secrets;
+  /** Its profile must name a model in `web.ask`. */
+  readonly runtime: Runtime;
   readonly signal: AbortSignal;
 }
 
@@ -39,8 +36,9 @@ function answerIn(text: string): string {
     .trim();
 }
 
-async function converse(question: string, { session, model: settings, client, signal }: Researcher): Promise<Findings> {
-  const model = openModel(settings, client, () => checkClearance(session, settings.clearance));
+async function converse(question: string, { session, runtime, signal }: Researcher): Promise<Findings> {
+  const { model: name = "", clearance } = runtime.profile.ask;
+  const model = openModel(name, runtime.modelEndpoint(), () => checkClearance(session, clearance));
   const today = `Today is ${new Date().toISOString().slice(0, 10)}.`;
   const research = await generateText({
     model,
@@ -71,7 +69,7 @@ async function converse(question: string, { session, model: settings, client, si
 
 /** Lets the model search and read until it answers. A refusal by policy is thrown as a ToolError that has a `rule`. */
 export async function research(question: string, researcher: Researcher): Promise<Findings> {
-  const { secrets } = researcher;
+  const { secrets } = researcher.runtime.profile.policy;
   if (secrets.occurIn(question)) {
     const rule = "no-secrets-out";
     throw new ToolError("policy_blocked", `Blocked by ${rule}: the question holds a configured credential.`, { rule });

@@ -1,19 +1,13 @@
 import { flagUnread, withBareUrls } from "../agent/answer.js";
 import { clearanceHooks } from "../agent/clearance.js";
 import type { Findings, Researcher } from "../agent/research.js";
-import { defaultStorePath } from "../config/files.js";
-import { resolveSettings, type Settings } from "../config/settings.js";
-import { messageOf, ToolError } from "../errors.js";
-import type { Secrets } from "../policy/secrets.js";
-import { recordOf } from "../search/endpoint.js";
-import type { Session } from "../session.js";
-import { openStore } from "../store/open.js";
-import { oneLine } from "../text.js";
-import type { Approver } from "../tools/approval.js";
-import { Gateway } from "../tools/gateway.js";
-import { type CommonOptions, sessionFor } from "./context.js";
+import { messageOf, ToolError } from "../core/errors.js";
+import { oneLine } from "../core/text.js";
+import { Runtime } from "../runtime/runtime.js";
+import type { Session } from "../runtime/session.js";
+import { type Profile, type Secrets, toolNamed } from "../runtime/vocabulary.js";
+import { type CommonOptions, readProfile, sessionFor } from "./context.js";
 import { EXIT, note, print, printJson, UsageError } from "./output.js";
-import { readConfig } from "./read-config.js";
 import { terminalControls } from "./terminal.js";
 
 const EXAMPLE = `web:
@@ -27,24 +21,24 @@ const CUT_SHORT = {
   length: "The answer is cut off: the model reached its limit of tokens.",
 };
 
-function modelIn({ ask: { endpoint, model, ...rest } }: Settings): Researcher["model"] {
-  if (endpoint && model) return { endpoint, model, ...rest };
+function checkModel({ ask: { endpoint, model } }: Profile): void {
+  if (endpoint && model) return;
   const missing = [!endpoint && "web.ask.endpoint", !model && "web.ask.model"].filter(Boolean).join(" and ");
   throw new UsageError(
     `ask needs a model. Set ${missing} in the config (triggerfish-web init writes one):\n\n${EXAMPLE}`,
   );
 }
 
-/** The session, telling stderr what it does and asking the person at the terminal for approvals. */
-function withProgress(session: Session, secrets: Secrets, approve: Approver | undefined): Session {
+/** The session, telling stderr what it does. */
+function withProgress(session: Session, secrets: Secrets): Session {
   const safe = (text: string): string => oneLine(secrets.scrub(oneLine(text)), 400);
   return {
     ...session,
     async call(tool, args, options) {
-      const [doing, subject] =
-        tool === "web_search" ? ["Searching", recordOf(args).query] : ["Reading", recordOf(args).url];
-      if (typeof subject === "string") note(`${doing}: ${safe(subject)}`);
-      const result = await session.call(tool, args, { ...options, approve });
+      const known = toolNamed(tool);
+      const subject: unknown = known && Object(args)[known.parameters[0] as string];
+      if (typeof subject === "string") note(`${known?.activity}: ${safe(subject)}`);
+      const result = await session.call(tool, args, options);
       const { error } = result;
       if (error && error.code !== "cancelled") {
         const said = safe(error.message.split("\n", 1).join(""));
@@ -67,11 +61,11 @@ async function show({ text, cutShortBy }: Findings, session: Session, options: C
   if (taint !== "PUBLIC") note(`The session is ${taint}: mind where you paste the answer.`, "yellow");
 }
 
-async function fail(thrown: unknown, { signal, secrets }: Researcher, options: CommonOptions): Promise<number> {
+async function fail(thrown: unknown, { signal, runtime }: Researcher, options: CommonOptions): Promise<number> {
   const { code, rule } = thrown instanceof ToolError ? thrown : { code: "ask_failed", rule: undefined };
   const error = signal.aborted
     ? { code: "cancelled", message: "Cancelled." }
-    : { code, message: secrets.scrub(messageOf(thrown)), rule };
+    : { code, message: runtime.profile.policy.secrets.scrub(messageOf(thrown)), rule };
   if (options.json) await printJson({ ok: false, error });
   else note(signal.aborted ? error.message : `Error: ${error.message}`, "red");
   if (signal.aborted) return EXIT.interrupted;
@@ -80,23 +74,21 @@ async function fail(thrown: unknown, { signal, secrets }: Researcher, options: C
 
 export async function ask(question: string, options: CommonOptions): Promise<number> {
   if (!question.trim()) throw new UsageError("The question is empty.");
-  const settings = await resolveSettings(await readConfig(options));
-  const model = modelIn(settings);
-  const { secrets } = settings.policy;
+  const profile = await readProfile(options);
+  checkModel(profile);
   const { signal, approve } = terminalControls();
   const { research } = await import("../agent/research.js");
   // The SDK would print its warnings to stdout, among the answer.
   globalThis.AI_SDK_LOG_WARNINGS = false;
-  const store = await openStore(settings.store ?? defaultStorePath());
-  const gateway = new Gateway(settings, store, { hooks: clearanceHooks(model.clearance) });
-  const session = withProgress(sessionFor(gateway, options), secrets, approve);
-  const researcher = { session, model, client: gateway.client, secrets, signal };
+  const runtime = await Runtime.open(profile, { hooks: clearanceHooks(profile.ask.clearance), approve });
+  const session = withProgress(sessionFor(runtime, options), profile.policy.secrets);
+  const researcher = { session, runtime, signal };
   try {
     await show(await research(question, researcher), session, options);
     return EXIT.done;
   } catch (error) {
     return await fail(error, researcher, options);
   } finally {
-    await gateway.close();
+    await runtime.close();
   }
 }

@@ -1,7 +1,7 @@
-import { type LogFilter, readLog } from "../store/log.js";
-import type { AuditRecord, Store } from "../store/store.js";
-import { clip, oneLine } from "../text.js";
-import { type CommonOptions, withStore } from "./context.js";
+import { clip, oneLine } from "../core/text.js";
+import { type Records, withRecords } from "../runtime/records.js";
+import type { AuditRecord, LogFilter } from "../runtime/vocabulary.js";
+import { type CommonOptions, readConfig } from "./context.js";
 import {
   type Colour,
   EXIT,
@@ -14,7 +14,6 @@ import {
   toJson,
   UsageError,
 } from "./output.js";
-import { readConfig } from "./read-config.js";
 
 interface AuditOptions extends CommonOptions, LogFilter {
   /** The time before which records are removed. */
@@ -53,11 +52,11 @@ export function tableRow(record: AuditRecord): string {
 }
 
 async function printLog(
-  store: Store,
+  store: Records,
   { json, session, verdict, since, until, domain, follow }: AuditOptions,
 ): Promise<void> {
   let count = 0;
-  for await (const records of readLog(store, { session, verdict, since, until, domain, follow })) {
+  for await (const records of store.log({ session, verdict, since, until, domain, follow })) {
     const head = count === 0 && records.length > 0 && !json ? [TABLE_HEAD] : [];
     count += records.length;
     await printPainted([...head, ...records.map((record) => (json ? toJson(record) : tableRow(record)))]);
@@ -65,7 +64,7 @@ async function printLog(
   if (count === 0) note("No records match.");
 }
 
-async function prune(store: Store, before: string, json: boolean | undefined): Promise<void> {
+async function prune(store: Records, before: string, json: boolean | undefined): Promise<void> {
   const removed = await store.prune(before);
   await (json
     ? printJson({ removed, before })
@@ -75,7 +74,7 @@ async function prune(store: Store, before: string, json: boolean | undefined): P
 export async function audit(options: AuditOptions): Promise<number> {
   if (options.prune && options.session)
     throw new UsageError("--prune removes the old records of every session, so it takes no --session.");
-  await withStore(await readConfig(options), (store) =>
+  await withRecords(await readConfig(options), (store) =>
     options.prune ? prune(store, options.prune, options.json) : printLog(store, options),
   );
   return EXIT.done;

@@ -1,16 +1,25 @@
-import type { Settings } from "../config/settings.js";
-import type { FetchData, SearchData, ToolFailure, ToolResult } from "../tools/results.js";
-import { type CommonOptions, openFor, sessionFor } from "./context.js";
+import { Runtime } from "../runtime/runtime.js";
+import type { CallOptions, Session } from "../runtime/session.js";
+import {
+  describePage,
+  type FetchArguments,
+  type FetchData,
+  type Profile,
+  type SearchArguments,
+  type ToolFailure,
+  type ToolResult,
+} from "../runtime/vocabulary.js";
+import { type CommonOptions, readProfile, sessionFor } from "./context.js";
 import { EXIT, note, print, printJson } from "./output.js";
 import { terminalControls } from "./terminal.js";
 
 interface SearchOptions extends CommonOptions {
   maxResults?: number;
-  freshness?: string;
+  freshness?: SearchArguments["freshness"];
 }
 
 interface FetchOptions extends CommonOptions {
-  mode?: string;
+  mode?: FetchArguments["mode"];
   find?: string;
   start?: number;
   maxChars?: number;
@@ -23,14 +32,15 @@ function statusOf({ code, rule }: ToolFailure): number {
 }
 
 async function runTool<Data>(
-  call: { tool: string; args: object; adjust?: (settings: Settings) => Settings },
+  profile: Profile,
   options: CommonOptions,
+  call: (session: Session, controls: CallOptions) => Promise<ToolResult<Data>>,
   show: (data: Data, text: string) => Promise<void>,
 ): Promise<number> {
-  const gateway = await openFor(options, call.adjust);
-  const session = sessionFor(gateway, options);
-  const result = (await session.call(call.tool, call.args, terminalControls())) as ToolResult<Data>;
-  await gateway.close();
+  const runtime = await Runtime.open(profile);
+  const session = sessionFor(runtime, options);
+  const result = await call(session, terminalControls());
+  await runtime.close();
   if (options.json) await printJson(result);
   else if (result.ok) await show(result.data, result.text);
   else note(result.text, "red");
@@ -39,9 +49,14 @@ async function runTool<Data>(
   return result.ok ? EXIT.done : statusOf(result.error);
 }
 
-export function search(query: string, options: SearchOptions): Promise<number> {
+export async function search(query: string, options: SearchOptions): Promise<number> {
   const args = { query, max_results: options.maxResults, freshness: options.freshness };
-  return runTool<SearchData>({ tool: "web_search", args }, options, (_data, text) => print(text));
+  return runTool(
+    await readProfile(options),
+    options,
+    (session, controls) => session.search(args, controls),
+    (_data, text) => print(text),
+  );
 }
 
 function extentOf({ content, start = 0, nextStart, totalChars, passages }: FetchData): string | undefined {
@@ -52,24 +67,18 @@ function extentOf({ content, start = 0, nextStart, totalChars, passages }: Fetch
 }
 
 async function showPage(data: FetchData): Promise<void> {
-  const { describePage } = await import("../tools/present.js");
   for (const line of [...describePage(data), extentOf(data)]) {
     if (line) note(line, line.startsWith("Warning") ? "yellow" : "dim");
   }
   await print(data.content);
 }
 
-export function fetchUrl(url: string, options: FetchOptions): Promise<number> {
+export async function fetchUrl(url: string, options: FetchOptions): Promise<number> {
   const { mode, find, start, maxChars } = options;
-  // The configured page size is for a model's context. A pipe takes the whole document.
-  const unlimited = (settings: Settings): Settings => ({
-    ...settings,
-    fetch: { ...settings.fetch, maxChars: Number.MAX_SAFE_INTEGER },
-  });
-  const adjust = find && maxChars === undefined ? undefined : unlimited;
-  return runTool(
-    { tool: "web_fetch", args: { url, mode, find, start, max_chars: maxChars }, adjust },
-    options,
-    showPage,
-  );
+  const args = { url, mode, find, start, max_chars: maxChars };
+  const configured = await readProfile(options);
+  // The configured size of an answer is for a model's context. A pipe takes the whole document.
+  const unlimited = { ...configured, fetch: { ...configured.fetch, maxChars: Number.MAX_SAFE_INTEGER } };
+  const profile = find && maxChars === undefined ? configured : unlimited;
+  return runTool(profile, options, (session, controls) => session.fetch(args, controls), showPage);
 }

@@ -1,12 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { defaultStorePath } from "../config/files.js";
-import { resolveSettings, resolveStore, type Settings } from "../config/settings.js";
-import type { Config } from "../config/types.js";
-import { type Session, sessionOf } from "../session.js";
-import { openStore } from "../store/open.js";
-import type { Store } from "../store/store.js";
-import { Gateway } from "../tools/gateway.js";
-import { readConfig } from "./read-config.js";
+import { existsSync } from "node:fs";
+import { commandProfileOf, loadConfig } from "../runtime/config.js";
+import type { Runtime } from "../runtime/runtime.js";
+import type { Session } from "../runtime/session.js";
+import { CONFIG_NAME, type Config, findConfig, type Profile } from "../runtime/vocabulary.js";
+import { note } from "./output.js";
 
 export interface CommonOptions {
   config?: string;
@@ -14,31 +12,18 @@ export interface CommonOptions {
   json?: boolean;
 }
 
-/** A gateway on the configured store, or else on the user's own. */
-export async function gatewayOn(settings: Settings): Promise<Gateway> {
-  const store = settings.store ?? defaultStorePath();
-  return new Gateway({ ...settings, store }, await openStore(store));
+export function readConfig({ config }: CommonOptions): Promise<Config> {
+  if (findConfig(config) === undefined && existsSync(CONFIG_NAME)) {
+    note(`${CONFIG_NAME} in this folder is not loaded unasked. To use it, pass --config ${CONFIG_NAME}.`, "yellow");
+  }
+  return loadConfig(config);
 }
 
-/** `adjust` fits the settings to one command. */
-export async function openFor(
-  options: CommonOptions,
-  adjust = (settings: Settings): Settings => settings,
-): Promise<Gateway> {
-  return gatewayOn(adjust(await resolveSettings(await readConfig(options))));
+export async function readProfile(options: CommonOptions): Promise<Profile> {
+  return commandProfileOf(await readConfig(options));
 }
 
 /** The session named by `--session`, or a new one. */
-export function sessionFor(gateway: Gateway, options: CommonOptions): Session {
-  return sessionOf(gateway, options.session ?? randomUUID());
-}
-
-/** Uses the store alone, which needs none of the config's other secrets. */
-export async function withStore<T>(config: Config, use: (store: Store) => Promise<T>): Promise<T> {
-  const store = await openStore((await resolveStore(config)) ?? defaultStorePath());
-  try {
-    return await use(store);
-  } finally {
-    await store.close();
-  }
+export function sessionFor(runtime: Runtime, options: CommonOptions): Session {
+  return runtime.session(options.session ?? randomUUID());
 }

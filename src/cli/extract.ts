@@ -1,10 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { codeOf, messageOf } from "../errors.js";
-import type { ExtractOptions } from "../extract/document.js";
-import { extract } from "../extract/index.js";
-import { oneLine } from "../text.js";
+import { codeOf, messageOf } from "../core/errors.js";
+import { oneLine } from "../core/text.js";
+import { type ExtractOptions, extract } from "../runtime/vocabulary.js";
 import { EXIT, note, print, printJson, UsageError } from "./output.js";
 
 /** What a server would say of such a file. Anything else is sniffed. */

@@ -2,9 +2,8 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
-import { defaultConfigPath } from "../config/files.js";
-import { findConfig } from "../config/load.js";
-import { codeOf, messageOf } from "../errors.js";
+import { codeOf, messageOf } from "../core/errors.js";
+import { defaultConfigPath, findConfig } from "../runtime/vocabulary.js";
 import type { CommonOptions } from "./context.js";
 import { EXIT, print, printJson } from "./output.js";
 

@@ -1,12 +1,12 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { ConfigError } from "../config/problems.js";
-import { codeOf, messageOf } from "../errors.js";
+import { codeOf, messageOf } from "../core/errors.js";
+import { ConfigError } from "../runtime/vocabulary.js";
 import { EXIT, note, UsageError } from "./output.js";
 import { createProgram } from "./program.js";
 
 function report(error: unknown): number {
-  // Commander has already said its piece.
+  // Commander has already printed its message.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
   note(`Error: ${messageOf(error)}`, "red");
   const isUsage = error instanceof UsageError || error instanceof ConfigError || codeOf(error) === "invalid_arguments";

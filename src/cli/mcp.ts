@@ -1,10 +1,7 @@
-import { resolveSettings, type Settings } from "../config/settings.js";
-import { answerOpening } from "../mcp/opening.js";
-import { defineTools } from "../tools/definitions.js";
-import type { Gateway } from "../tools/gateway.js";
-import type { CommonOptions } from "./context.js";
+import { Runtime } from "../runtime/runtime.js";
+import { type CommonOptions, readProfile, sessionFor } from "./context.js";
 import { EXIT, note, toJson, UsageError } from "./output.js";
-import { readConfig } from "./read-config.js";
+import { tuneEngine } from "./tune-engine.js";
 
 const STOP_SIGNALS = ["SIGTERM", "SIGINT"] as const;
 
@@ -33,36 +30,25 @@ function stopRequested(): Promise<void> {
   });
 }
 
-async function withGateway(settings: Settings, use: (gateway: Gateway) => Promise<void>): Promise<void> {
-  const gateway = await (await import("./context.js")).gatewayOn(settings);
-  await use(gateway).finally(() => gateway.close());
-}
-
-async function overStdio(settings: Settings, options: CommonOptions): Promise<void> {
+async function overStdio(runtime: Runtime, options: CommonOptions): Promise<void> {
   const { stdin: input, stdout: output } = process;
   void stopRequested().then(() => input.destroy());
-  const open = (): Promise<Buffer> => answerOpening(input, output, defineTools(settings));
-  // A store that the config names is tried first, so that a mistake in it fails the client's connection.
-  const early = settings.store === undefined ? await open() : undefined;
-  await withGateway(settings, async (gateway) => {
-    const opening = early ?? (await open());
-    const [{ sessionFor }, { serveOverStdio }] = await Promise.all([import("./context.js"), import("../mcp/stdio.js")]);
-    const session = sessionFor(gateway, options);
-    note(`Serving MCP on stdio, as session ${session.id}.`);
-    const onError = (error: Error): void => note(settings.policy.secrets.scrub(error.message), "yellow");
-    await serveOverStdio(gateway, session, { opening, input, output, onError });
-  }).finally(() => input.destroy());
+  const { serveOverStdio } = await import("../mcp/stdio.js");
+  const session = sessionFor(runtime, options);
+  note(`Serving MCP on stdio, as session ${session.id}.`);
+  const onError = (error: Error): void => note(runtime.profile.policy.secrets.scrub(error.message), "yellow");
+  await serveOverStdio(runtime, session, { input, output, onError }).finally(() => input.destroy());
 }
 
 function log(level: string, event: string, fields?: object): void {
   process.stderr.write(`${toJson({ time: new Date().toISOString(), level, event, ...fields })}\n`);
 }
 
-async function overHttp(gateway: Gateway, address: Address): Promise<void> {
-  const [{ serveOverHttp }, { tuneEngine }] = await Promise.all([import("../mcp/http.js"), import("./tune-engine.js")]);
+async function overHttp(runtime: Runtime, address: Address): Promise<void> {
+  const { serveOverHttp } = await import("../mcp/http.js");
   tuneEngine();
   const stopped = stopRequested();
-  const server = await serveOverHttp(gateway, { ...address, log });
+  const server = await serveOverHttp(runtime, { ...address, log });
   await stopped;
   await server.drain();
 }
@@ -71,7 +57,7 @@ export async function mcp(options: CommonOptions & { http?: string }): Promise<n
   const address = options.http === undefined ? undefined : parseAddress(options.http);
   if (address && options.session !== undefined)
     throw new UsageError("--session is for stdio. Over HTTP, the token and the Triggerfish-Session header name it.");
-  const settings = await resolveSettings(await readConfig(options));
-  await (address ? withGateway(settings, (gateway) => overHttp(gateway, address)) : overStdio(settings, options));
+  const runtime = await Runtime.open(await readProfile(options));
+  await (address ? overHttp(runtime, address) : overStdio(runtime, options)).finally(() => runtime.close());
   return EXIT.done;
 }

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { withoutControls } from "../text.js";
+import { withoutControls } from "../core/text.js";
 
 export const EXIT = { done: 0, failed: 1, usage: 2, blocked: 3, interrupted: 130 } as const;
 

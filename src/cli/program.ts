@@ -1,11 +1,9 @@
 import { Command, Option } from "commander";
-import { compileDomainPattern } from "../policy/domains.js";
-import { LEVELS, parseLevel } from "../policy/levels.js";
-import { checkSessionId } from "../session-id.js";
-import { VERDICTS } from "../store/store.js";
-import { withoutControls } from "../text.js";
-import { FRESHNESS } from "../tools/definitions.js";
-import { VERSION } from "../version.js";
+import { LEVELS, parseLevel } from "../core/labels.js";
+import { withoutControls } from "../core/text.js";
+import { VERSION } from "../core/version.js";
+import { checkSessionId } from "../runtime/session-id.js";
+import { compileDomainPattern, FRESHNESS, VERDICTS } from "../runtime/vocabulary.js";
 import { oneOf, parsedBy, pointInTime, pruningAge, wholeNumber } from "./values.js";
 
 const AFTER_HELP = `

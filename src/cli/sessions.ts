@@ -1,13 +1,12 @@
-import { resolveSettings } from "../config/settings.js";
-import type { Level } from "../policy/levels.js";
-import { type Session, sessionOf } from "../session.js";
-import { readSessions } from "../store/log.js";
-import type { SessionRecord, Source } from "../store/store.js";
-import { oneLine } from "../text.js";
-import { Gateway } from "../tools/gateway.js";
-import { type CommonOptions, withStore } from "./context.js";
+import type { Level } from "../core/labels.js";
+import { oneLine } from "../core/text.js";
+import { commandStoreOf, profileOf } from "../runtime/config.js";
+import { withRecords } from "../runtime/records.js";
+import { Runtime } from "../runtime/runtime.js";
+import type { Session } from "../runtime/session.js";
+import type { SessionRecord, Source } from "../runtime/vocabulary.js";
+import { type CommonOptions, readConfig } from "./context.js";
 import { EXIT, note, paint, print, printJson, printPainted, shortTime, toJson } from "./output.js";
-import { readConfig } from "./read-config.js";
 
 function row(used: string, level: string, id: string): string {
   return `${used.padEnd(20)}  ${level.padEnd(12)}  ${id}`;
@@ -15,8 +14,8 @@ function row(used: string, level: string, id: string): string {
 
 export async function listSessions(options: CommonOptions): Promise<number> {
   let count = 0;
-  await withStore(await readConfig(options), async (store) => {
-    for await (const sessions of readSessions(store)) {
+  await withRecords(await readConfig(options), async (store) => {
+    for await (const sessions of store.sessions()) {
       const lines = sessions.map((session) =>
         options.json ? toJson(session) : paint(row(shortTime(session.usedAt), session.level, session.id)),
       );
@@ -48,7 +47,7 @@ function describeSession(
 }
 
 export async function showSession(id: string, options: CommonOptions): Promise<number> {
-  const [session, sources] = await withStore(await readConfig(options), (store) =>
+  const [session, sources] = await withRecords(await readConfig(options), (store) =>
     Promise.all([store.session(id), store.sources(id)]),
   );
   if (!session) throw new Error(`There is no session ${JSON.stringify(id)}. "session list" shows those there are.`);
@@ -58,13 +57,17 @@ export async function showSession(id: string, options: CommonOptions): Promise<n
 
 async function tellSession<T>(id: string, options: CommonOptions, tell: (session: Session) => Promise<T>): Promise<T> {
   const config = await readConfig(options);
-  return withStore(config, async (store) => {
-    // A host's hook may lack the server's keys, and that must not keep it from raising taint.
-    const settings = await resolveSettings(config).catch(() => resolveSettings({}));
+  const store = await commandStoreOf(config);
+  // A script that raises taint may lack the server's keys, and that must not stop it.
+  const profile = await profileOf(config).catch(() => profileOf({}));
+  const runtime = await Runtime.open({ ...profile, store });
+  try {
     // A mistyped name would otherwise pass for the session that was meant.
-    if (!(await store.session(id))) note(`Session ${id} is new.`);
-    return tell(sessionOf(new Gateway(settings, store), id));
-  });
+    if (!(await runtime.findSession(id))) note(`Session ${id} is new.`);
+    return await tell(runtime.session(id));
+  } finally {
+    await runtime.close();
+  }
 }
 
 export async function raiseSession(id: string, level: Level, reason: string, options: CommonOptions): Promise<number> {

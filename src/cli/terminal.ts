@@ -1,8 +1,10 @@
-import { oneLine } from "../text.js";
-import { type Approver, describeApproval } from "../tools/approval.js";
-import type { CallOptions } from "../tools/call.js";
+import { Limiter } from "../core/limiter.js";
+import { oneLine } from "../core/text.js";
+import type { CallOptions } from "../runtime/session.js";
+import { type Approver, describeApproval } from "../runtime/vocabulary.js";
 
-let lastQuestion: Promise<unknown> = Promise.resolve();
+/** One at a time, so that an answer cannot be taken for a parallel call's. */
+const questions = new Limiter(1);
 
 async function confirm(question: string, signal: AbortSignal): Promise<boolean> {
   signal.throwIfAborted();
@@ -15,12 +17,8 @@ async function confirm(question: string, signal: AbortSignal): Promise<boolean> 
   return /^y(?:es)?$/i.test(answer.trim());
 }
 
-/** One question at a time, so that an answer cannot be taken for a parallel call's. */
-const askAtTerminal: Approver = (request, { signal }) => {
-  const answer = lastQuestion.then(() => confirm(describeApproval(request), signal));
-  lastQuestion = answer.catch(() => {});
-  return answer;
-};
+const askAtTerminal: Approver = (request, { signal }) =>
+  questions.run(() => confirm(describeApproval(request), signal), signal);
 
 /** Lets the person at the terminal approve calls, and cancel them with Ctrl-C. A second Ctrl-C ends the process. */
 export function terminalControls(): CallOptions & { signal: AbortSignal } {

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
-import { parseDurationMs } from "../duration.js";
-import { messageOf } from "../errors.js";
+import { parseDurationMs } from "../core/duration.js";
+import { messageOf } from "../core/errors.js";
 
 /** Turns a parser's own error into one that the command line reports with the option's name. */
 export function parsedBy<T>(parse: (text: string) => T): (text: string) => T {

@@ -1,11 +1,10 @@
-import { nearest } from "../nearest.js";
+import { parseLevel, rankOf } from "../core/labels.js";
+import { nearest } from "../core/nearest.js";
 import { compileDomainPattern, hostOf } from "../policy/domains.js";
 import { matchesGlob } from "../policy/glob.js";
-import { parseLevel, rankOf } from "../policy/levels.js";
 import type { Finder } from "../policy/redact.js";
 import type { Facts } from "../policy/rules.js";
 import { canonicalUrl, compileUrlPattern } from "../policy/urls.js";
-import { PARAMETERS } from "../tools/definitions.js";
 import { compilePattern, patternContaining } from "./patterns.js";
 
 const ORDERINGS = {
@@ -27,7 +26,13 @@ const ALIASES = new Map([
 /** Triggerfish's docs limit outside calls by `tool_category`. Both of our tools make them. */
 const CATEGORIES = ["external_api", "web"];
 
-/** Any of Triggerfish's shapes, as one. A list of values means any of them. */
+/** What a config needs to know of a tool, to tell whether a rule can apply to it. */
+export interface ToolShape {
+  readonly name: string;
+  readonly parameters: readonly string[];
+}
+
+/** A condition, in whichever of Triggerfish's forms it was written. A list of values means any of them. */
 export interface Condition {
   readonly field: string;
   readonly operator: string;
@@ -116,7 +121,11 @@ export function parameterOf(field: string): string | undefined {
 }
 
 /** Throws, with the reason, on a condition that cannot be honoured. `allows` is for a condition of an ALLOW rule. */
-export function compileCondition({ field, operator, values }: Condition, { allows = false } = {}): CompiledCondition {
+export function compileCondition(
+  { field, operator, values }: Condition,
+  tools: readonly ToolShape[],
+  { allows = false } = {},
+): CompiledCondition {
   if (!OPERATORS.includes(operator)) throw new Error(`"${operator}" is not an operator; use ${OPERATORS.join(", ")}`);
   if (values.length === 0 || values.some((value) => value === undefined || value === "" || typeof value === "object")) {
     throw new Error(`the condition "${field}" needs a value: text, a number or a list of them`);
@@ -129,7 +138,7 @@ export function compileCondition({ field, operator, values }: Condition, { allow
     if (operator !== "matches" && operator !== "contains")
       throw new Error("content takes the operators matches and contains");
     const regexes = wanted.map(operator === "matches" ? compilePattern : patternContaining);
-    // A rendered page is judged once for each thing that it loaded, with the same texts.
+    // A rendered page is judged once for each URL that it loaded, always on the same texts, so the answer is kept.
     const answers = new WeakMap<readonly string[], boolean>();
     const holds = (facts: Facts): boolean => {
       const texts = facts.texts();
@@ -143,9 +152,11 @@ export function compileCondition({ field, operator, values }: Condition, { allow
   const tests = wanted.map((value) => testFor(field, negated ? "equals" : operator, value, allows !== negated));
   const parameter = parameterOf(field);
   // "Any mode but raw" says nothing about a search, which has no mode.
-  const applies = ({ tool }: Facts): boolean => parameter === undefined || PARAMETERS[tool].includes(parameter);
+  const takers = tools
+    .filter(({ parameters }) => parameter === undefined || parameters.includes(parameter))
+    .map(({ name }) => name);
   return {
-    holds: (facts) => applies(facts) && tests.some((test) => test(facts)) !== negated,
+    holds: (facts) => takers.includes(facts.tool) && tests.some((test) => test(facts)) !== negated,
     finders: [],
   };
 }

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { messageOf } from "../errors.js";
+import { messageOf } from "../core/errors.js";
 import { percentDecode } from "../policy/urls.js";
 import { expandPath } from "./files.js";
 import { configError, locate, type Path } from "./problems.js";

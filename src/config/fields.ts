@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { messageOf } from "../errors.js";
-import { nearest } from "../nearest.js";
+import { messageOf } from "../core/errors.js";
+import { nearest } from "../core/nearest.js";
 
 /** Keys that set a guard, and their sections. Wrongly indented, they would pass for Triggerfish's and do nothing. */
 const HOMES = new Map([

@@ -1,9 +1,10 @@
 import { lstatSync } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf, messageOf } from "../errors.js";
+import { codeOf, messageOf } from "../core/errors.js";
+import type { ToolShape } from "./conditions.js";
 import { defaultConfigPath, expandPath, readText } from "./files.js";
 import { ConfigError } from "./problems.js";
-import type { Config } from "./types.js";
+import type { Config } from "./schema.js";
 import { validate } from "./validate.js";
 
 function faultAt(path: string): string | undefined {
@@ -14,7 +15,7 @@ function faultAt(path: string): string | undefined {
   }
 }
 
-/** A broken link, or a file in a folder that is closed to us, must fail the start rather than leave no policy. */
+/** True also for a broken link or a folder that we may not enter: those must fail the start, not mean "no policy". */
 function mayExist(file: string): boolean {
   const fault = faultAt(file);
   return fault === undefined || (fault === "EACCES" && faultAt(dirname(file)) === undefined);
@@ -27,11 +28,8 @@ export function findConfig(path?: string): string | undefined {
   return mayExist(defaultConfigPath()) ? defaultConfigPath() : undefined;
 }
 
-/**
- * Reads `path`, else `$TRIGGERFISH_CONFIG`, else `~/.triggerfish/triggerfish.yaml`; having none of them gives `{}`.
- * Rejects, naming the line, when the file is invalid. Secret references are resolved later, by `createWebTools`.
- */
-export async function loadConfig(path?: string): Promise<Config> {
+/** The validated contents of the file that `findConfig` gives, or `{}` if there is none. */
+export async function readConfigFile(path: string | undefined, tools: readonly ToolShape[]): Promise<Config> {
   const file = findConfig(path);
   if (file === undefined) return {};
   const source = await readText(file).catch((error: unknown) => {
@@ -40,6 +38,6 @@ export async function loadConfig(path?: string): Promise<Config> {
     );
   });
   const written = (await import("./yaml.js")).parseYaml(source, file) ?? {};
-  await validate(written);
+  await validate(written, tools);
   return written as Config;
 }

@@ -1,5 +1,5 @@
 import { RE2JS } from "re2js";
-import { messageOf, ToolError } from "../errors.js";
+import { messageOf, ToolError } from "../core/errors.js";
 import type { Finder } from "../policy/redact.js";
 
 /** An operator's regular expression. It runs on RE2, since the text that it meets is not theirs. */

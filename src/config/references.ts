@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from "../errors.js";
+import { codeOf, messageOf } from "../core/errors.js";
 import { expandPath, readText } from "./files.js";
 
 const REFERENCE = /^(env|file|secret):(?!\/\/)(.+)$/is;

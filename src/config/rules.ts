@@ -1,22 +1,28 @@
 import { createHash } from "node:crypto";
 import type * as z from "zod";
-import { parseDurationMs } from "../duration.js";
-import { messageOf } from "../errors.js";
-import { nearest } from "../nearest.js";
+import { parseDurationMs } from "../core/duration.js";
+import { messageOf } from "../core/errors.js";
+import { nearest } from "../core/nearest.js";
 import { DEFAULT_REPLACEMENT } from "../policy/redact.js";
-import type { Facts, HookName, RateLimit, Rule, ToolName } from "../policy/rules.js";
-import { PARAMETERS } from "../tools/definitions.js";
-import { type CompiledCondition, type Condition, compileCondition, parameterOf, readConditions } from "./conditions.js";
+import type { Facts, HookName, RateLimit, Rule } from "../policy/rules.js";
+import {
+  type CompiledCondition,
+  type Condition,
+  compileCondition,
+  parameterOf,
+  readConditions,
+  type ToolShape,
+} from "./conditions.js";
 import { compilePattern } from "./patterns.js";
 import { childOf, type Path, type Problem } from "./problems.js";
 import { OTHER_HOOKS, ruleSchema } from "./schema.js";
 
-const TOOLS: readonly ToolName[] = ["web_search", "web_fetch"];
 const TOOL_FIELDS = ["tool_name", "tool_category"];
 const RATE_CONDITION = "rate_exceeds";
 const MAX_APPROVAL_MS = 7 * 86_400_000;
 
 type Written = z.output<typeof ruleSchema>;
+type Tools = readonly ToolShape[];
 type Report = (path: Path, message: string) => void;
 
 export interface SkippedRule {
@@ -31,50 +37,61 @@ export interface CompiledRules {
   readonly problems: Problem[];
 }
 
-function mayName(condition: Condition, tool: ToolName): boolean {
+/** All of our tools, and those of them that a rule's conditions name. */
+interface Scope {
+  readonly all: Tools;
+  readonly named: Tools;
+}
+
+const namesOf = (tools: Tools): string[] => tools.map(({ name }) => name);
+const parametersOf = (tools: Tools): string[] => tools.flatMap(({ parameters }) => parameters);
+
+function mayName(condition: Condition, tool: ToolShape): boolean {
   try {
-    return compileCondition(condition).holds({ tool } as Facts);
+    return compileCondition(condition, [tool]).holds({ tool: tool.name } as Facts);
   } catch {
     // Keep the rule, so that the fault is reported with its line.
     return true;
   }
 }
 
-/** A near miss, a regular expression or a list in one string, none of which may pass as another tool's name. */
-function isMeantForUs(name: string): boolean {
-  if (name.split(/[\s,|]+/).some((word) => nearest(word, TOOLS, 2))) return true;
+/** Whether a name is one of ours miswritten (a typo, a regex, a list in one string), which must fail, not be skipped. */
+function isMeantForUs(name: string, ours: string[]): boolean {
+  if (name.split(/[\s,|]+/).some((word) => nearest(word, ours, 2))) return true;
   try {
-    return TOOLS.some(compilePattern(`^(?:${name})$`).test);
+    return ours.some(compilePattern(`^(?:${name})$`).test);
   } catch {
     return false;
   }
 }
 
-/** Why a rule is none of our business. It is judged before validation, since such a rule may use anything. */
-function whyForeign(rule: Record<string, unknown>, conditions: Condition[], tools: ToolName[]): string | undefined {
+/** Why a rule is for another part of Triggerfish, if it is. Asked before validation: such a rule may have any keys. */
+function whyForeign(rule: Record<string, unknown>, conditions: Condition[], { all, named }: Scope): string | undefined {
   const hook = OTHER_HOOKS.find((name) => name === String(childOf(rule, "hook")).trim().toUpperCase());
   if (hook) return `it is for the hook ${hook}`;
   const names = conditions
     .filter(({ field, operator }) => field === "tool_name" && operator === "equals")
     .flatMap(({ values }) => values.map(String));
-  if (tools.length === 0) return names.some(isMeantForUs) ? undefined : "it is for other tools";
-  const ours = Object.values(PARAMETERS).flat();
+  if (named.length === 0)
+    return names.some((name) => isMeantForUs(name, namesOf(all))) ? undefined : "it is for other tools";
+  const ours = parametersOf(all);
   const stranger = conditions.map(({ field }) => parameterOf(field)).find((name) => name && !nearest(name, ours, 1));
   return stranger && names.every((name) => name === "*")
     ? `only other tools have a parameter "${stranger}"`
     : undefined;
 }
 
-function checkReachable({ field }: Condition, tools: ToolName[]): void {
+function checkReachable({ field }: Condition, { all, named }: Scope): void {
   const parameter = parameterOf(field);
-  const offered = tools.flatMap((tool) => PARAMETERS[tool]);
-  if (tools.length === 0) {
-    if (field === "tool_name") throw new Error(`names none of our tools; write ${TOOLS.join(", ")} or the glob web_*`);
+  const offered = parametersOf(named);
+  if (named.length === 0) {
+    if (field === "tool_name")
+      throw new Error(`names none of our tools; write ${namesOf(all).join(", ")} or the glob web_*`);
   } else if (parameter === "url" && !offered.includes(parameter)) {
     throw new Error(`a search has no ${field}; use parameter.query, or web.domains.denylist to drop results`);
   } else if (parameter !== undefined && !offered.includes(parameter)) {
     throw new Error(
-      `${tools.join(" or ")} has no parameter "${parameter}"; did you mean "${nearest(parameter, offered)}"?`,
+      `${namesOf(named).join(" or ")} has no parameter "${parameter}"; did you mean "${nearest(parameter, offered)}"?`,
     );
   }
 }
@@ -116,7 +133,7 @@ function reportUnhonoured(written: Written, report: Report): void {
   if (!written.action && written.rate_limit === undefined) report([], "needs an action or a rate_limit");
 }
 
-function compileRule(written: Written, tools: ToolName[], report: Report): Omit<Rule, "name"> {
+function compileRule(written: Written, scope: Scope, report: Report): Omit<Rule, "name"> {
   reportUnhonoured(written, report);
   const conditions: CompiledCondition[] = [];
   let isSound = true;
@@ -124,8 +141,8 @@ function compileRule(written: Written, tools: ToolName[], report: Report): Omit<
     try {
       if (Object.keys(entry).length === 0) throw new Error("is empty");
       for (const condition of readConditions(entry).filter(({ field }) => field !== RATE_CONDITION)) {
-        checkReachable(condition, tools);
-        conditions.push(compileCondition(condition, { allows: written.action === "ALLOW" }));
+        checkReachable(condition, scope);
+        conditions.push(compileCondition(condition, scope.all, { allows: written.action === "ALLOW" }));
       }
     } catch (error) {
       isSound = false;
@@ -153,6 +170,7 @@ function compileRule(written: Written, tools: ToolName[], report: Report): Omit<
 /** Validates and compiles `policy.rules`, highest priority first. */
 export function compileRules(
   entries: readonly Record<string, unknown>[],
+  tools: Tools,
   lineOf: (path: Path) => number | undefined,
 ): CompiledRules {
   const ranked: { rule: Rule; priority: number }[] = [];
@@ -163,17 +181,18 @@ export function compileRules(
     const identity = { name: String(childOf(entry, "id") ?? `policy.rules[${index}]`), line: lineOf(base) };
     const maps = [childOf(entry, "conditions")].flat().filter((item) => typeof item === "object" && item !== null);
     const conditions = maps.flatMap((item) => readConditions(item as Record<string, unknown>));
-    const tools = TOOLS.filter((tool) =>
+    const named = tools.filter((tool) =>
       conditions.every((condition) => !TOOL_FIELDS.includes(condition.field) || mayName(condition, tool)),
     );
-    const why = whyForeign(entry, conditions, tools);
+    const scope = { all: tools, named };
+    const why = whyForeign(entry, conditions, scope);
     if (why) {
       skipped.push({ ...identity, why });
       continue;
     }
     const { data, error } = ruleSchema.safeParse(entry);
     for (const issue of error?.issues ?? []) report(issue.path, issue.message);
-    if (data) ranked.push({ rule: { ...identity, ...compileRule(data, tools, report) }, priority: data.priority ?? 0 });
+    if (data) ranked.push({ rule: { ...identity, ...compileRule(data, scope, report) }, priority: data.priority ?? 0 });
   }
   return { rules: ranked.sort((a, b) => b.priority - a.priority).map(({ rule }) => rule), skipped, problems };
 }

@@ -1,9 +1,8 @@
 import * as z from "zod";
+import { LEVELS } from "../core/labels.js";
 import { isDnsServer } from "../net/network.js";
 import { compileDomainPattern } from "../policy/domains.js";
-import { LEVELS } from "../policy/levels.js";
 import { anyNumber, fitting, flag, listOf, oneOf, positiveNumber, section, text, wholeNumber } from "./fields.js";
-import type { Config } from "./types.js";
 
 const SECRET = "A literal, env:NAME, file:PATH or secret:KEY (the OS keychain).";
 const CONNECTION_HEADERS =
@@ -132,15 +131,16 @@ export const ruleSchema = section({
   approvers: z.unknown().optional(),
 });
 
-function schemaWith(rule: z.ZodType<Record<string, unknown>>): z.ZodType<Config> {
-  const web = section({
-    search: search.optional(),
-    fetch: fetching.optional(),
-    domains: domains.optional(),
-    store: text().optional().describe(`A SQLite file or a postgres:// URL. ${SECRET}`),
-    ask: ask.optional(),
-    server: section({ tokens: listOf(token).optional() }).optional(),
-  });
+const web = section({
+  search: search.optional(),
+  fetch: fetching.optional(),
+  domains: domains.optional(),
+  store: text().optional().describe(`A SQLite file or a postgres:// URL. ${SECRET}`),
+  ask: ask.optional(),
+  server: section({ tokens: listOf(token).optional() }).optional(),
+});
+
+function schemaWith(rule: z.ZodType<Record<string, unknown>>) {
   const policy = {
     default_action: oneOf(["ALLOW", "BLOCK", "DENY", "REQUIRE_APPROVAL"])
       .optional()
@@ -156,9 +156,13 @@ function schemaWith(rule: z.ZodType<Record<string, unknown>>): z.ZodType<Config>
   return section(root, { shared: true });
 }
 
+/** Rules are checked one by one afterwards, since those for other tools may hold anything. */
 export const configSchema = schemaWith(
   z.record(z.string(), z.unknown(), { error: "must be a map with a hook and an action" }),
 );
+
+/** The shape of `triggerfish.yaml`. Every key is described in docs/configuration.md; other sections are ignored. */
+export interface Config extends z.output<typeof configSchema> {}
 
 /** For editors. A key left empty is allowed, as it is when loading. */
 export function configJsonSchema(): object {

@@ -1,7 +1,8 @@
 import type { Rule } from "../policy/rules.js";
+import type { ToolShape } from "./conditions.js";
 import { configError, locate, type Problem } from "./problems.js";
 import type { SkippedRule } from "./rules.js";
-import type { Config } from "./types.js";
+import type { Config } from "./schema.js";
 
 export interface ValidConfig {
   readonly config: Config;
@@ -27,7 +28,7 @@ function conflictsIn({ web }: Config): Problem[] {
 }
 
 /** Checks a config, or throws a ConfigError. The validator and RE2 load only when there is something for them. */
-export async function validate(written: unknown): Promise<ValidConfig> {
+export async function validate(written: unknown, tools: readonly ToolShape[]): Promise<ValidConfig> {
   if (
     written === undefined ||
     written === null ||
@@ -43,7 +44,7 @@ export async function validate(written: unknown): Promise<ValidConfig> {
   const entries = config.policy?.rules ?? [];
   const { rules, skipped, problems } =
     entries.length > 0
-      ? (await import("./rules.js")).compileRules(entries, (path) => locate(written, path)?.line)
+      ? (await import("./rules.js")).compileRules(entries, tools, (path) => locate(written, path)?.line)
       : { rules: [], skipped: [], problems: [] };
   const all = [...conflictsIn(config), ...problems];
   if (all.length > 0) throw configError(written, all);

@@ -1,5 +1,5 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from "yaml";
-import { messageOf } from "../errors.js";
+import { messageOf } from "../core/errors.js";
 import { ConfigError, places } from "./problems.js";
 
 const STAR_HINT = 'A pattern that starts with * needs quotes, like "*.example.com".';

@@ -36,7 +36,7 @@ export interface ReadOptions extends ExtractOptions {
   skipLinks?: boolean;
 }
 
-/** A document with what the pipeline needs beyond the public fields. It must survive `structuredClone`. */
+/** A document with what a fetch needs beyond the public fields. It must survive `structuredClone`. */
 export interface Reading extends ExtractedDocument {
   /** "markdown": `content` has Markdown structure, ours or the server's. "verbatim": raw HTML, JSON, source, text. */
   syntax: "markdown" | "verbatim";

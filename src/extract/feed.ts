@@ -2,7 +2,7 @@ import { decodeText } from "./decode.js";
 import type { Reading, ReadOptions, Warning } from "./document.js";
 import { type FeedRecord, type Field, parseFeed } from "./feed-parser.js";
 import { oneLine } from "./html/invisible.js";
-import { loadPage } from "./html/page.js";
+import { loadPage } from "./html/load.js";
 import { destination, escapeText } from "./markdown/escape.js";
 import { render } from "./markdown/render.js";
 import { findUrls, webLink, webLinks } from "./urls.js";

@@ -1,10 +1,11 @@
-import { ToolError } from "../errors.js";
+import { ToolError } from "../core/errors.js";
 import type { ExtractedDocument, ExtractOptions, Reading } from "./document.js";
-import type { Extractor } from "./pool.js";
+import { formatsOf } from "./formats.js";
+import { createExtractor, type Extractor } from "./pool.js";
 import { readDocument } from "./read.js";
 import { sniff } from "./sniff.js";
 
-let pdfReader: Promise<Extractor> | undefined;
+let threads: Extractor | undefined;
 
 /**
  * Reads a page, PDF, feed or text file, with no network. A string is taken as already decoded.
@@ -13,14 +14,14 @@ let pdfReader: Promise<Extractor> | undefined;
 export async function extract(bytes: Uint8Array | string, options: ExtractOptions = {}): Promise<ExtractedDocument> {
   const body = bodyOf(bytes);
   const checked = { ...checkOptions(options), skipLinks: true };
-  if (sniff(body, checked).kind !== "pdf") return publicFields(await readDocument(body, checked));
-  // PDF.js patches globals and can run for long, so it never loads in the caller's thread.
-  pdfReader ??= import("./pool.js").then(({ createExtractor }) => createExtractor());
-  return publicFields(await (await pdfReader).read(body, checked, new AbortController().signal));
+  const [format] = formatsOf(sniff(body, checked), checked);
+  if (format?.needsThread !== "always") return publicFields(await readDocument(body, checked));
+  threads ??= createExtractor();
+  return publicFields(await threads.read(body, checked, new AbortController().signal));
 }
 
 function bodyOf(input: unknown): Uint8Array {
-  // The byte order mark outranks whatever encoding the text or its header once declared.
+  // A string is already decoded. The added byte order mark keeps its <meta charset> from being obeyed again.
   if (typeof input === "string") return Buffer.from(input.startsWith("\ufeff") ? input : `\ufeff${input}`);
   if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
   if (input instanceof ArrayBuffer) return new Uint8Array(input);

@@ -1,5 +1,5 @@
 import { getDocumentProxy } from "unpdf";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../core/errors.js";
 import type { Metadata, Reading, ReadOptions, Warning } from "./document.js";
 import { dropInvisible } from "./html/invisible.js";
 import { type Block, layOut } from "./pdf/blocks.js";

@@ -1,6 +1,8 @@
 import { availableParallelism } from "node:os";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../core/errors.js";
+import { Limiter } from "../core/limiter.js";
 import type { Reading } from "./document.js";
+import { formatsOf } from "./formats.js";
 import { readDocument } from "./read.js";
 import { outOfMemoryError, ReaderThread, type ThreadReadOptions } from "./reader-thread.js";
 import { sniff } from "./sniff.js";
@@ -40,7 +42,7 @@ class Pool implements Extractor {
   readonly #busy = new Set<ReaderThread>();
   readonly #slow = new Set<ReaderThread>();
   readonly #idle = new Map<ReaderThread, NodeJS.Timeout>();
-  readonly #waiting = new Set<{ start(): void; reject(reason: unknown): void }>();
+  readonly #turns: Limiter;
   #hasReadOrdinaryPage = false;
   #closed = false;
 
@@ -48,6 +50,7 @@ class Pool implements Extractor {
     this.#cores = cores;
     this.#heapLimitMb = heapLimitMb;
     this.#maxThreads = Math.max(8, 2 * cores);
+    this.#turns = new Limiter(cores);
     this.#startThread = () => new ReaderThread(heapLimitMb, entry);
   }
 
@@ -59,66 +62,43 @@ class Pool implements Extractor {
       signal.throwIfAborted();
       return reading;
     }
-    return new Promise((resolve, reject) => {
-      const leaveQueue = (reason: unknown): void => {
-        signal.removeEventListener("abort", onAbort);
-        this.#waiting.delete(turn);
-        reject(reason);
-      };
-      const onAbort = (): void => leaveQueue(signal.reason);
-      const turn = {
-        start: (): void => {
-          signal.removeEventListener("abort", onAbort);
-          this.#readOnThread(bytes, options, signal).then(resolve, reject);
-        },
-        reject: leaveQueue,
-      };
-      signal.addEventListener("abort", onAbort);
-      this.#waiting.add(turn);
-      this.#startWaiting();
-    });
+    return this.#turns.run(() => this.#readOnThread(bytes, options, signal), signal);
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    for (const turn of this.#waiting) turn.reject(closedError());
     const threads = [...this.#busy, ...this.#idle.keys()];
     for (const timer of this.#idle.values()) clearTimeout(timer);
     this.#idle.clear();
     await Promise.all(threads.map((thread) => thread.end(closedError())));
   }
 
-  /** Whether to read on the calling thread. The first ordinary page is, as it may be the only one. */
+  /** Whether to read on the calling thread. The first ordinary page is, since a command may read no other. */
   #claimInline(bytes: Uint8Array, options: ThreadReadOptions): boolean {
-    const { kind } = sniff(bytes, options);
-    if (kind === "binary") return true;
-    if (kind === "pdf" || bytes.length > ORDINARY_PAGE_BYTES) return false;
-    if (kind === "text" || kind === "markdown" || bytes.length <= SMALL_PAGE_BYTES) return true;
+    const [format] = formatsOf(sniff(bytes, options), options);
+    if (!format) return true;
+    if (format.needsThread === "always" || bytes.length > ORDINARY_PAGE_BYTES) return false;
+    if (format.needsThread === "if huge" || bytes.length <= SMALL_PAGE_BYTES) return true;
     const isFirst = !this.#hasReadOrdinaryPage;
     this.#hasReadOrdinaryPage = true;
     return isFirst;
   }
 
-  #startWaiting(): void {
-    for (const turn of this.#waiting) {
-      // A new thread spends seconds of CPU time warming up, which would make a busy machine's reads slower still.
-      const isStuck = this.#slow.size === this.#busy.size && this.#busy.size < this.#maxThreads;
-      if (this.#busy.size >= this.#cores && !isStuck) return;
-      this.#waiting.delete(turn);
-      turn.start();
-    }
+  /** A thread for each core, and one more only when all are stuck: a new thread spends seconds of CPU warming up. */
+  #markSlow(thread: ReaderThread, isSlow: boolean): void {
+    if (isSlow) this.#slow.add(thread);
+    else this.#slow.delete(thread);
+    this.#turns.resize(Math.max(this.#cores, Math.min(this.#slow.size + 1, this.#maxThreads)));
   }
 
   async #readOnThread(bytes: Uint8Array, options: ThreadReadOptions, signal: AbortSignal): Promise<Reading> {
     signal.throwIfAborted();
+    if (this.#closed) throw closedError();
     const thread = this.#takeIdle() ?? this.#startThread();
     this.#busy.add(thread);
     const onAbort = (): void => void thread.end(signal.reason);
     signal.addEventListener("abort", onAbort);
-    const slowTimer = setTimeout(() => {
-      this.#slow.add(thread);
-      this.#startWaiting();
-    }, SLOW_READ_MS);
+    const slowTimer = setTimeout(() => this.#markSlow(thread, true), SLOW_READ_MS);
     const memoryTimer = this.#watchMemory(thread);
     try {
       return await thread.read(bytes, options);
@@ -127,7 +107,7 @@ class Pool implements Extractor {
       clearInterval(memoryTimer);
       signal.removeEventListener("abort", onAbort);
       this.#busy.delete(thread);
-      this.#slow.delete(thread);
+      this.#markSlow(thread, false);
       this.#release(thread);
     }
   }
@@ -159,7 +139,6 @@ class Pool implements Extractor {
 
   #release(thread: ReaderThread): void {
     if (thread.alive) this.#idle.set(thread, setTimeout(() => this.#retire(thread), IDLE_THREAD_MS).unref());
-    this.#startWaiting();
     for (const spare of this.#idleByWarmth().slice(this.#cores)) this.#retire(spare);
   }
 

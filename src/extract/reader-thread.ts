@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
-import { codeOf, ToolError } from "../errors.js";
+import { codeOf, ToolError } from "../core/errors.js";
 import type { Reading, ReadOptions } from "./document.js";
 import type { Reply, Request } from "./worker.js";
 
@@ -34,12 +34,12 @@ export class ReaderThread {
     return this.#reads;
   }
 
-  read(bytes: Uint8Array, { url, contentType, format, raw, handOver }: ThreadReadOptions): Promise<Reading> {
+  read(bytes: Uint8Array, { handOver, ...options }: ThreadReadOptions): Promise<Reading> {
     this.#reads++;
     return new Promise((resolve, reject) => {
-      // Bytes that have waited in a queue would otherwise stay until a full collection. A view's buffer may be shared.
+      // Moving frees the bytes at once, where a copy's source would wait for a full collection. Only a whole buffer can move.
       const moved = handOver && bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
-      const request: Request = { bytes: moved, options: { url, contentType, format, raw } };
+      const request: Request = { bytes: moved, options };
       this.#worker.postMessage(request, [moved.buffer as ArrayBuffer]);
       this.#pending = { resolve, reject };
       this.#worker.ref();

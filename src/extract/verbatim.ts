@@ -1,7 +1,7 @@
-import { structureOf } from "../reading/structure.js";
 import { decodeText } from "./decode.js";
 import type { Reading, ReadOptions } from "./document.js";
 import type { Sniffed } from "./sniff.js";
+import { structureOf } from "./structure.js";
 import { findUrls, webLinks } from "./urls.js";
 
 /** A title is looked for only this near the top. */
@@ -10,23 +10,27 @@ const FRONT_MATTER_TITLE = /^---\r?\n(?:(?!---).*\r?\n)*?title: *(["']?)([^>|\s]
 const LINK_DESTINATION = /\]\(([^\s()<>]{1,2000})[ )]|^ {0,3}\[[^\]^\n]{1,200}\]: +([^\s<>]{1,2000})/gm;
 
 /** Markdown, JSON, CSV, XML, source and plain text: decoded, and otherwise as they came. */
-export function readVerbatim(bytes: Uint8Array, { kind, mediaType }: Sniffed, options: ReadOptions): Reading {
+export function readVerbatim(bytes: Uint8Array, options: ReadOptions, { kind, mediaType }: Sniffed): Reading {
   const isXml = mediaType.endsWith("xml") || String.fromCharCode(...bytes.subarray(0, 5)) === "<?xml";
   const content = decodeText(bytes, { contentType: options.contentType, kind: isXml ? "xml" : "text" });
   const isMarkdown = kind === "markdown";
-  let unescaped = content;
-  if (isXml) unescaped = content.replaceAll("&amp;", "&");
-  else if (mediaType.endsWith("json")) unescaped = content.replaceAll("\\/", "/").replaceAll("\\u0026", "&");
-  const written = findUrls(unescaped).map(({ url }) => url);
-  const destinations = isMarkdown ? Array.from(content.matchAll(LINK_DESTINATION), (link) => link[1] ?? link[2]) : [];
   return {
     title: isMarkdown ? markdownTitle(content.slice(0, TITLE_SEARCH_CHARS)) : "",
     content,
     warnings: [],
     syntax: isMarkdown ? "markdown" : "verbatim",
     anchors: new Map(),
-    links: webLinks([...written, ...destinations], options.url),
+    links: options.skipLinks ? [] : webLinks(referencesIn(content, isXml ? "text/xml" : mediaType), options.url),
   };
+}
+
+function referencesIn(content: string, mediaType: string): (string | undefined)[] {
+  let unescaped = content;
+  if (mediaType === "text/xml") unescaped = content.replaceAll("&amp;", "&");
+  else if (mediaType.endsWith("json")) unescaped = content.replaceAll("\\/", "/").replaceAll("\\u0026", "&");
+  const written = findUrls(unescaped).map(({ url }) => url);
+  if (mediaType !== "text/markdown") return written;
+  return [...written, ...Array.from(content.matchAll(LINK_DESTINATION), (link) => link[1] ?? link[2])];
 }
 
 function markdownTitle(content: string): string {

@@ -1,7 +1,7 @@
 import { Console } from "node:console";
 import { getPriority, setPriority } from "node:os";
 import { parentPort } from "node:worker_threads";
-import { type ErrorCode, messageOf, ToolError } from "../errors.js";
+import { type ErrorCode, messageOf, ToolError } from "../core/errors.js";
 import type { Reading, ReadOptions } from "./document.js";
 import { readDocument } from "./read.js";
 

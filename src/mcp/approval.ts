@@ -1,4 +1,3 @@
-import { randomBytes, randomUUID } from "node:crypto";
 import {
   CLIENT_CAPABILITIES_META_KEY,
   type ClientCapabilities,
@@ -11,11 +10,8 @@ import {
   type Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { APPROVAL_TIMEOUT_MS, type ApprovalRequest, type Approver, describeApproval } from "../tools/approval.js";
-import { storeFailure } from "../tools/call.js";
-import type { Gateway } from "../tools/gateway.js";
-import { digest } from "../tools/marks.js";
-import { recordable } from "../tools/record.js";
+import type { Questions } from "../runtime/questions.js";
+import { type ApprovalRequest, type Approver, describeApproval, digest } from "../runtime/vocabulary.js";
 
 /** The longest that a timer can wait. The rule's own time-out ends the wait through the signal. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
@@ -58,7 +54,7 @@ interface State {
 
 interface Answers {
   approved: string[];
-  /** False after a no, and when the state is false, late or used. */
+  /** False after a no, and when the state is forged, expired or already used. */
   mayAsk: boolean;
 }
 
@@ -66,21 +62,18 @@ const DENIED: Answers = { approved: [], mayAsk: false };
 
 /**
  * From revision 2026-07-28, a call that needs approval ends with a question, and the client makes it again with the
- * answer and our `requestState`, perhaps at another replica. The state is signed with a key made for that question and
- * kept in the store under the session, so replicas need no shared secret and no caller knows the key.
+ * answer and our signed `requestState`.
  */
 export class Approvals {
-  readonly #gateway: Gateway;
-  readonly #sessionId: string;
+  readonly #questions: Questions;
   readonly #call: unknown;
   readonly #context: ServerContext;
   #answers: Promise<Answers> | undefined;
   #unasked: ApprovalRequest | undefined;
 
-  /** `call` is the tool's name and arguments, as the client sent them. */
-  constructor(gateway: Gateway, sessionId: string, call: unknown, context: ServerContext) {
-    this.#gateway = gateway;
-    this.#sessionId = sessionId;
+  /** `call` is what an answer is good for: the session's id, and the tool's name and arguments as they were sent. */
+  constructor(questions: Questions, call: unknown, context: ServerContext) {
+    this.#questions = questions;
     this.#call = call;
     this.#context = context;
   }
@@ -93,31 +86,11 @@ export class Approvals {
     return false;
   };
 
-  /** What the call stopped at, if the person has yet to be asked. The question is audited. */
-  async nextQuestion(callId: string): Promise<InputRequiredResult | undefined> {
+  /** The question at which the call stopped, if the person has yet to be asked it. */
+  async nextQuestion(): Promise<InputRequiredResult | undefined> {
     const request = this.#unasked;
     if (!request) return undefined;
-    const { store, settings } = this.#gateway;
-    const rule = settings.policy.rules.find(({ name, hook }) => name === request.rule && hook === request.hook);
-    const timeoutMs = rule?.approvalTimeoutMs ?? APPROVAL_TIMEOUT_MS;
-    const [id, key] = [randomUUID(), randomBytes(32).toString("base64url")];
-    await store
-      .commit({
-        record: {
-          callId: id,
-          time: new Date().toISOString(),
-          session: this.#sessionId,
-          tool: "approval_request",
-          arguments: recordable({ callId, rule: request.rule, hook: request.hook }, settings.policy.secrets),
-          verdict: "allowed",
-          hops: [],
-          decisions: [],
-        },
-        marks: new Map([[keyMark(id), key]]),
-      })
-      .catch((error: unknown) => {
-        throw storeFailure(error);
-      });
+    const { id, key, timeoutMs } = await this.#questions.put(request);
     const questions = [...((await this.#answers)?.approved ?? []), digest(describeApproval(request))];
     const state = { questions, expiresAtMs: Date.now() + timeoutMs };
     return inputRequired({
@@ -131,30 +104,22 @@ export class Approvals {
     const written = requestState();
     if (written === undefined) return { approved: [], mayAsk: true };
     const [, id = "", signed = ""] = /^([\w-]+)\.(.+)$/.exec(String(written)) ?? [];
-    const { store } = this.#gateway;
-    const mark = keyMark(id);
-    const key = (await store.marks(this.#sessionId, [mark])).get(mark);
+    const key = await this.#questions.keyOf(id);
     if (!key) return DENIED;
     const state = await this.#codec(key)
       .verify(signed, this.#context)
       .catch(() => undefined);
-    if (!state || state.expiresAtMs <= Date.now()) return DENIED;
-    // The turn outlasts the state even on a replica whose clock is behind. A no uses it up too.
-    const windowMs = state.expiresAtMs - Date.now() + APPROVAL_TIMEOUT_MS;
-    if ((await store.take(this.#sessionId, { key: mark, count: 1, windowMs })) > 0) return DENIED;
+    // A no uses the question up too.
+    if (!state || !(await this.#questions.redeem(id, state.expiresAtMs))) return DENIED;
     return isYes(inputResponses?.approval)
       ? { approved: state.questions, mayAsk: true }
       : { approved: state.questions.slice(0, -1), mayAsk: false };
   }
 
   #codec(key: string, timeoutMs = 0): RequestStateCodec<State> {
-    const bind = (): string => JSON.stringify([this.#sessionId, this.#call], withSortedKeys);
+    const bind = (): string => JSON.stringify(this.#call, withSortedKeys);
     return createRequestStateCodec<State>({ key, bind, ttlSeconds: Math.ceil(timeoutMs / 1000) });
   }
-}
-
-function keyMark(questionId: string): string {
-  return digest(`approval ${questionId}`);
 }
 
 /** A client need not keep the order of the arguments when it sends them again. */

@@ -1,8 +1,8 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { BlockList, isIP } from "node:net";
-import type { Settings } from "../config/settings.js";
-import type { Level } from "../policy/levels.js";
+import type { Level } from "../core/labels.js";
+import type { Profile } from "../runtime/vocabulary.js";
 import { Refusal } from "./http-exchange.js";
 
 const LOOPBACK = new BlockList();
@@ -27,8 +27,8 @@ function namesLoopback(url: string): boolean {
 }
 
 /**
- * Keeps web pages out, DNS rebinding included. Beyond loopback any name may lead here, and the token that a page
- * lacks does that job.
+ * Keeps requests from web pages out, those by DNS rebinding too. A server that listens beyond loopback may have any
+ * name, so its Host is not checked: there the token, which a page does not have, keeps them out.
  */
 export function checkHostAndOrigin({ host = "", origin }: IncomingHttpHeaders, listensOnLoopback: boolean): void {
   if (!/^[\w.:[\]-]+$/.test(host) || !URL.parse(`http://${host}`))
@@ -52,7 +52,7 @@ function conversationOf(headers: IncomingHttpHeaders): string {
 }
 
 /** Returns a function that tells whose request this is. A token's name has no slash, so no two callers share an id. */
-export function callerIdentifier(tokens: Settings["tokens"]): (headers: IncomingHttpHeaders) => Caller {
+export function callerIdentifier(tokens: Profile["tokens"]): (headers: IncomingHttpHeaders) => Caller {
   const known = tokens.map(({ name, token, level = "PUBLIC" }) => ({ name, level, hash: hashOf(token) }));
   return (headers) => {
     if (known.length === 0) return { sessionId: `local${conversationOf(headers)}`, level: "PUBLIC" };

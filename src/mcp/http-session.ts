@@ -1,22 +1,17 @@
-import { messageOf, ToolError } from "../errors.js";
-import { parseLevel } from "../policy/levels.js";
-import { type Session, sessionOf } from "../session.js";
-import type { Taint } from "../store/store.js";
-import { parseUrl } from "../tools/arguments.js";
-import { storeFailure } from "../tools/call.js";
-import type { Gateway } from "../tools/gateway.js";
-import { webToolsOf } from "../web-tools.js";
+import { messageOf, storeFailure, ToolError } from "../core/errors.js";
+import { parseLevel } from "../core/labels.js";
+import type { Runtime } from "../runtime/runtime.js";
+import type { Session } from "../runtime/session.js";
+import { parseUrl, type Taint } from "../runtime/vocabulary.js";
 import type { Caller } from "./http-access.js";
 import { Refusal } from "./http-exchange.js";
 
 /** The caller's session, with at least its token's taint. Rejects with `store_failed` when that cannot be made sure. */
-export async function sessionFor(gateway: Gateway, { sessionId, level }: Caller): Promise<Session> {
-  if (level === "PUBLIC") return sessionOf(gateway, sessionId);
-  return webToolsOf(gateway)
-    .createSession({ id: sessionId, level })
-    .catch((error: unknown) => {
-      throw storeFailure(error);
-    });
+export async function sessionFor(runtime: Runtime, { sessionId, level }: Caller): Promise<Session> {
+  if (level === "PUBLIC") return runtime.session(sessionId);
+  return runtime.createSession(sessionId, level).catch((error: unknown) => {
+    throw storeFailure(error);
+  });
 }
 
 type Change = (session: Session) => Promise<unknown>;
@@ -49,7 +44,7 @@ export const SESSION_ROUTES: Record<string, (body: unknown) => Change> = {
 
 /** Answers only once the store has the change. */
 export async function changeSession(
-  gateway: Gateway,
+  runtime: Runtime,
   caller: Caller,
   readChange: () => Change,
 ): Promise<Taint & { session: string }> {
@@ -60,7 +55,7 @@ export async function changeSession(
     throw new Refusal("bad_request", messageOf(error));
   }
   try {
-    const session = await sessionFor(gateway, caller);
+    const session = await sessionFor(runtime, caller);
     await change(session);
     return { session: session.id, ...(await session.taint()) };
   } catch (error) {

@@ -4,16 +4,15 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
-import { ConfigError } from "../config/problems.js";
-import type { Settings } from "../config/settings.js";
-import { codeOf, messageOf } from "../errors.js";
-import type { Gateway } from "../tools/gateway.js";
+import { codeOf, messageOf } from "../core/errors.js";
+import { Limiter } from "../core/limiter.js";
+import type { Runtime } from "../runtime/runtime.js";
+import { ConfigError, type Profile } from "../runtime/vocabulary.js";
 import { type Caller, callerIdentifier, checkHostAndOrigin, isLoopback } from "./http-access.js";
 import { BUSY, type Log, SERVER_ERROR, servedSession } from "./http-calls.js";
 import { Refusal, readJson, sendJson } from "./http-exchange.js";
 import { changeSession, SESSION_ROUTES } from "./http-session.js";
 import { Metrics } from "./metrics.js";
-import { CallQueue } from "./queue.js";
 import { createServer } from "./server.js";
 import { Turnstile } from "./turnstile.js";
 
@@ -38,7 +37,7 @@ export interface HttpServer {
   drain(): Promise<void>;
 }
 
-function checkTokens(tokens: Settings["tokens"], host: string): void {
+function checkTokens(tokens: Profile["tokens"], host: string): void {
   if (tokens.length === 0 && !isLoopback(host))
     throw new ConfigError(`Listening on ${host} needs web.server.tokens, since other machines could call.`);
   for (const entry of tokens) {
@@ -54,21 +53,22 @@ function expectMethod({ method = "" }: IncomingMessage, ...allowed: string[]): v
 }
 
 /** Serves MCP Streamable HTTP at /mcp, and the routes beside it. */
-export async function serveOverHttp(gateway: Gateway, options: HttpOptions): Promise<HttpServer> {
+export async function serveOverHttp(runtime: Runtime, options: HttpOptions): Promise<HttpServer> {
   const { host, port, log, maxRunning = 256, maxWaiting = 512 } = options;
-  const { tokens, fetch, policy } = gateway.settings;
+  const { tokens, fetch, policy } = runtime.profile;
   checkTokens(tokens, host);
   const identify = callerIdentifier(tokens);
   const listensOnLoopback = isLoopback(host);
-  const queue = new CallQueue(maxRunning, maxWaiting);
+  const queue = new Limiter(maxRunning);
+  const isFull = (): boolean => queue.running >= maxRunning && queue.waiting >= maxWaiting;
   const turnstile = new Turnstile();
   const metrics = new Metrics(queue);
-  const services = { gateway, queue, metrics, log };
+  const serving = { runtime, queue, isFull, metrics, log };
   const unanswered = new Set<ServerResponse>();
   let isDraining = false;
 
   const mcp = createMcpHandler(({ era, authInfo }) =>
-    createServer(gateway, servedSession(services, authInfo?.extra?.caller as Caller), era),
+    createServer(runtime, servedSession(serving, authInfo?.extra?.caller as Caller), era),
   );
   const serveMcp = toNodeHandler(mcp);
 
@@ -91,10 +91,10 @@ export async function serveOverHttp(gateway: Gateway, options: HttpOptions): Pro
     expectMethod(request, "POST");
     const body = await readJson(request);
     // Taint must be able to rise however busy the server is, so these do not queue.
-    if (readChange) return sendJson(response, 200, await changeSession(gateway, caller, () => readChange(body)));
-    if (!queue.isFull) await turnstile.pass();
+    if (readChange) return sendJson(response, 200, await changeSession(runtime, caller, () => readChange(body)));
+    if (!isFull()) await turnstile.pass();
     refuseIfDraining();
-    if (queue.isFull && (body as { method?: unknown } | null)?.method === "tools/call") throw new Refusal("busy", BUSY);
+    if (isFull() && (body as { method?: unknown } | null)?.method === "tools/call") throw new Refusal("busy", BUSY);
     const auth = { token: "", clientId: caller.sessionId, scopes: [], extra: { caller } };
     await serveMcp(Object.assign(request, { auth }), response, body);
   }
@@ -143,7 +143,7 @@ export async function serveOverHttp(gateway: Gateway, options: HttpOptions): Pro
       const atMost = (ms: number, wait: Promise<unknown>) => Promise.race([wait, sleep(ms, null, { ref: false })]);
       await atMost(fetch.timeoutMs, queue.idle());
       await atMost(LAST_WRITES_MS, answered());
-      await gateway.close();
+      await runtime.close();
       await atMost(LAST_WRITES_MS, answered());
       await mcp.close();
       server.closeAllConnections();

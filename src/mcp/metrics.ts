@@ -1,4 +1,4 @@
-import type { CallQueue } from "./queue.js";
+import type { Limiter } from "../core/limiter.js";
 
 const BUCKETS_SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, Number.POSITIVE_INFINITY];
 
@@ -12,10 +12,10 @@ const FAMILIES = {
 
 /** Prometheus metrics. Every label's value comes from a fixed list, so none holds a URL or needs escaping. */
 export class Metrics {
-  readonly #queue: CallQueue;
+  readonly #queue: Limiter;
   readonly #series = new Map<string, number>();
 
-  constructor(queue: CallQueue) {
+  constructor(queue: Limiter) {
     this.#queue = queue;
   }
 

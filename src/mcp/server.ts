@@ -7,12 +7,14 @@ import {
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { ToolError } from "../errors.js";
-import type { Session } from "../session.js";
-import { instructions } from "../tools/definitions.js";
-import type { Gateway } from "../tools/gateway.js";
+import { ToolError } from "../core/errors.js";
+import { VERSION } from "../core/version.js";
+import type { Runtime } from "../runtime/runtime.js";
+import type { Session } from "../runtime/session.js";
+import { instructions, toolNamed } from "../runtime/vocabulary.js";
 import { Approvals, askDirectly, canAsk } from "./approval.js";
-import { CAPABILITIES, listTools, SERVER_INFO } from "./listing.js";
+
+const ANNOTATIONS = { readOnlyHint: true, openWorldHint: true };
 
 /** What one MCP server instance serves. `call` may also reject, with a ToolError or a ProtocolError. */
 export type ServedSession = Pick<Session, "id" | "toolDefinitions" | "call">;
@@ -23,8 +25,11 @@ function textResult(text: string, isError: boolean): CallToolResult {
 }
 
 /** The two tools over one session, for one protocol era. */
-export function createServer(gateway: Gateway, session: ServedSession, era: ProtocolEra): Server {
-  const server = new Server(SERVER_INFO, { capabilities: CAPABILITIES, instructions });
+export function createServer(runtime: Runtime, session: ServedSession, era: ProtocolEra): Server {
+  const server = new Server(
+    { name: "triggerfish-web", version: VERSION },
+    { capabilities: { tools: {} }, instructions },
+  );
 
   async function callTool(
     name: unknown,
@@ -34,17 +39,25 @@ export function createServer(gateway: Gateway, session: ServedSession, era: Prot
     const { signal } = context.mcpReq;
     const isAskable = canAsk(server, context);
     const approvals =
-      isAskable && era === "modern" ? new Approvals(gateway, session.id, [name, args], context) : undefined;
+      isAskable && era === "modern"
+        ? new Approvals(runtime.questionsOf(session.id), [session.id, [name, args]], context)
+        : undefined;
     const approve = isAskable ? (approvals?.approve ?? askDirectly(context)) : undefined;
     const result = await session.call(name as string, args, { signal, approve });
-    if (!session.toolDefinitions.some((tool) => tool.name === name))
+    if (!toolNamed(name))
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, result.error?.message ?? result.text);
-    const question = result.error?.code === "policy_blocked" ? await approvals?.nextQuestion(result.callId) : undefined;
+    const question = result.error?.code === "policy_blocked" ? await approvals?.nextQuestion() : undefined;
     return question ?? textResult(result.text, !result.ok);
   }
 
-  server.setRequestHandler("tools/list", () => listTools(session.toolDefinitions));
-  // The SDK would turn a malformed call away before a handler registered for it, and so before the audit log.
+  server.setRequestHandler("tools/list", () => ({
+    tools: session.toolDefinitions.map((tool) => ({
+      ...tool,
+      title: toolNamed(tool.name)?.title,
+      annotations: ANNOTATIONS,
+    })),
+  }));
+  // For a registered tools/call handler the SDK refuses malformed calls itself, and they would never be audited.
   server.fallbackRequestHandler = async ({ method, params }, context) => {
     if (method !== "tools/call") throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found");
     return callTool(params?.name, params?.arguments, context).catch((error: unknown) => {

@@ -1,7 +1,7 @@
 import { type Transform, Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from "node:zlib";
-import { codeOf, ToolError } from "../errors.js";
+import { codeOf, ToolError } from "../core/errors.js";
 import type { HttpResponse } from "./exchange.js";
 
 export const ACCEPT_ENCODING = "gzip, deflate, br";

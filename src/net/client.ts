@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import type { buildConnector, Pool } from "undici";
-import { withinTime } from "../abort.js";
-import { codeOf, messageOf, ToolError } from "../errors.js";
+import { withinTime } from "../core/abort.js";
+import { codeOf, messageOf, ToolError } from "../core/errors.js";
 import { literalAddress, type Vetted } from "./addresses.js";
 import { ACCEPT_ENCODING } from "./body.js";
 import { connectRoute, type Route } from "./connect.js";

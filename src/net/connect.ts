@@ -1,6 +1,6 @@
 import { once, setMaxListeners } from "node:events";
 import { isIP, type Socket } from "node:net";
-import { codeOf, messageOf, ToolError } from "../errors.js";
+import { codeOf, messageOf, ToolError } from "../core/errors.js";
 import type { Vetted } from "./addresses.js";
 import { type Network, openSocket } from "./network.js";
 import { portOf, tunnel } from "./proxy.js";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { isIP, isIPv6, type Socket } from "node:net";
 import ipaddr from "ipaddr.js";
-import { codeOf, ToolError } from "../errors.js";
+import { codeOf, ToolError } from "../core/errors.js";
 import { hostOf } from "../policy/domains.js";
 import { percentDecode } from "../policy/urls.js";
 

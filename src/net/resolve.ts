@@ -1,5 +1,5 @@
-import { untilAborted } from "../abort.js";
-import { codeOf, messageOf, ToolError } from "../errors.js";
+import { untilAborted } from "../core/abort.js";
+import { codeOf, messageOf, ToolError } from "../core/errors.js";
 import { literalAddress, reservedFor, type Vetted, vet } from "./addresses.js";
 import type { Network } from "./network.js";
 

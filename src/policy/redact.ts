@@ -1,5 +1,6 @@
-import { escapeRegExp } from "../text.js";
-import { countWhile, type Span, viewsOf } from "./views.js";
+import { countWhile } from "../core/sorted.js";
+import { escapeRegExp } from "../core/text.js";
+import { type Span, viewsOf } from "./views.js";
 
 /** Finds the stretches of a text that match something. */
 export type Finder = (text: string) => Iterable<Span>;

@@ -1,18 +1,24 @@
-import type { Level } from "./levels.js";
+import type { Level } from "../core/labels.js";
 import type { Redaction } from "./redact.js";
 
-export type ToolName = "web_search" | "web_fetch";
 export type HookName = "PRE_TOOL_CALL" | "POST_TOOL_RESPONSE";
 type Action = "ALLOW" | "BLOCK" | "REDACT" | "REQUIRE_APPROVAL";
 
+/** A call's arguments, validated and with their defaults. */
+export type ToolParameters = Readonly<Record<string, string | number | undefined>>;
+
+/** Which tool is called, with what, and by a session of what taint. */
+export interface ToolUse {
+  readonly tool: string;
+  readonly parameters: ToolParameters;
+  readonly taint: Level;
+}
+
 /** What a rule's conditions are tested against. */
-export interface Facts {
-  readonly tool: ToolName;
-  readonly parameters: Readonly<Record<string, string | number | undefined>>;
+export interface Facts extends ToolUse {
   /** The hop, or the address that answered. A search has none. */
   readonly url?: URL;
   readonly classification: Level;
-  readonly taint: Level;
   /** Every reading of what is sent or was received. It is computed on first use. */
   texts(): readonly string[];
 }
@@ -44,7 +50,7 @@ export function matchRules(rules: readonly Rule[], hook: HookName, facts: Facts)
   const matched: Rule[] = [];
   let awaitsApproval = false;
   for (const rule of rules) {
-    // An approval settles whether the call goes on, but waives no redaction or limit.
+    // After a REQUIRE_APPROVAL no later rule decides the call, but their redactions and rate limits still apply.
     const isSettled = awaitsApproval && rule.action !== "REDACT" && rule.action !== undefined;
     if (rule.hook !== hook || (isSettled && !rule.rateLimit)) continue;
     if (!rule.conditions.every((holds) => holds(facts))) continue;

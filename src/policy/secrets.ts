@@ -1,4 +1,4 @@
-import { escapeRegExp } from "../text.js";
+import { escapeRegExp } from "../core/text.js";
 import { finderOf, type Redaction, redact } from "./redact.js";
 import { percentDecode } from "./urls.js";
 import { viewsOf } from "./views.js";

@@ -1,4 +1,5 @@
 import { decodeHTML } from "entities/decode";
+import { countWhile } from "../core/sorted.js";
 import { percentDecode } from "./urls.js";
 
 export type Span = readonly [start: number, end: number];
@@ -79,17 +80,6 @@ function substitutionsIn(source: string, markup: RegExp): Substitution[] {
   return substitutions;
 }
 
-/** The length of the run at the start of a sorted list for which `holds` is true. */
-export function countWhile<Item>(items: readonly Item[], holds: (item: Item) => boolean): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (holds(items[middle] as Item)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 /** The source characters that spell the view's character at `offset`. */
 function spellingOf(substitutions: Substitution[], offset: number): Span {
   const before = substitutions[countWhile(substitutions, ({ viewStart }) => viewStart <= offset) - 1];
@@ -120,4 +110,13 @@ export function viewsOf(source: string): View[] {
   if (DOUBTFUL.test(source)) markups.push(ALL_MARKUP);
   const views = [{ text: source, toSource: (span: Span) => span }, ...markups.map((markup) => project(source, markup))];
   return views.filter((view, index) => view.text !== views[index - 1]?.text);
+}
+
+/** Every view of some texts, for rules to match against. They are worked out once, and only if a rule asks. */
+export function readingsOf(texts: () => readonly string[]): () => readonly string[] {
+  let readings: string[] | undefined;
+  return () => {
+    readings ??= texts().flatMap((text) => viewsOf(text).map((view) => view.text));
+    return readings;
+  };
 }

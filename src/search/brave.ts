@@ -1,11 +1,10 @@
-import type { SearchSettings } from "../config/settings.js";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../core/errors.js";
 import type { HttpClient } from "../net/client.js";
 import { type HttpResponse, headerOf } from "../net/exchange.js";
 import { Pacer } from "../net/pacer.js";
 import { askEndpoint, type EndpointReply, endpointUrl, recordOf, statusFailure, untilMended } from "./endpoint.js";
 import { braveCountry, braveLanguage } from "./locale.js";
-import type { SearchHit, SearchProvider, SearchRequest } from "./provider.js";
+import type { ProviderSettings, SearchHit, SearchProvider, SearchRequest } from "./provider.js";
 
 const ORIGIN = "https://api.search.brave.com";
 const MAX_QUERY = { chars: 400, words: 50 };
@@ -90,7 +89,7 @@ function urlFor(request: SearchRequest, endpoint: string): URL {
   });
 }
 
-export function braveProvider(settings: SearchSettings, apiKey: string, client: HttpClient): SearchProvider {
+export function braveProvider(settings: ProviderSettings, apiKey: string, client: HttpClient): SearchProvider {
   const { perSecond } = settings;
   // Until an answer tells the key's limit, it is taken to be the lowest plan's.
   const pacer = new Pacer(WINDOW_MS / (perSecond ?? 1));

@@ -1,11 +1,10 @@
-import type { SearchSettings } from "../config/settings.js";
 import type { HttpClient } from "../net/client.js";
 import { braveProvider } from "./brave.js";
-import type { SearchProvider } from "./provider.js";
+import type { ProviderSettings, SearchProvider } from "./provider.js";
 import { searxngProvider } from "./searxng.js";
 
 /** The configured provider, or the reason why there is none. */
-export function chooseProvider(settings: SearchSettings, client: HttpClient): SearchProvider | string {
+export function chooseProvider(settings: ProviderSettings, client: HttpClient): SearchProvider | string {
   switch (settings.provider) {
     case "brave":
       return settings.apiKey

@@ -1,9 +1,9 @@
-import { ToolError } from "../errors.js";
+import { ToolError } from "../core/errors.js";
+import { oneLine } from "../core/text.js";
 import { readBody } from "../net/body.js";
 import type { HttpClient } from "../net/client.js";
 import type { HttpResponse } from "../net/exchange.js";
 import { percentDecode } from "../policy/urls.js";
-import { oneLine } from "../text.js";
 
 const MAX_REPLY_BYTES = 8 * 1024 * 1024;
 const MAX_QUOTED_CHARS = 300;

@@ -1,6 +1,6 @@
 import { decodeHTMLStrict } from "entities/decode";
+import { oneLine } from "../core/text.js";
 import { dropInvisible } from "../extract/html/invisible.js";
-import { oneLine } from "../text.js";
 import { recordOf } from "./endpoint.js";
 import type { SearchHit } from "./provider.js";
 

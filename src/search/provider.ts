@@ -23,3 +23,10 @@ export interface SearchRequest {
 export interface SearchProvider {
   search(request: SearchRequest, options: { signal: AbortSignal }): Promise<SearchHit[]> | SearchHit[];
 }
+
+export interface ProviderSettings {
+  readonly provider: "brave" | "searxng" | "cloud";
+  readonly apiKey?: string;
+  readonly endpoint?: string;
+  readonly perSecond?: number;
+}

@@ -1,11 +1,10 @@
-import type { SearchSettings } from "../config/settings.js";
-import { ToolError } from "../errors.js";
+import { ToolError } from "../core/errors.js";
+import { oneLine } from "../core/text.js";
 import type { HttpClient } from "../net/client.js";
 import { Pacer } from "../net/pacer.js";
-import { oneLine } from "../text.js";
 import { askEndpoint, type EndpointReply, endpointUrl, recordOf, statusFailure, untilMended } from "./endpoint.js";
 import { searxngLanguage } from "./locale.js";
-import type { SearchHit, SearchProvider, SearchRequest } from "./provider.js";
+import type { ProviderSettings, SearchHit, SearchProvider, SearchRequest } from "./provider.js";
 
 const SAFE_SEARCH = { off: "0", moderate: "1", strict: "2" };
 /** `!` and searx's `?` choose engines, `!!` redirects to another site, `:` sets the language and `<` the timeout. */
@@ -70,7 +69,7 @@ function urlFor(request: SearchRequest, endpoint: string): URL {
   });
 }
 
-export function searxngProvider(settings: SearchSettings, endpoint: string, client: HttpClient): SearchProvider {
+export function searxngProvider(settings: ProviderSettings, endpoint: string, client: HttpClient): SearchProvider {
   const pacer = new Pacer(settings.perSecond ? 1000 / settings.perSecond : 0);
   return {
     async search(request, { signal }) {

@@ -1,4 +1,4 @@
-import { messageOf, ToolError } from "../errors.js";
+import { messageOf, ToolError } from "../core/errors.js";
 import type { Store } from "./store.js";
 
 const POSTGRES = /^(postgres(?:ql)?:\/\/)(?:[^/?#]*@)?(.*)$/is;

@@ -1,5 +1,5 @@
 import pg from "pg";
-import { codeOf, messageOf } from "../errors.js";
+import { codeOf, messageOf } from "../core/errors.js";
 import { migrate } from "./postgres-schema.js";
 
 const CONNECTIONS = 10;

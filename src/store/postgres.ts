@@ -1,5 +1,5 @@
 import type pg from "pg";
-import { type Level, rankOf } from "../policy/levels.js";
+import { type Level, rankOf } from "../core/labels.js";
 import { openPool, SLOW_WAIT_MS, statement } from "./postgres-pool.js";
 import { auditFilters, closedStore, levelAt, type SessionRow, sessionOf, storable, storableMarks } from "./rows.js";
 import type { Allowance, AuditEntry, AuditQuery, AuditRecord, Outcome, SessionRecord, Source, Store } from "./store.js";

@@ -1,4 +1,4 @@
-import { LEVELS, type Level } from "../policy/levels.js";
+import { LEVELS, type Level } from "../core/labels.js";
 import type { AuditQuery, Outcome, SessionRecord } from "./store.js";
 
 /** Levels are stored as their rank, so that the database can take the maximum. */

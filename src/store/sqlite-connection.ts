@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type Database from "libsql";
-import { codeOf } from "../errors.js";
+import { codeOf } from "../core/errors.js";
 import { closedStore, storable } from "./rows.js";
 
 export type Value = string | number;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep, setImmediate as yieldToOthers } from "node:timers/promises";
-import { type Level, rankOf } from "../policy/levels.js";
+import { type Level, rankOf } from "../core/labels.js";
 import { auditFilters, levelAt, type SessionRow, sessionOf, storable, storableMarks } from "./rows.js";
 import { Connection, type Value } from "./sqlite-connection.js";
 import { openDatabase } from "./sqlite-file.js";

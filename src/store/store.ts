@@ -1,5 +1,5 @@
-import type { ErrorCode } from "../errors.js";
-import type { Level } from "../policy/levels.js";
+import type { ErrorCode } from "../core/errors.js";
+import type { Level } from "../core/labels.js";
 
 export interface Taint {
   level: Level;

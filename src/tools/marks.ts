@@ -1,7 +1,6 @@
+// A mark is a small fact that a session remembers. Its key is a hash, so that the store holds no search results.
 import { createHash } from "node:crypto";
 import { percentDecode, withoutFragment } from "../policy/urls.js";
-
-// What a session remembers is kept under hashes, so that the store holds no search results.
 
 export function digest(text: string): string {
   return createHash("sha256").update(text).digest("base64url").slice(0, 22);
@@ -10,6 +9,15 @@ export function digest(text: string): string {
 /** The session may fetch this URL under `known_urls_only`. Only the fragment, which is never sent, may differ. */
 export function knownMark(url: URL): string {
   return digest(`known ${withoutFragment(url)}`);
+}
+
+export function knownMarks(addresses: Iterable<string>): string[] {
+  return [...new Set(addresses)].flatMap((address) => URL.parse(address) ?? []).map(knownMark);
+}
+
+/** For marks that have no value: having the key is the whole fact. */
+export function marksOf(keys: readonly string[]): Map<string, string> {
+  return new Map(keys.map((key) => [key, ""]));
 }
 
 /** Holds the digest of the content that the session was last shown for this URL and mode. */

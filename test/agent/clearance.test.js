@@ -6,7 +6,7 @@ import { article, json, plain, redirect } from "../support/servers.js";
 import { setup } from "../support/world.js";
 
 const SECRET = "payroll is 4.2 million";
-const config = { web: { domains: { classifications: [{ pattern: "*.corp.test", classification: "CONFIDENTIAL" }] } } };
+const domains = { classifications: [{ pattern: "*.corp.test", classification: "CONFIDENTIAL" }] };
 const routes = {
   "site.test/": article("Drip lines"),
   "site.test/leak": plain(SECRET),
@@ -16,15 +16,9 @@ const routes = {
 };
 
 async function researching(model, { clearance = "INTERNAL", ...options } = {}) {
-  const world = await setup({ config, routes, ...options });
-  const { session, gateway } = world;
-  const researcher = {
-    session,
-    model: { endpoint: model.endpoint, model: "m", clearance },
-    client: gateway.client,
-    secrets: gateway.settings.policy.secrets,
-    signal: new AbortController().signal,
-  };
+  const ask = { endpoint: model.endpoint, model: "m", clearance };
+  const world = await setup({ config: { web: { domains, ask } }, routes, ...options });
+  const researcher = { session: world.session, runtime: world.runtime, signal: new AbortController().signal };
   return { ...world, ask: () => research("What is the payroll?", researcher) };
 }
 
@@ -77,8 +71,8 @@ describe("without the hooks that refuse early, the check before each request sti
 
   test("a store that cannot tell the taint", async () => {
     const model = await scriptedModel("Done.");
-    const { ask, gateway } = await researching(model);
-    gateway.store.session = () => Promise.reject(new Error("disk I/O error"));
+    const { ask, store } = await researching(model);
+    store.session = () => Promise.reject(new Error("disk I/O error"));
     await expect(ask()).rejects.toThrow("disk I/O error");
     expect(model.requests).toEqual([]);
   });

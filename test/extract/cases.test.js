@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { extract } from "../../src/extract/index.js";
+import { extract } from "../../src/extract/index.ts";
 
 const folder = new URL("../cases/", import.meta.url);
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { decodeText } from "../../src/extract/decode.js";
+import { decodeText } from "../../src/extract/decode.ts";
 import { read } from "./pages.js";
 
 const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readDocument } from "../../src/extract/read.js";
+import { readDocument } from "../../src/extract/read.ts";
 
 const read = (xml, options) => readDocument(Buffer.from(xml), { url: "https://a.test/feed", ...options });
 

@@ -4,8 +4,8 @@ import { gfmFromMarkdown } from "mdast-util-gfm";
 import { gfm } from "micromark-extension-gfm";
 import { parse } from "parse5";
 import { expect, test } from "vitest";
-import { parseHtml } from "../../src/extract/html/parse.js";
-import { LinkResolver } from "../../src/extract/html/urls.js";
+import { parseHtml } from "../../src/extract/html/parse.ts";
+import { LinkResolver } from "../../src/extract/html/urls.ts";
 import { markdownOf, read, renderAll } from "./pages.js";
 
 /** FUZZ_RUNS=100000 FUZZ_SEED=7 looks further. */

@@ -1,7 +1,7 @@
-import { loadPage } from "../../src/extract/html/page.js";
-import { readHtml } from "../../src/extract/html/read.js";
-import { LinkResolver } from "../../src/extract/html/urls.js";
-import { render } from "../../src/extract/markdown/render.js";
+import { loadPage } from "../../src/extract/html/load.ts";
+import { readHtml } from "../../src/extract/html/read.ts";
+import { LinkResolver } from "../../src/extract/html/urls.ts";
+import { render } from "../../src/extract/markdown/render.ts";
 
 export const PAGE_URL = "https://example.org/docs/page";
 

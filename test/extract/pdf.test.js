@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { extract } from "../../src/extract/index.js";
+import { extract } from "../../src/extract/index.ts";
 import { makePdf } from "./make-pdf.js";
 
 const MANUAL = makePdf(

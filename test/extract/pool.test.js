@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
-import { ToolError } from "../../src/errors.js";
-import { createExtractor } from "../../src/extract/pool.js";
+import { ToolError } from "../../src/core/errors.ts";
+import { createExtractor } from "../../src/extract/pool.ts";
 import { makePdf } from "./make-pdf.js";
 
 const PDF = makePdf([["Hello from a thread"]]);

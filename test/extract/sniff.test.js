@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { SNIFF_BYTES, sniff } from "../../src/extract/sniff.js";
+import { SNIFF_BYTES, sniff } from "../../src/extract/sniff.ts";
 
 const PAGE = "<!DOCTYPE html>\n<html><body>Hello</body></html>";
 const PNG = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR";

@@ -1,6 +1,6 @@
 // The faults of test/cases again, as other generators and frameworks mark them up.
 import { expect, test } from "vitest";
-import { extract } from "../../src/extract/index.js";
+import { extract } from "../../src/extract/index.ts";
 import { markdownOf, PAGE_URL } from "./pages.js";
 
 test.each([

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { extract } from "../../src/extract/index.js";
-import { readDocument } from "../../src/extract/read.js";
+import { extract } from "../../src/extract/index.ts";
+import { readDocument } from "../../src/extract/read.ts";
 
 test.each([
   ["application/json", '{"id": 9007199254740993,  "html": "<b>&amp; *x*</b>"}\n'],

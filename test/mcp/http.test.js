@@ -150,8 +150,8 @@ describe("sessions", () => {
   });
 
   test("with the store gone, nothing is sent and no raise is confirmed", async () => {
-    const { gateway, call, at, lookups } = await open();
-    await gateway.store.close();
+    const { store, call, at, lookups } = await open();
+    await store.close();
     for (const caller of [ann, payroll]) {
       expect(textOf(await call(PAGE, caller))).toMatch(/^Error \(store_failed\)/);
       expect((await post(at("/session/raise"), { level: "RESTRICTED" }, caller)).status).toBe(503);

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { highest, LEVELS, rankOf } from "../../src/policy/levels.ts";
+import { highest, LEVELS, rankOf } from "../../src/core/labels.ts";
 import { readLog, readSessions } from "../../src/store/log.ts";
 import { openStore } from "../../src/store/open.ts";
 import { record, recordsIn, source, times } from "./records.js";

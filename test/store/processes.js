@@ -1,7 +1,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
-import { rankOf } from "../../src/policy/levels.ts";
+import { rankOf } from "../../src/core/labels.ts";
 import { opened } from "./contract.js";
 import { recordsIn, times } from "./records.js";
 

@@ -5,7 +5,7 @@ import { times } from "./records.js";
 
 const log = (word) => Array.from({ length: 3000 }, (_, index) => `Line ${index} of the ${word} log.`).join("\n");
 
-/** What two gateways on one store must share. Each has a network of its own, to the same pages. */
+/** What two replicas on one store must share. Each has a network of its own, to the same pages. */
 export function replicaContract(newLocation) {
   async function replicas(routes, { web, policy } = {}) {
     const config = { web: { store: await newLocation(), ...web }, policy };

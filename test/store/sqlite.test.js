@@ -37,7 +37,7 @@ describe("in memory", () => {
 describe("in a file", () => {
   storeContract(newFile);
   processContract(newFile);
-  describe("between two gateways", () => replicaContract(newFile));
+  describe("between two replicas", () => replicaContract(newFile));
 
   test("it is made in a new folder, for its owner only", async () => {
     const path = join(scratchFolder(), "état 100%", "web?.db");

@@ -1,6 +1,6 @@
 // One of several processes that open a store at the same moment, and work on one session.
 import { once } from "node:events";
-import { LEVELS } from "../../dist/policy/levels.js";
+import { LEVELS } from "../../dist/core/labels.js";
 import { openStore } from "../../dist/store/open.js";
 
 const [location, name, calls] = process.argv.slice(2);

@@ -3,7 +3,6 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { onTestFinished } from "vitest";
 import { serveOverHttp } from "../../src/mcp/http.ts";
-import { answerOpening } from "../../src/mcp/opening.ts";
 import { serveOverStdio } from "../../src/mcp/stdio.ts";
 
 export const [OLD, CURRENT] = ["2025-11-25", "2026-07-28"];
@@ -23,9 +22,8 @@ export async function connect(transport, { revision = CURRENT, answer, elicitati
   return client;
 }
 
-export async function serveStreams({ gateway, session }, input, output) {
-  const opening = await answerOpening(input, output, session.toolDefinitions);
-  await serveOverStdio(gateway, session, { opening, input, output, onError() {} });
+export function serveStreams({ runtime, session }, input, output) {
+  return serveOverStdio(runtime, session, { input, output, onError() {} });
 }
 
 /** A client of the stdio server, run in this process so that it can have the recording network of `setup`. */
@@ -40,11 +38,11 @@ export function httpClient(url, { headers, ...options } = {}) {
   return connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }), options);
 }
 
-/** The HTTP server on a gateway from `setup`. */
-export async function startHttp({ gateway }, options) {
+/** The HTTP server on a runtime from `setup`. */
+export async function startHttp({ runtime }, options) {
   const logs = [];
   const log = (level, event, fields) => logs.push({ level, event, ...fields });
-  const server = await serveOverHttp(gateway, { host: "127.0.0.1", port: 0, log, ...options });
+  const server = await serveOverHttp(runtime, { host: "127.0.0.1", port: 0, log, ...options });
   onTestFinished(server.drain);
   return { ...server, logs, at: (path) => new URL(path, server.url).href };
 }

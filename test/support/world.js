@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { openSocket } from "../../src/net/network.ts";
+import { openRuntime, webToolsOf } from "../../src/runtime/web-tools.ts";
 import { readLog } from "../../src/store/log.ts";
-import { openGateway } from "../../src/tools/gateway.ts";
-import { webToolsOf } from "../../src/web-tools.ts";
+import { openStore } from "../../src/store/open.ts";
 import { listen, makeCertificate, router } from "./servers.js";
 
 /** The denylist lets this through. It is only ever recorded: every socket goes to the test's own server. */
@@ -52,17 +52,27 @@ export async function recordingNetwork(routes = {}, dns = {}) {
   return { network, lookups, dials, requests, origin: http.origin };
 }
 
+/** The library on a given network, with its runtime and store in view. */
+export async function openOn(network, options) {
+  let store;
+  const watched = async (location) => {
+    store = await openStore(location);
+    return store;
+  };
+  const runtime = await openRuntime(options, { network, openStore: watched });
+  return { runtime, store, web: webToolsOf(runtime) };
+}
+
 /** The library with every guard on, over a recording network. Other options go to `createWebTools`. */
 export async function setup({ routes, dns, ...options } = {}) {
   const world = await recordingNetwork(routes, dns);
   const config = typeof options.config === "function" ? options.config(world) : options.config;
-  const gateway = await openGateway({ ...options, config }, world.network);
-  const web = webToolsOf(gateway);
+  const { runtime, store, web } = await openOn(world.network, { ...options, config });
   onTestFinished(() => web.close());
   const audit = async (filter = {}) => {
     const records = [];
-    for await (const batch of readLog(gateway.store, filter)) records.push(...batch);
+    for await (const batch of readLog(store, filter)) records.push(...batch);
     return records;
   };
-  return { ...world, gateway, web, session: await web.createSession(), audit };
+  return { ...world, runtime, store, web, session: await web.createSession(), audit };
 }

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { locateBrowser } from "../../src/render/locate.ts";
+import { locateBrowser } from "../../src/browser/locate.ts";
 import { article, plain, send } from "../support/servers.js";
 import { scratchFolder, setup } from "../support/world.js";
 

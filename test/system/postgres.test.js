@@ -37,7 +37,7 @@ async function waitersIn(url) {
 
 storeContract(newDatabase);
 processContract(newDatabase);
-describe("between two gateways", () => replicaContract(newDatabase));
+describe("between two replicas", () => replicaContract(newDatabase));
 
 test("a reader does not pass a position whose transaction is still to commit", async () => {
   const url = await newDatabase();

@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { launchBrowser } from "../../src/render/browser.ts";
+import { launchBrowser } from "../../src/browser/launch.ts";
 import { article, plain, redirect, send } from "../support/servers.js";
 import { scratchFolder } from "../support/world.js";
 import { app, script, setupRendering, wrappedChromium } from "./browser-support.js";

@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { checkBrowser } from "../../src/render/browser.ts";
+import { checkBrowser } from "../../src/browser/launch.ts";
 import { command, MAIN, watch } from "../support/cli.js";
 import { plain, router } from "../support/servers.js";
 import { PUBLIC_ADDRESS, scratchFolder, serve } from "../support/world.js";

@@ -1,4 +1,4 @@
-import { fragmentOf, type Survey } from "./survey.js";
+import { fragmentOf, type Landmarks } from "./landmarks.js";
 import {
   attribute,
   closest,
@@ -22,7 +22,7 @@ const MARKER = /^[[(]?((?:[a-z]{1,5} )?\d{1,4}|[a-z]|[ivx]{1,5}|[*†‡]{1,3})[
 const BACK_LINK = /^(?:(?:[↩↑^⤴⏎←\s]|\ufe0e|\ufe0f)+\d*|back|return)$/i;
 
 /** Pairs footnote markers with their notes, and removes the notes' own numbers and links back. Returns the notes by label. */
-export function linkFootnotes({ fragmentLinks, targets }: Survey, body: Node): Map<string, Node> {
+export function linkFootnotes({ fragmentLinks, targets }: Landmarks, body: Node): Map<string, Node> {
   const notes = new Map<string, Node>();
   const labels = new Map<Node, string>();
   const furniture = new Set<Node>();

@@ -1,4 +1,4 @@
-import { fragmentOf, type Survey } from "./survey.js";
+import { fragmentOf, type Landmarks } from "./landmarks.js";
 import { attribute, closest, find, findAll, isHeading, type Node, TEXT, textLength, textOf } from "./tree.js";
 
 const PANEL =
@@ -11,15 +11,15 @@ const MIN_PAGE_PARTS = 12;
 
 /** Tells which of the elements that are hidden when a page loads a reader would get to see. */
 export class Openable {
-  private readonly survey: Survey;
+  private readonly landmarks: Landmarks;
   private readonly body: Node;
   private readonly lengths = new Map<Node, number>();
   private linked: Set<string> | undefined;
   private titleHolders: Set<Node> | undefined;
 
-  constructor(body: Node, survey: Survey) {
+  constructor(body: Node, landmarks: Landmarks) {
     this.body = body;
-    this.survey = survey;
+    this.landmarks = landmarks;
   }
 
   /** `previous` and `next` are the elements beside it, one of which may be the control that opens it. */
@@ -42,14 +42,14 @@ export class Openable {
     if (/closed|inactive/.test(attribute(element, "data-state") ?? "")) return true;
     if ((attribute(element, "x-show") ?? attribute(element, "x-collapse")) !== undefined) return true;
     if (element.id === "") return false;
-    this.linked ??= new Set(this.survey.fragmentLinks.map(fragmentOf));
-    return this.survey.controlled.has(element.id) || this.linked.has(element.id);
+    this.linked ??= new Set(this.landmarks.fragmentLinks.map(fragmentOf));
+    return this.landmarks.controlled.has(element.id) || this.linked.has(element.id);
   }
 
   /** Some pages hide everything until their script has run. Such a wrapper holds every title and most of the text. */
   private holdsTitle(element: Node): boolean {
     if (!this.titleHolders) {
-      const { titles, main } = this.survey;
+      const { titles, main } = this.landmarks;
       const last = ancestorsOf(titles.at(-1) ?? main);
       this.titleHolders = new Set(ancestorsOf(titles[0] ?? main).filter((ancestor) => last.includes(ancestor)));
     }

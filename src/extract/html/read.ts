@@ -1,7 +1,7 @@
 import type { Reading, ReadOptions, Warning } from "../document.js";
 import { render } from "../markdown/render.js";
 import { selectContent } from "../select/index.js";
-import { loadPage } from "./page.js";
+import { loadPage } from "./load.js";
 import { LinkResolver, refreshOf } from "./urls.js";
 import { wallWarnings } from "./walls.js";
 

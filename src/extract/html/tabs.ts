@@ -1,12 +1,12 @@
 import { oneLine } from "./invisible.js";
-import { fragmentOf, type Survey } from "./survey.js";
+import { fragmentOf, type Landmarks } from "./landmarks.js";
 import { attribute, createElement, find, findAll, Node, setAttribute, setChildren, TEXT, textOf } from "./tree.js";
 
 /** Panels that are paired with their tabs by order alone are looked for this many times a page. */
 const MAX_SEARCHES = 300;
 
 /** Moves each tab's name to the top of its panel, since the panels are read one after another. */
-export function labelTabs({ tabLists, targets }: Survey): void {
+export function labelTabs({ tabLists, targets }: Landmarks): void {
   const labelled = new Set<Node>();
   for (const [listNumber, list] of tabLists.entries()) {
     const marked = findAll(list, (node) => attribute(node, "role") === "tab");

@@ -1,5 +1,5 @@
 import type { Warning } from "../document.js";
-import type { Page } from "./page.js";
+import type { HtmlPage } from "./page.js";
 import { attribute, find, findAll, hasText, type Node, TEXT, textOf } from "./tree.js";
 
 /** A wall says what it wants in few words. A longer text that has the same words is about walls. */
@@ -64,7 +64,7 @@ function withTextOf(node: Node, before: string): string {
 const mentionsConsent = ({ text }: Node): boolean => text.length > 60 && text.search(CONSENT_TOPIC) >= 0;
 
 /** Names the wall or shell that stands in place of the content, if there is one. */
-export function wallWarnings(page: Page): Warning[] {
+export function wallWarnings(page: HtmlPage): Warning[] {
   const { proseLength, body } = page;
   const mayBeWall =
     proseLength <= MAX_WALL_LENGTH || (proseLength <= MAX_CONSENT_LENGTH && find(body, mentionsConsent));
@@ -72,7 +72,7 @@ export function wallWarnings(page: Page): Warning[] {
   return code ? [{ code, message: MESSAGES[code] }] : [];
 }
 
-function wallOf(page: Page, text: string): keyof typeof MESSAGES | undefined {
+function wallOf(page: HtmlPage, text: string): keyof typeof MESSAGES | undefined {
   const { proseLength, resources } = page;
   const title = textOf(resources.find((node) => node.tag === "title") ?? page.body)
     .slice(0, 200)

@@ -1,12 +1,5 @@
+import type { HtmlPage } from "../html/page.js";
 import { attribute, type Node } from "../html/tree.js";
-
-export interface Page {
-  body: Node;
-  resources: readonly Node[];
-  url: string | undefined;
-  metadata: { title: string; author?: string; date?: string };
-  jsonLd: readonly Record<string, unknown>[];
-}
 
 /** What a page says that it is: in its structured data, its address and the classes of its body. */
 export interface Claims {
@@ -33,7 +26,7 @@ const MAX_CLAIM_LENGTH = 400;
 const THREAD_ADDRESS =
   /[/.](?:forums?|foro|community|discuss(?:ions?)?|boards?|bbs)[/.]|\/(?:t|threads?|topics?|questions|issues|comments)\/.*\d|(?:viewtopic|showthread)\b|[?&](?:topic|thread)=/;
 
-export function claimsOf({ body, resources, url, metadata, jsonLd }: Page): Claims {
+export function claimsOf({ body, resources, url, metadata, jsonLd }: HtmlPage): Claims {
   const types = jsonLd.map((item) => JSON.stringify(item["@type"])).join(" ");
   const meta = (name: string): string => metaContent(resources, name);
   const openGraphType = meta("og:type").toLowerCase();

@@ -1,5 +1,5 @@
+import type { HtmlPage } from "../html/page.js";
 import type { Node } from "../html/tree.js";
-import type { Page } from "./claims.js";
 import { scoreBlocks } from "./context.js";
 import { decide } from "./decide.js";
 import { PageFeatures } from "./features.js";
@@ -8,7 +8,7 @@ import { prune } from "./prune.js";
 import { surveyOf } from "./survey.js";
 
 /** The element that holds the page's main content. The page's tree is pruned in place. */
-export function selectContent(page: Page): Node {
+export function selectContent(page: HtmlPage): Node {
   const survey = surveyOf(page);
   if (survey.blocks.length === 0) return page.body;
   const model = currentModel();

@@ -1,5 +1,6 @@
+import type { HtmlPage } from "../html/page.js";
 import { Block, type Box, headingLevel } from "./block.js";
-import { type Claims, claimsOf, type Page } from "./claims.js";
+import { type Claims, claimsOf } from "./claims.js";
 import { Cues } from "./cues.js";
 import { type Outline, outlineOf } from "./outline.js";
 import { type Post, postsOf } from "./posts.js";
@@ -21,7 +22,7 @@ export interface Survey extends Outline {
   readonly authorMatch: Float32Array;
 }
 
-export function surveyOf(page: Page): Survey {
+export function surveyOf(page: HtmlPage): Survey {
   const outline = outlineOf(page.body);
   const claims = claimsOf(page);
   const titleMatch = matchesWith(claims.title, outline);

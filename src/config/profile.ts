@@ -1,0 +1,159 @@
+import { VERSION } from "../core/version.js";
+import { compileDomainPattern } from "../policy/domains.js";
+import type { Policy } from "../policy/policy.js";
+import type { Rule } from "../policy/rules.js";
+import { Secrets } from "../policy/secrets.js";
+import type { ToolShape } from "./conditions.js";
+import { Credentials } from "./credentials.js";
+import { configError } from "./problems.js";
+import type { Config } from "./schema.js";
+import { type ValidConfig, validate } from "./validate.js";
+
+/**
+ * The policy and limits by which a call is judged: a config with its defaults filled in, its patterns compiled and its
+ * secrets resolved. It never changes. Its type is inferred, so that a new key is written in the schema and here alone.
+ */
+export type Profile = Frozen<Awaited<ReturnType<typeof resolveProfile>>>;
+type Frozen<Sections> = { readonly [Name in keyof Sections]: Readonly<Sections[Name]> };
+type Web = NonNullable<Config["web"]>;
+
+export const DEFAULT_MAX_RESULTS = 5;
+export const DEFAULT_MODE = "readability";
+
+function variable(name: string): string | undefined {
+  return process.env[name.toLowerCase()]?.trim() || process.env[name]?.trim() || undefined;
+}
+
+async function searchSettings({ search = {} }: Web, credentials: Credentials) {
+  const provider = search.provider ?? "brave";
+  const key = provider === "brave" ? (search.api_key ?? variable("BRAVE_API_KEY")) : undefined;
+  return {
+    provider,
+    apiKey: key && (await credentials.key(["web", "search", "api_key"], key)),
+    endpoint: search.endpoint && (await credentials.url(["web", "search", "endpoint"], search.endpoint)),
+    maxResults: search.max_results ?? DEFAULT_MAX_RESULTS,
+    safeSearch: search.safe_search ?? "moderate",
+    perSecond: search.rate_limit,
+    country: search.country,
+    language: search.language,
+  };
+}
+
+async function domainHeaders({ domains }: Web, credentials: Credentials) {
+  const all = [];
+  for (const [index, entry] of (domains?.headers ?? []).entries()) {
+    const headers: Record<string, string> = {};
+    for (const [name, value] of Object.entries(entry.headers)) {
+      headers[name.toLowerCase()] = await credentials.header(
+        ["web", "domains", "headers", index, "headers", name],
+        name,
+        value,
+      );
+    }
+    all.push({ pattern: compileDomainPattern(entry.pattern), headers, allowHttp: entry.allow_http ?? false });
+  }
+  return all;
+}
+
+async function fetchSettings(web: Web, credentials: Credentials) {
+  const written = web.fetch ?? {};
+  const proxyFrom = async (name: string): Promise<string | undefined> => {
+    const proxy = written.proxy ?? variable(name);
+    return proxy && credentials.url(["web", "fetch", "proxy"], proxy);
+  };
+  const { browser } = written;
+  return {
+    defaultMode: written.default_mode ?? DEFAULT_MODE,
+    timeoutMs: written.timeout ?? 30_000,
+    maxChars: written.max_content_length ?? 20_000,
+    maxBytes: written.max_bytes ?? 20 * 1024 * 1024,
+    perSecond: written.rate_limit,
+    respectRobots: written.respect_robots ?? false,
+    userAgent: written.user_agent ?? `triggerfish-web/${VERSION} (reads pages for an AI agent)`,
+    proxy: {
+      http: await proxyFrom("HTTP_PROXY"),
+      https: await proxyFrom("HTTPS_PROXY"),
+      bypass:
+        variable("NO_PROXY")
+          ?.split(/[\s,]+/)
+          .filter(Boolean) ?? [],
+    },
+    dnsServers: written.dns_servers ?? [],
+    /** A path, a program's name or "auto". */
+    browser: browser && /[/\\]/.test(browser) ? credentials.filePath(["web", "fetch", "browser"], browser) : browser,
+    domainHeaders: await domainHeaders(web, credentials),
+  };
+}
+
+/** For a call that no rule decides. Triggerfish's `tool_approval` comes last, where it can waive no BLOCK. */
+function lastRules({ policy, tool_approval: asked = [] }: Config, tools: readonly ToolShape[]): Rule[] {
+  const action = policy?.default_action ?? "ALLOW";
+  const last = { hook: "PRE_TOOL_CALL", conditions: [], redactions: [] } as const;
+  if (action !== "ALLOW") {
+    const reason = "no rule allows this call";
+    return [{ ...last, name: "policy.default_action", action: action === "DENY" ? "BLOCK" : action, reason }];
+  }
+  if (!tools.some(({ name }) => asked.includes(name))) return [];
+  return [
+    { ...last, name: "tool_approval", action: "REQUIRE_APPROVAL", conditions: [({ tool }) => asked.includes(tool)] },
+  ];
+}
+
+function policyOf({ config, rules }: ValidConfig, tools: readonly ToolShape[], secrets: Secrets): Policy {
+  const { web, policy } = config;
+  return {
+    fetchEnabled: web?.fetch?.enabled ?? true,
+    allowlist: (web?.domains?.allowlist ?? []).map(compileDomainPattern),
+    denylist: (web?.domains?.denylist ?? []).map(compileDomainPattern),
+    classifications: (web?.domains?.classifications ?? []).map(({ pattern, classification, clearance }) => ({
+      pattern: compileDomainPattern(pattern),
+      classification,
+      clearance: clearance ?? classification,
+    })),
+    searchClearance: web?.search?.clearance ?? "PUBLIC",
+    knownUrlsOnly: web?.fetch?.known_urls_only ?? false,
+    secrets,
+    rules: [...rules, ...lastRules(config, tools)],
+    reportOnly: policy?.mode === "report",
+  };
+}
+
+/** An absolute path or a postgres:// URL. */
+async function storeLocation({ store }: Web, credentials: Credentials, written: unknown): Promise<string | undefined> {
+  const path = ["web", "store"];
+  const location = store && (await credentials.url(path, store));
+  if (!location || /^postgres(?:ql)?:\/\//i.test(location)) return location;
+  if (!/^\w+:\/\//.test(location)) return credentials.filePath(path, location);
+  throw configError(written, [{ path, message: "must be the path of a SQLite file, or a postgres:// URL" }]);
+}
+
+/** Only where the store lies, so that reading the audit log needs none of the other secrets. */
+export async function resolveStore(written: unknown, tools: readonly ToolShape[]): Promise<string | undefined> {
+  return storeLocation((await validate(written, tools)).config.web ?? {}, new Credentials(written), written);
+}
+
+/** Throws a ConfigError when the config is invalid or one of its secrets cannot be read. */
+export async function resolveProfile(written: unknown, tools: readonly ToolShape[]) {
+  const valid = await validate(written, tools);
+  const web = valid.config.web ?? {};
+  const credentials = new Credentials(written);
+  const tokens = [];
+  for (const [index, entry] of (web.server?.tokens ?? []).entries()) {
+    tokens.push({ ...entry, token: await credentials.key(["web", "server", "tokens", index, "token"], entry.token) });
+  }
+  const { endpoint, model, api_key: key, clearance = "PUBLIC" } = web.ask ?? {};
+  const apiKey = key && (await credentials.key(["web", "ask", "api_key"], key, { mayBePlaceholder: true }));
+  const parts = {
+    search: await searchSettings(web, credentials),
+    fetch: await fetchSettings(web, credentials),
+    store: await storeLocation(web, credentials, written),
+    ask: {
+      endpoint: endpoint && (await credentials.url(["web", "ask", "endpoint"], endpoint)),
+      model,
+      apiKey,
+      clearance,
+    },
+    tokens,
+  };
+  return { ...parts, policy: policyOf(valid, tools, new Secrets(credentials.secrets)), skippedRules: valid.skipped };
+}

@@ -1,0 +1,51 @@
+import { ToolError } from "../core/errors.js";
+import type { Reading, ReadOptions } from "./document.js";
+import type { Sniffed } from "./sniff.js";
+
+/** Gives undefined for a body that turns out not to be of its format, which the next matching row then reads. */
+type Reader = (bytes: Uint8Array, options: ReadOptions, sniffed: Sniffed) => Promise<Reading> | Reading | undefined;
+
+export interface Format {
+  detect(sniffed: Sniffed, options: ReadOptions): boolean;
+  /** Readers are heavy, so each is loaded when first needed. */
+  load(): Promise<Reader>;
+  /** "always": it must never run on the caller's thread. Otherwise, how large a body must be to be worth a thread. */
+  readonly needsThread: "always" | "unless small" | "if huge";
+}
+
+const FORMATS: readonly Format[] = [
+  {
+    detect: ({ kind }) => kind === "html",
+    load: async () => (await import("./html/read.js")).readHtml,
+    needsThread: "unless small",
+  },
+  {
+    detect: ({ kind }) => kind === "pdf",
+    load: async () => (await import("./pdf.js")).readPdf,
+    // PDF.js patches globals, and can run for long on a small file.
+    needsThread: "always",
+  },
+  {
+    detect: ({ kind }, { raw }) => kind === "feed" && !raw,
+    load: async () => (await import("./feed.js")).readFeed,
+    needsThread: "unless small",
+  },
+  {
+    detect: ({ kind }) => kind === "markdown" || kind === "text" || kind === "feed",
+    load: async () => (await import("./verbatim.js")).readVerbatim,
+    needsThread: "if huge",
+  },
+];
+
+/** The formats that may read a body, the best first. There are none for a binary file. */
+export function formatsOf(sniffed: Sniffed, options: ReadOptions): Format[] {
+  return FORMATS.filter((format) => format.detect(sniffed, options));
+}
+
+export function unsupportedContent(mediaType: string, byteCount: number | undefined): ToolError {
+  const size = byteCount === undefined ? "size unknown" : `${byteCount} bytes`;
+  return new ToolError(
+    "unsupported_content",
+    `This is a binary file (${mediaType}, ${size}) with no text to read. Look for an HTML, PDF or text version.`,
+  );
+}

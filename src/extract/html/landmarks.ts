@@ -1,0 +1,97 @@
+import { attribute, type Node, setAttribute, TEXT } from "./tree.js";
+
+/** What later steps need to look up, gathered in one walk before anything is removed. */
+export interface Landmarks {
+  /** The first element with each id, or anchor with each name. */
+  targets: Map<string, Node>;
+  /** The ids of elements that some control opens. */
+  controlled: Set<string>;
+  hrefs: Set<string>;
+  /** Links to a place on the page. */
+  fragmentLinks: Node[];
+  tabLists: Node[];
+  /** Empty elements that take their name from another. */
+  labelledIcons: Node[];
+  /** The `h1` elements, and the first `main`. */
+  titles: Node[];
+  main: Node | undefined;
+  hasPasswordField: boolean;
+}
+
+const TAB_LIST = /(?:^|\s)(?:tabbed-labels|nav-tabs|tabs?|tabs?[-_]+(?:list|nav|buttons|headers?|labels))(?:\s|$)/;
+
+export function landmarksOf(body: Node): Landmarks {
+  const found: Landmarks = {
+    targets: new Map(),
+    controlled: new Set(),
+    hrefs: new Set(),
+    fragmentLinks: [],
+    tabLists: [],
+    labelledIcons: [],
+    titles: [],
+    main: undefined,
+    hasPasswordField: false,
+  };
+  visit(body, found);
+  return found;
+}
+
+function visit(element: Node, found: Landmarks): void {
+  if (element.id !== "" && !found.targets.has(element.id)) found.targets.set(element.id, element);
+  const { attributes, tag } = element;
+  for (let i = 0; i < attributes.length; i += 2) {
+    const value = attributes[i + 1] as string;
+    switch (attributes[i]) {
+      case "href":
+        if (tag === "a" || tag === "area") found.hrefs.add(value);
+        if (value.length > 1 && value.charCodeAt(0) === 35) found.fragmentLinks.push(element);
+        break;
+      case "name":
+        if (tag === "a" && !found.targets.has(value)) found.targets.set(value, element);
+        break;
+      case "aria-controls":
+      case "data-tab":
+      case "data-target":
+      case "data-bs-target":
+        for (const id of value.split(" ")) found.controlled.add(id.replace("#", ""));
+        break;
+      case "onclick":
+        for (const [id] of value.slice(0, 200).matchAll(/(?<=['"]#?)[\w-]+(?=['"])/g)) found.controlled.add(id);
+        break;
+      case "aria-labelledby":
+        if (element.children.length === 0) found.labelledIcons.push(element);
+        break;
+      case "role":
+        if (value === "tablist") found.tabLists.push(element);
+        break;
+      case "type":
+        if (value === "password") found.hasPasswordField = true;
+    }
+  }
+  if (tag === "ul" || tag === "div") {
+    const isTabList = element.className.includes("tab") && TAB_LIST.test(element.className);
+    if (isTabList && attribute(element, "role") !== "tablist") found.tabLists.push(element);
+  } else if (tag === "h1") found.titles.push(element);
+  else if (tag === "main") found.main ??= element;
+  for (const child of element.children) if (child.tag !== TEXT && child.tag !== "template") visit(child, found);
+}
+
+/** Copies each icon's name to it, before the hidden element that holds the name is removed. */
+export function nameIcons({ labelledIcons, targets }: Landmarks): void {
+  for (const icon of labelledIcons) {
+    const { children = [] } = targets.get(attribute(icon, "aria-labelledby") as string) ?? {};
+    const name = children.length === 1 ? (children[0] as Node).text : "";
+    if (name !== "" && name.length <= 80) setAttribute(icon, "aria-label", name);
+  }
+}
+
+/** The id or name that a link such as "#caf%C3%A9" points at. */
+export function fragmentOf(link: Node): string {
+  const href = attribute(link, "href") ?? "";
+  const fragment = href.startsWith("#") ? href.slice(1) : "";
+  try {
+    return fragment.includes("%") ? decodeURIComponent(fragment) : fragment;
+  } catch {
+    return fragment;
+  }
+}

@@ -1,0 +1,71 @@
+import { asToolError, refusal } from "../core/errors.js";
+import { factsOf, judge } from "../policy/judge.js";
+import type { Outbound, OutboundUrl } from "../policy/policy.js";
+import type { Hop } from "../store/store.js";
+import { type Call, describeCall } from "./call.js";
+import { enforceRules } from "./enforce.js";
+import { runHook } from "./hooks.js";
+import type { CallLog } from "./record.js";
+
+const CANNOT_REDACT = "the request holds something that must be redacted, and cannot be sent without it";
+
+/** Carries out the judge's steps, then asks the host's hook. Resolves to what may be sent, which may be redacted. */
+export async function admit<To extends Outbound>(call: Call, asked: To): Promise<To> {
+  const { policy } = call.profile;
+  call.deadline.signal.throwIfAborted();
+  let sent: Outbound = asked;
+  for (const step of judge(policy, call, asked)) {
+    if (step.kind === "check" && step.refusal) throw refusal(step.rule, step.detail, step.refusal);
+    if (step.kind === "rules") await enforceRules(call, step.matched, step.facts);
+    if (step.kind === "redaction") {
+      if (!step.left) throw refusal(step.rule.name, CANNOT_REDACT);
+      sent = step.left;
+    }
+  }
+  await runHook(call, "PRE_TOOL_CALL", () => describeCall(call, factsOf(policy, call, sent)));
+  return sent as To;
+}
+
+/** The proof that policy allows a request to this URL. Only this file can make one, and nothing else can be sent. */
+class AdmittedHop {
+  readonly url: URL;
+  readonly #record: Hop;
+  readonly #log: CallLog;
+
+  constructor(url: URL, record: Hop, log: CallLog) {
+    this.url = url;
+    this.#record = record;
+    this.#log = log;
+  }
+
+  /** Adds to the hop's entry in the audit record. */
+  note(outcome: Pick<Hop, "addresses" | "status" | "refusedBy">): void {
+    Object.assign(this.#record, outcome);
+  }
+
+  /** The request for this origin's robots.txt carries nothing of the call, so this hop's verdict covers it. */
+  robotsFile(): AdmittedHop {
+    const url = new URL("/robots.txt", this.url);
+    return new AdmittedHop(url, this.#log.hop({ url: url.href }, { before: this.#record }), this.#log);
+  }
+}
+
+export type { AdmittedHop };
+
+export interface HopWanted extends Omit<OutboundUrl, "kind"> {
+  /** For the audit record, when it is not GET. */
+  readonly method?: string;
+}
+
+/** Judges one hop, and enters it in the audit record whether it passes or not. */
+export async function admitHop(call: Call, { method, ...to }: HopWanted): Promise<AdmittedHop> {
+  const record = call.log.hop({ url: to.url.href, ...(method && { method }), ...(to.cached && { cached: true }) });
+  try {
+    const { url } = await admit(call, { kind: "url", ...to });
+    record.url = url.href;
+    return new AdmittedHop(url, record, call.log);
+  } catch (error) {
+    record.refusedBy = asToolError(error).rule;
+    throw error;
+  }
+}

@@ -1,0 +1,51 @@
+import type { Profile } from "../config/profile.js";
+import { untilAborted } from "../core/abort.js";
+import type { Deadline } from "../core/deadline.js";
+import { storeFailure } from "../core/errors.js";
+import type { HttpClient } from "../net/client.js";
+import type { Network } from "../net/network.js";
+import type { HostPacer } from "../net/pacer.js";
+import { hostOf } from "../policy/domains.js";
+import type { Facts, RateLimit, Rule, ToolUse } from "../policy/rules.js";
+import type { Store } from "../store/store.js";
+import type { Approver, HookCall, Hooks, ToolName } from "./host.js";
+import type { CallLog } from "./record.js";
+
+/** What the gate keeps out of a tool's reach: the store, and the way to the network. */
+export interface Services {
+  readonly store: Store;
+  readonly network: Network;
+  readonly client: HttpClient;
+  readonly hostPacer: HostPacer | undefined;
+}
+
+/** Everything that is fixed when a call arrives. */
+export interface CallSetting extends Services {
+  readonly sessionId: string;
+  readonly profile: Profile;
+  readonly deadline: Deadline;
+  readonly hooks: Hooks;
+  readonly approve: Approver | undefined;
+}
+
+/** A call that has begun and whose arguments are valid. `taint` is the session's at that moment. */
+export interface Call extends CallSetting, ToolUse {
+  readonly id: string;
+  readonly tool: ToolName;
+  readonly log: CallLog;
+  /** Approvals and rate limits that are under way or done. Each counts once for a call, however many hops it has. */
+  readonly settled: Map<Rule | RateLimit["key"], Promise<void>>;
+}
+
+/** Waits for the store, but not past the call's deadline. */
+export function fromStore<T>({ deadline }: Call, answer: Promise<T>): Promise<T> {
+  const explained = answer.catch((error: unknown) => Promise.reject(storeFailure(error)));
+  return untilAborted(explained, deadline.signal);
+}
+
+/** What hooks and approvers are told. */
+export function describeCall(call: Call, { url, parameters, classification, taint }: Facts): HookCall {
+  const { tool, sessionId, id: callId } = call;
+  const target = url ? { url: url.href, domain: hostOf(url) } : { query: String(parameters.query) };
+  return { tool, sessionId, callId, arguments: { ...call.parameters }, taint, classification, ...target };
+}

@@ -1,0 +1,64 @@
+// The functions that a host program may give us, and what they are told.
+import type { Level } from "../core/labels.js";
+import type { HookName, ToolParameters } from "../policy/rules.js";
+
+/** For the public types only. Code finds a tool in the table, and never spells its name. */
+export type ToolName = "web_search" | "web_fetch";
+
+/** What PRE_TOOL_CALL is told, before a search and before each hop of a fetch. */
+export interface HookCall {
+  tool: ToolName;
+  sessionId: string;
+  callId: string;
+  /** The call's arguments, validated and with their defaults. */
+  arguments: ToolParameters;
+  /** The session's taint when the call began. */
+  taint: Level;
+  /** The destination's level. */
+  classification: Level;
+  /** This hop's URL, for a fetch. */
+  url?: string;
+  /** Its host in lower case and punycode, with no trailing dot. */
+  domain?: string;
+  query?: string;
+}
+
+/** What POST_TOOL_RESPONSE is told. `url` is the final one, and `classification` the highest of the chain. */
+export interface HookResponse extends HookCall {
+  title: string;
+  /** The whole document, the body of an HTTP error, or the search results, after the redactions of rules. */
+  content: string;
+  /** The HTTP status, for a fetch. */
+  status?: number;
+}
+
+export type CallVerdict = { action: "ALLOW" } | { action: "BLOCK"; reason?: string };
+
+/** A `classification` can raise the response's level, never lower it. */
+type ResponseVerdict =
+  | { action: "BLOCK"; reason?: string }
+  | { action?: "ALLOW"; classification?: Level }
+  | { action: "REDACT"; pattern: string | RegExp | (string | RegExp)[]; replacement?: string; classification?: Level };
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a hook with no return statement must fit
+type OrNothing<Verdict> = Verdict | void;
+export type Hook<Input, Verdict> = (
+  input: Input,
+  options: { signal: AbortSignal },
+) => OrNothing<Verdict> | Promise<OrNothing<Verdict>>;
+
+/** Returning nothing allows. A hook that throws, takes over five seconds or returns anything else blocks the call. */
+export interface Hooks {
+  PRE_TOOL_CALL?: Hook<HookCall, CallVerdict>;
+  POST_TOOL_RESPONSE?: Hook<HookResponse, ResponseVerdict>;
+}
+
+export interface ApprovalRequest extends HookCall {
+  /** PRE_TOOL_CALL asks whether to send; POST_TOOL_RESPONSE asks whether to show what came back. */
+  hook: HookName;
+  rule: string;
+  reason?: string;
+}
+
+/** Only `true` approves, and only that one call. The signal aborts when the answer is no longer wanted. */
+export type Approver = (request: ApprovalRequest, options: { signal: AbortSignal }) => boolean | Promise<boolean>;

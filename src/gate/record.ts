@@ -1,0 +1,70 @@
+import { randomUUID } from "node:crypto";
+import { clip } from "../core/text.js";
+import type { Secrets } from "../policy/secrets.js";
+import type { AuditRecord, Decision, Hop } from "../store/store.js";
+
+export const MAX_TEXT_CHARS = 20_000;
+export const MAX_ENTRIES = 32;
+const MAX_DEPTH = 3;
+const WHOLE_HOPS = 24;
+const LATER_HOP_CHARS = 300;
+
+/** A record with no hops or decisions yet. `args` must come from `recordable`. */
+export function newRecord(session: string, tool: string, args: unknown, verdict: AuditRecord["verdict"]): AuditRecord {
+  const [callId, time] = [randomUUID(), new Date().toISOString()];
+  return { callId, time, session, tool, arguments: args, verdict, hops: [], decisions: [] };
+}
+
+/** What a call has done so far, for its audit record. Entries are added, and never moved or removed. */
+export class CallLog {
+  readonly #hops: Hop[] = [];
+  readonly #decisions = new Map<string, Decision>();
+
+  hop(hop: Hop, { before }: { before?: Hop } = {}): Hop {
+    this.#hops.splice(before ? this.#hops.indexOf(before) : this.#hops.length, 0, hop);
+    return hop;
+  }
+
+  /** A rule that matches on several hops is listed once. */
+  decision(decision: Decision): void {
+    this.#decisions.set(JSON.stringify(decision), decision);
+  }
+
+  /** A rendered page adds hundreds of hops whose URLs it chooses, so the later ones are cut short. */
+  entries(secrets: Secrets): Pick<AuditRecord, "hops" | "decisions"> {
+    const hops = this.#hops.map((hop, index) => {
+      const url = secrets.scrub(hop.url);
+      return { ...hop, url: index < WHOLE_HOPS ? url : clip(url, LATER_HOP_CHARS) };
+    });
+    return { hops, decisions: [...this.#decisions.values()] };
+  }
+}
+
+/** Arguments as the audit log can hold them, however malformed: JSON, bounded, and free of secrets. */
+export function recordable(value: unknown, secrets: Secrets, keepsLogins = false, depth = 0): unknown {
+  // Twice the kept length is scrubbed, so that cutting cannot leave the first half of a secret.
+  if (typeof value === "string") {
+    const scrubbed = secrets.scrub(value.slice(0, 2 * MAX_TEXT_CHARS));
+    return clip(keepsLogins ? scrubbed : withoutLogin(scrubbed), depth > 1 ? 200 : MAX_TEXT_CHARS);
+  }
+  if (value === null || value === undefined || typeof value === "boolean") return value;
+  if (typeof value === "number") return secrets.occurIn(String(value)) ? "[SECRET]" : value;
+  if (typeof value !== "object" || depth >= MAX_DEPTH) return `[${typeof value}]`;
+  const inner = (item: unknown): unknown => recordable(item, secrets, keepsLogins, depth + 1);
+  const leftOut = ({ length }: unknown[]): string[] => (length > MAX_ENTRIES ? [`[${length - MAX_ENTRIES} more]`] : []);
+  try {
+    if (Array.isArray(value)) return [...value.slice(0, MAX_ENTRIES).map(inner), ...leftOut(value)];
+    const entries = Object.entries(value);
+    const kept = entries
+      .slice(0, MAX_ENTRIES)
+      .map(([name, item]) => [recordable(name, secrets, keepsLogins, MAX_DEPTH), inner(item)]);
+    return Object.fromEntries([...kept, ...leftOut(entries).map((mark) => [mark, null])]);
+  } catch {
+    return "[unreadable]";
+  }
+}
+
+/** A password that the model typed into a URL is no configured secret, but it still has no place in a log. */
+function withoutLogin(text: string): string {
+  return text.replace(/(?<=:\/\/)[^/?#\s"]{1,2000}@/g, "[LOGIN]@");
+}

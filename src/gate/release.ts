@@ -1,0 +1,63 @@
+import { withLabel } from "../core/errors.js";
+import { higherLabel, type Label, type Labelled, type Level } from "../core/labels.js";
+import type { Redaction } from "../policy/redact.js";
+import { type Facts, matchRules } from "../policy/rules.js";
+import { readingsOf } from "../policy/views.js";
+import { type Call, describeCall } from "./call.js";
+import { enforceRules } from "./enforce.js";
+import { runHook } from "./hooks.js";
+import type { HookResponse } from "./host.js";
+
+/** Something that came back, in whatever shape its tool keeps it, with the means to read and redact that shape. */
+export interface Inbound<Body> {
+  readonly body: Body;
+  readonly label: Label;
+  /** The reason for the session's taint if a hook raises the level, such as "read search results". */
+  readonly reason: string;
+  readonly url?: URL;
+  /** What a rendered page loaded. Rules judge each too, or a frame would get round a rule on its domain. */
+  readonly parts?: readonly URL[];
+  readonly status?: number;
+  /** All of its text, metadata included. */
+  texts(body: Body): string[];
+  /** What the host's hook is shown. */
+  summary(body: Body): { title: string; content: string };
+  redact(body: Body, redactions: readonly Redaction[]): Body;
+}
+
+export type Presenter<Body, Shown> = (body: Body, classification: Level) => Shown | Promise<Shown>;
+
+/**
+ * Everything between a response and the model: the operator's rules, the hiding of secrets, the host's hook. A refusal
+ * by these quotes nothing, so it has no label. Whatever `present` then returns or throws has the response's label.
+ */
+export async function release<Body, Shown>(
+  call: Call,
+  inbound: Inbound<Body>,
+  present: Presenter<Body, Shown>,
+): Promise<Labelled<Shown>> {
+  const { policy } = call.profile;
+  const { tool, parameters, taint } = call;
+  const { url, status, parts = [] } = inbound;
+  const texts = readingsOf(() => inbound.texts(inbound.body));
+  const facts: Facts = { tool, parameters, taint, url, classification: inbound.label.level, texts };
+  const apply = (body: Body, redactions: readonly Redaction[]): Body =>
+    redactions.length > 0 ? inbound.redact(body, redactions) : body;
+
+  const byRules = new Set<Redaction>();
+  for (const ofSource of [url, ...parts].map((source) => ({ ...facts, url: source }))) {
+    const matched = matchRules(policy.rules, "POST_TOOL_RESPONSE", ofSource);
+    await enforceRules(call, matched, ofSource);
+    if (!policy.reportOnly) for (const redaction of matched.flatMap((rule) => rule.redactions)) byRules.add(redaction);
+  }
+  const body = apply(inbound.body, [...policy.secrets.redactions, ...byRules]);
+  const describe = (): HookResponse => ({ ...describeCall(call, facts), ...inbound.summary(body), status });
+  const byHook = await runHook(call, "POST_TOOL_RESPONSE", describe);
+
+  const label = higherLabel(inbound.label, { level: byHook.classification, reason: inbound.reason });
+  try {
+    return { ...(await present(apply(body, byHook.redactions), label.level)), label };
+  } catch (error) {
+    throw withLabel(error, label);
+  }
+}

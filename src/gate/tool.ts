@@ -1,0 +1,59 @@
+import type { ToolShape } from "../config/conditions.js";
+import type { Profile } from "../config/profile.js";
+import type { ErrorCode } from "../core/errors.js";
+import type { Labelled, Level } from "../core/labels.js";
+import type { ToolParameters } from "../policy/rules.js";
+import type { Outcome } from "../store/store.js";
+import type { Gate } from "./gate.js";
+import type { ToolName } from "./host.js";
+
+export interface ToolDefinition {
+  name: ToolName;
+  description: string;
+  /** JSON Schema. */
+  inputSchema: {
+    type: "object";
+    properties: Record<string, { type: "string" | "integer"; description: string; enum?: string[] }>;
+    required: string[];
+    additionalProperties: false;
+  };
+}
+
+/** `Resources` is what the tool needs besides the gate. It holds no socket: the gate is the only way out and back. */
+export interface Tool<Resources, Parameters extends ToolParameters = ToolParameters, Data = unknown> extends ToolShape {
+  readonly name: ToolName;
+  /** For people: in a list of tools, and before the first parameter in a line of progress. */
+  readonly title: string;
+  readonly activity: string;
+  /** Its arguments leave unparsed, so the audit log keeps even what looks like a URL's login. */
+  readonly sendsArgumentsAsWritten?: boolean;
+  /** As a profile offers the tool, or with the defaults. */
+  definition(profile?: Profile): ToolDefinition;
+  /** Throws `invalid_arguments`. */
+  parse(written: unknown, profile: Profile): Parameters;
+  run(parameters: Parameters, gate: Gate, resources: Resources): Promise<Labelled<Answer<Data>>>;
+}
+
+/** What a tool hands back. The session keeps `source` and `marks` when the call is committed. */
+export interface Answer<Data> extends Pick<Outcome, "source" | "marks"> {
+  readonly data: Data;
+  readonly text: string;
+}
+
+export interface ToolFailure {
+  code: ErrorCode;
+  message: string;
+  /** Whether the same call may succeed later. */
+  retryable: boolean;
+  /** The guard, rule or hook that refused the call. Only refusals have one. */
+  rule?: string;
+}
+
+export type ToolResult<Data> = {
+  /** What the model reads. */
+  text: string;
+  /** Finds the call in the audit log. */
+  callId: string;
+  /** The session's taint after this call. */
+  taint: Level;
+} & ({ ok: true; data: Data; error?: undefined } | { ok: false; error: ToolFailure; data?: undefined });

@@ -1,0 +1,49 @@
+import { highest } from "../core/labels.js";
+import { type Check, fixedChecks } from "./checks.js";
+import { redactOutbound } from "./outbound.js";
+import { classify, type Outbound, type Policy } from "./policy.js";
+import { type Facts, matchRules, type Rule, type ToolUse } from "./rules.js";
+import { readingsOf } from "./views.js";
+
+export type Step =
+  | ({ readonly kind: "check" } & Check)
+  | { readonly kind: "rules"; readonly matched: readonly Rule[]; readonly facts: Facts }
+  /** `left` is undefined when the request cannot be sent without what must be redacted. */
+  | { readonly kind: "redaction"; readonly rule: Rule; readonly left: Outbound | undefined };
+
+/**
+ * The steps of the decision to send something, in order. A call carries them out and `check` prints them; both stop
+ * at the first that refuses.
+ */
+export function* judge(policy: Policy, use: ToolUse, asked: Outbound): Generator<Step> {
+  const matched = yield* checksThenRules(policy, use, asked);
+  const rule = matched.findLast(({ action }) => action === "REDACT");
+  if (!rule || policy.reportOnly) return;
+  const redactions = matched.flatMap((each) => each.redactions);
+  const left = redactOutbound(asked, redactions);
+  yield { kind: "redaction", rule, left };
+  // Taking a match out can join its neighbours into something that is forbidden.
+  if (left) yield* checksThenRules(policy, use, left);
+}
+
+function* checksThenRules(policy: Policy, use: ToolUse, to: Outbound): Generator<Step, Rule[]> {
+  const facts = factsOf(policy, use, to);
+  for (const check of fixedChecks(policy, facts.taint, to)) yield { kind: "check", ...check };
+  const matched = matchRules(policy.rules, "PRE_TOOL_CALL", facts);
+  yield { kind: "rules", matched, facts };
+  return matched;
+}
+
+/** What PRE_TOOL_CALL rules and hooks are told. */
+export function factsOf(policy: Policy, { tool, parameters, taint }: ToolUse, to: Outbound): Facts {
+  const { classification } = classify(policy, to);
+  if (to.kind === "query") {
+    const { query } = to;
+    return { tool, parameters: { ...parameters, query }, classification, taint, texts: readingsOf(() => [query]) };
+  }
+  const { url, payload = "", level = "PUBLIC" } = to;
+  // In a query string or a form, a plus may stand for a space.
+  const spaced = [url.search, payload].filter((form) => form.includes("+")).map((form) => form.replaceAll("+", " "));
+  const texts = readingsOf(() => [url.href, payload, ...spaced].filter(Boolean));
+  return { tool, parameters, url, classification, taint: highest(taint, level), texts };
+}

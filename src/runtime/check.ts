@@ -1,0 +1,62 @@
+import { locate } from "../config/problems.js";
+import type { Config } from "../config/schema.js";
+import { highest, type Level } from "../core/labels.js";
+import { type DomainPattern, hostOf } from "../policy/domains.js";
+import type { Outbound, Policy } from "../policy/policy.js";
+import { fetchTool } from "../tools/fetch/tool.js";
+import { knownMark } from "../tools/marks.js";
+import { searchTool } from "../tools/search/tool.js";
+import { profileOf } from "./config.js";
+import { type DryStep, dryRun } from "./dry-run.js";
+import { withRecords } from "./records.js";
+
+interface Supposed {
+  /** A fetch of this URL, or else a search for `query`. */
+  readonly url?: string;
+  readonly query?: string;
+  readonly session?: string;
+  /** The least taint to judge at. */
+  readonly taint?: Level;
+}
+
+/** The line of the pattern or key behind a fixed check, if the config has one. */
+function lineOf(config: Config, policy: Policy, { rule, outcome }: DryStep, url: URL | undefined): number | undefined {
+  const lists: Record<string, readonly DomainPattern[]> = {
+    "web.domains.denylist": policy.denylist,
+    "web.domains.allowlist": policy.allowlist,
+    "web.domains.classifications": policy.classifications.map(({ pattern }) => pattern),
+  };
+  const index = url ? (lists[rule]?.findIndex((pattern) => pattern.matches(hostOf(url))) ?? -1) : -1;
+  if (index >= 0) return locate(config, [...rule.split("."), index])?.line;
+  return outcome === "block" && /^(?:web|policy)\./.test(rule) ? locate(config, rule.split("."))?.line : undefined;
+}
+
+/** What policy would decide for a call, step by step. Nothing is sent or recorded. */
+export async function checkCall(
+  config: Config,
+  supposed: Supposed,
+): Promise<{ steps: DryStep[]; taint: Level; isNewSession: boolean }> {
+  const profile = await profileOf(config);
+  const { policy } = profile;
+  const { session: id, query } = supposed;
+  const [tool, written] = supposed.url === undefined ? [searchTool, { query }] : [fetchTool, { url: supposed.url }];
+  const parameters = tool.parse(written, profile);
+  const url = "url" in parameters ? new URL(parameters.url) : undefined;
+  const [session, marks] =
+    id === undefined
+      ? []
+      : await withRecords(config, (records) =>
+          Promise.all([records.session(id), records.marks(id, url ? [knownMark(url)] : [])]),
+        );
+
+  const known = policy.knownUrlsOnly ? Boolean(marks?.size) : undefined;
+  const to: Outbound =
+    "query" in parameters ? { kind: "query", query: parameters.query } : { kind: "url", url: url as URL, known };
+  const taint = highest(session?.level ?? "PUBLIC", supposed.taint ?? "PUBLIC");
+  const steps = dryRun(policy, { tool: tool.name, parameters, taint }, to).map((step) => ({
+    ...step,
+    line: step.line ?? lineOf(config, policy, step, url),
+    detail: policy.secrets.scrub(step.detail),
+  }));
+  return { steps, taint, isNewSession: id !== undefined && !session };
+}

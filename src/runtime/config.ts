@@ -1,0 +1,29 @@
+import { defaultStorePath } from "../config/files.js";
+import { readConfigFile } from "../config/load.js";
+import { type Profile, resolveProfile, resolveStore } from "../config/profile.js";
+import type { Config } from "../config/schema.js";
+import { TOOLS } from "../tools/table.js";
+
+/**
+ * Reads `path`, else `$TRIGGERFISH_CONFIG`, else `~/.triggerfish/triggerfish.yaml`; having none of them gives `{}`.
+ * Rejects, naming the line, when the file is invalid. Secret references are resolved later, by `createWebTools`.
+ */
+export function loadConfig(path?: string): Promise<Config> {
+  return readConfigFile(path, TOOLS);
+}
+
+/** Rejects with a ConfigError when the config is invalid or one of its secrets cannot be read. */
+export function profileOf(config: Config | undefined): Promise<Profile> {
+  return resolveProfile(config, TOOLS);
+}
+
+/** The command's store: the configured one, or else the user's own. It needs none of the config's other secrets. */
+export async function commandStoreOf(config: Config): Promise<string> {
+  return (await resolveStore(config, TOOLS)) ?? defaultStorePath();
+}
+
+/** As `profileOf`, with the user's own store where the library would keep sessions in memory. */
+export async function commandProfileOf(config: Config): Promise<Profile & { store: string }> {
+  const profile = await profileOf(config);
+  return { ...profile, store: profile.store ?? defaultStorePath() };
+}

@@ -1,0 +1,60 @@
+import type { Profile } from "../config/profile.js";
+import { messageOf } from "../core/errors.js";
+import { describeStore, openStore } from "../store/open.js";
+import { checkNetwork, checkSearch, type Finding } from "./doctor-network.js";
+
+function checkRules({ skippedRules, policy }: Profile): Finding {
+  const skipped = skippedRules.map(
+    ({ name, line, why }) => `${name}${line ? ` (line ${line})` : ""} is skipped: ${why}`,
+  );
+  const remedies = [
+    skipped.length > 0 && "Rules for other tools or hooks need nothing. Correct any that is meant for the web tools.",
+    policy.reportOnly && "Remove policy.mode: report to enforce the rules.",
+  ].filter(Boolean);
+  const counted = `Rules ${policy.reportOnly ? "only reported, not enforced" : "in force"}: ${policy.rules.length}.`;
+  const detail = [counted, ...skipped].join("\n");
+  return remedies.length > 0 ? { status: "warning", detail, remedy: remedies.join(" ") } : { status: "ok", detail };
+}
+
+async function checkStore(location: string): Promise<Finding> {
+  try {
+    const store = await openStore(location);
+    await store.probe().finally(() => store.close());
+    return { status: "ok", detail: `${describeStore(location)} can be written.` };
+  } catch (error) {
+    const remedy = /^postgres(?:ql)?:/i.test(location)
+      ? "Check that the server is up, and the host, database, user and password in web.store."
+      : `Make ${location} and its folder writable, or set web.store to another file.`;
+    return { status: "failed", detail: messageOf(error), remedy };
+  }
+}
+
+async function checkRendering(setting: string | undefined): Promise<Finding> {
+  if (setting === undefined) {
+    const remedy = "To read pages that need JavaScript, install Chromium or Chrome and set web.fetch.browser to auto.";
+    return { status: "skipped", detail: "No browser is configured.", remedy };
+  }
+  try {
+    const { path, version } = await (await import("../browser/launch.js")).checkBrowser(setting);
+    return { status: "ok", detail: `${path} starts (version ${version}).` };
+  } catch (error) {
+    return { status: "failed", detail: "The browser cannot be used.", remedy: messageOf(error) };
+  }
+}
+
+/** Tries everything that the profile relies on. */
+export async function examine(profile: Profile & { store: string }): Promise<Record<string, Finding>> {
+  const [store, key, network, browser] = await Promise.all([
+    checkStore(profile.store),
+    checkSearch(profile),
+    checkNetwork(profile),
+    checkRendering(profile.fetch.browser),
+  ]);
+  const findings = { rules: checkRules(profile), store, key, ...network, browser };
+  // A server's error may quote the key that it was sent.
+  for (const finding of Object.values(findings)) {
+    finding.detail = profile.policy.secrets.scrub(finding.detail);
+    finding.remedy &&= profile.policy.secrets.scrub(finding.remedy);
+  }
+  return findings;
+}

@@ -1,0 +1,104 @@
+import { highest, type Level } from "../core/labels.js";
+import { literalAddress, reservedFor } from "../net/addresses.js";
+import { ADDRESS_RULE } from "../net/resolve.js";
+import { factsOf, judge, type Step } from "../policy/judge.js";
+import type { Outbound, Policy } from "../policy/policy.js";
+import { type Facts, matchRules, type Rule, type ToolUse } from "../policy/rules.js";
+import { rawFileOf } from "../tools/fetch/redirects.js";
+
+export interface DryStep {
+  rule: string;
+  line?: number;
+  /** "depends": only the real call can tell. "reported": `policy.mode` is report. */
+  outcome: "pass" | "block" | "approval" | "redact" | "limit" | "depends" | "reported";
+  detail: string;
+}
+
+const OUTCOMES = { ALLOW: "pass", BLOCK: "block", REDACT: "redact", REQUIRE_APPROVAL: "approval" } as const;
+
+function ruleStep(rule: Rule, policy: Policy, isCertain = true): DryStep {
+  const what = [rule.action, rule.rateLimit && `at most ${rule.rateLimit.source}`].filter(Boolean).join(", ");
+  const detail = `${what} at ${rule.hook}${isCertain ? "" : ", depending on the content"}${rule.reason ? `: ${rule.reason}` : ""}`;
+  const outcome = isCertain ? (rule.action ? OUTCOMES[rule.action] : "limit") : "depends";
+  return { rule: rule.name, line: rule.line, outcome: policy.reportOnly ? "reported" : outcome, detail };
+}
+
+/** Rules on the response can be judged beforehand as far as they do not look at its content. */
+function responseSteps(policy: Policy, sent: Facts): DryStep[] {
+  const steps: DryStep[] = [];
+  const certain: Rule[] = [];
+  let mayBeSettled = false;
+  for (const rule of policy.rules.filter(({ hook }) => hook === "POST_TOOL_RESPONSE")) {
+    const answers = rule.conditions.map((holds) => {
+      let readsContent = false;
+      const texts = (): string[] => {
+        readsContent = true;
+        return [];
+      };
+      const answer = holds({ ...sent, texts });
+      return readsContent ? undefined : answer;
+    });
+    if (answers.includes(false)) continue;
+    const candidate = { ...rule, conditions: [] };
+    if (!matchRules([...certain, candidate], rule.hook, sent).includes(candidate)) continue;
+    const isCertain = !answers.includes(undefined) && !mayBeSettled;
+    if (isCertain) certain.push(candidate);
+    else mayBeSettled ||= rule.action === "ALLOW" || rule.action === "REQUIRE_APPROVAL";
+    steps.push(ruleStep(rule, policy, isCertain));
+  }
+  return steps;
+}
+
+function addressStep({ hostname }: URL): DryStep {
+  const literal = literalAddress(hostname);
+  if (!literal)
+    return {
+      rule: ADDRESS_RULE,
+      outcome: "depends",
+      detail: `${hostname} is looked up and checked only in a real call`,
+    };
+  const purpose = reservedFor(literal);
+  const detail = purpose ? `${hostname} is private or reserved (${purpose})` : `${hostname} is a public address`;
+  return { rule: ADDRESS_RULE, outcome: purpose ? "block" : "pass", detail };
+}
+
+function inWords(step: Step, policy: Policy): DryStep[] {
+  if (step.kind === "check")
+    return [{ rule: step.rule, outcome: step.refusal ? "block" : "pass", detail: step.detail }];
+  if (step.kind === "rules") {
+    const none: DryStep = { rule: "policy.rules", outcome: "pass", detail: "no rule matches at PRE_TOOL_CALL" };
+    return step.matched.length > 0 ? step.matched.map((rule) => ruleStep(rule, policy)) : [none];
+  }
+  const { rule, left } = step;
+  if (!left)
+    return [{ ...ruleStep(rule, policy), outcome: "block", detail: "the URL cannot be sent without the match" }];
+  const detail = `what is left is judged again: ${left.kind === "url" ? left.url.href : left.query}`;
+  return [{ ...ruleStep(rule, policy), detail }];
+}
+
+function* stepsOf(policy: Policy, use: ToolUse, asked: Outbound, levelSoFar: Level = "PUBLIC"): Generator<DryStep> {
+  let sent = asked;
+  for (const step of judge(policy, use, asked)) {
+    yield* inWords(step, policy);
+    if (step.kind === "redaction") sent = step.left ?? sent;
+  }
+  const facts = factsOf(policy, use, sent);
+  const classification = highest(levelSoFar, facts.classification);
+  if (sent.kind === "url") {
+    const rawFile = rawFileOf(sent.url);
+    if (rawFile) return yield* stepsOf(policy, use, { kind: "url", url: rawFile }, classification);
+    yield addressStep(sent.url);
+    yield { rule: "web.domains.classifications", outcome: "pass", detail: `the page would be ${classification}` };
+  }
+  yield* responseSteps(policy, { ...facts, parameters: use.parameters, classification });
+}
+
+/** The steps that a call would go through, up to the first that blocks it. It does no I/O. */
+export function dryRun(policy: Policy, use: ToolUse, to: Outbound): DryStep[] {
+  const steps: DryStep[] = [];
+  for (const step of stepsOf(policy, use, to)) {
+    steps.push(step);
+    if (step.outcome === "block") break;
+  }
+  return steps;
+}

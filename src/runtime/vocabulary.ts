@@ -1,0 +1,24 @@
+// The names from the lower layers that a door may use. None of them sends anything or touches a store.
+export { CONFIG_NAME, defaultConfigPath } from "../config/files.js";
+export { findConfig } from "../config/load.js";
+export { ConfigError } from "../config/problems.js";
+export type { Profile } from "../config/profile.js";
+export type { Config } from "../config/schema.js";
+export type { ExtractedDocument, ExtractOptions } from "../extract/document.js";
+export { extract } from "../extract/index.js";
+export { findUrls } from "../extract/urls.js";
+export { describeApproval } from "../gate/approval.js";
+export type { ApprovalRequest, Approver, CallVerdict, HookCall, HookResponse, Hooks } from "../gate/host.js";
+export { verdictOf } from "../gate/run.js";
+export type { ToolDefinition, ToolFailure, ToolResult } from "../gate/tool.js";
+export { compileDomainPattern } from "../policy/domains.js";
+export type { Secrets } from "../policy/secrets.js";
+export type { SearchHit, SearchProvider, SearchRequest } from "../search/provider.js";
+export type { LogFilter } from "../store/log.js";
+export { type AuditRecord, type SessionRecord, type Source, type Taint, VERDICTS } from "../store/store.js";
+export { describePage } from "../tools/fetch/header.js";
+export type { FetchArguments, FetchData } from "../tools/fetch/types.js";
+export { digest } from "../tools/marks.js";
+export { FRESHNESS, type SearchArguments, type SearchData } from "../tools/search/types.js";
+export { instructions, toolDefinitions, toolNamed } from "../tools/table.js";
+export { parseUrl } from "../tools/web-url.js";

@@ -1,0 +1,66 @@
+import { randomUUID } from "node:crypto";
+import type { Config } from "../config/schema.js";
+import { type Level, parseLevel } from "../core/labels.js";
+import { checkHooks } from "../gate/hooks.js";
+import type { Approver, Hooks } from "../gate/host.js";
+import type { SearchProvider } from "../search/provider.js";
+import { profileOf } from "./config.js";
+import type { Replacements } from "./resources.js";
+import { Runtime } from "./runtime.js";
+import type { Session } from "./session.js";
+import { checkSessionId } from "./session-id.js";
+
+export interface WebToolsOptions {
+  /** From `loadConfig()`, or an object shaped like the YAML file. No file is read without it. */
+  config?: Config;
+  hooks?: Hooks;
+  /** Answers for REQUIRE_APPROVAL rules. Without it they deny. */
+  approve?: Approver;
+  /** Takes the place of the configured provider. */
+  searchProvider?: SearchProvider;
+}
+
+const OPTIONS = ["config", "hooks", "approve", "searchProvider"];
+
+export interface WebTools {
+  /** Makes a session, or continues the one that has this id. Its taint is then at least `level`. */
+  createSession(options?: { id?: string; level?: Level }): Promise<Session>;
+  /** Rejects when no session has this id. */
+  openSession(id: string): Promise<Session>;
+  /** Cancels running calls, records them, and frees connections, threads and the store. */
+  close(): Promise<void>;
+}
+
+/** Rejects when the config is invalid, one of its secrets cannot be read, or the store cannot be opened. */
+export async function createWebTools(options: WebToolsOptions = {}): Promise<WebTools> {
+  return webToolsOf(await openRuntime(options));
+}
+
+/** `replacements` is the seam for tests. The package's exports never pass any. */
+export async function openRuntime(options: WebToolsOptions, replacements: Replacements = {}): Promise<Runtime> {
+  // A config passed in place of the options would otherwise run with no policy at all.
+  const stray = Object.keys(options).find((name) => !OPTIONS.includes(name));
+  if (stray) throw new TypeError(`createWebTools has no option "${stray}". It takes ${OPTIONS.join(", ")}.`);
+  const { config, hooks, approve, searchProvider } = options;
+  checkHooks(hooks ?? {});
+  return Runtime.open(await profileOf(config), { hooks, approve, searchProvider, ...replacements });
+}
+
+export function webToolsOf(runtime: Runtime): WebTools {
+  return {
+    async createSession(options = {}) {
+      const { id = randomUUID(), level = "PUBLIC", ...others } = options;
+      // An id passed bare, or a level under another name, would otherwise give a fresh PUBLIC session.
+      if (typeof options !== "object" || Object.keys(others).length > 0)
+        throw new TypeError("createSession takes an object with id and level, both optional.");
+      const least = parseLevel(level);
+      return runtime.createSession(checkSessionId(id), least);
+    },
+    async openSession(id) {
+      const session = await runtime.findSession(checkSessionId(id));
+      if (!session) throw new Error(`There is no session ${JSON.stringify(id)}.`);
+      return session;
+    },
+    close: () => runtime.close(),
+  };
+}

@@ -1,0 +1,26 @@
+import type { Level } from "../../core/labels.js";
+import type { SearchHit, SearchProvider, SearchRequest } from "../../search/provider.js";
+
+export const FRESHNESS = ["day", "week", "month", "year"] as const;
+export const MAX_RESULTS = 20;
+
+/** `null` counts as left out, as strict tool schemas send it. */
+export interface SearchArguments {
+  query: string;
+  /** Default 5, or `web.search.max_results`; clamped to 1–20. */
+  max_results?: number | null;
+  freshness?: SearchRequest["freshness"] | null;
+}
+
+export type SearchParameters = { query: string; max_results: number; freshness?: SearchRequest["freshness"] };
+
+export interface SearchData {
+  query: string;
+  results: SearchHit[];
+  classification: Level;
+}
+
+export interface SearchResources {
+  /** Or the reason why there is none. */
+  readonly provider: SearchProvider | string;
+}
