@@ -7,7 +7,7 @@ const BY_FILE = {
   "net/connect.ts": [
     ["connecting to the checked address", "network.dial(address, port", "network.dial(origin.hostname, port"],
   ],
-  "policy/decide.ts": [
+  "policy/checks.ts": [
     ["denylist", "const denylist = denied", "const denylist = false"],
     ["allowlist", "allowed || policy.allowlist.length === 0", "true"],
     ["write-down for a fetch", "...lists, checkWriteDown(policy, taint, to),", "...lists,"],
@@ -20,82 +20,78 @@ const BY_FILE = {
   "policy/secrets.ts": [["encoded secrets", "...encoded,", ""]],
   "policy/redact.ts": [["redaction through markup", "? viewsOf(source) :", "? viewsOf(source).slice(0, 1) :"]],
   "config/rules.ts": [["rule priority", "b.priority - a.priority", "0"]],
-  "config/settings.ts": [["default action", ", ...lastRules(config)]", "]"]],
+  "config/profile.ts": [["default action", ", ...lastRules(config, tools)]", "]"]],
   "store/sqlite.ts": [["taint only rises", "raise && rankOf(raise.level) > rankOf(before)", "raise"]],
-  "tools/admit.ts": [
+  "policy/judge.ts": [
+    ["redacting what is sent", "!rule || policy.reportOnly", "true"],
+    ["judging again after redaction", "if (left) yield*", "if (false) yield*"],
+  ],
+  "gate/admit.ts": [
     [
       "policy before DNS",
-      "  call.hops.push(record);",
-      "  call.hops.push(record);\n  if (!to.cached) await call.gateway.network.lookup(to.url.hostname, call.signal);",
+      "  try {",
+      "  if (!to.cached) await call.network.lookup(to.url.hostname, call.deadline.signal);\n  try {",
     ],
     [
       "policy on every hop",
-      "(await admit(call, to, taint)).url",
-      "(call.hops.length > 1 ? to : await admit(call, to, taint)).url",
+      "= await admit(call, {",
+      "= call.log.entries(call.profile.policy.secrets).hops.length > 1 ? to : await admit(call, {",
     ],
-    ["redacting what is sent", "redactions.length > 0 ?", "false ?"],
-    ["judging again after redaction", "if (sent !== to)", "if (false)"],
     ["PRE_TOOL_CALL hook", "await runHook(", "if (false) await runHook("],
   ],
-  "tools/redirects.ts": [["web URLs only", "url ? faultOf(url) :", "url ? undefined :"]],
-  "tools/fetch.ts": [["policy on a held page", "if (cached) await readmit(", "if (false) await readmit("]],
-  "tools/hop.ts": [
-    ["taint from every hop", "  call.hasRead(", "  if (response.status !== 302) call.hasRead("],
+  "tools/fetch/redirects.ts": [["web URLs only", "url ? faultOf(url) :", "url ? undefined :"]],
+  "tools/fetch/snapshots.ts": [["policy on a held page", "await this.#gate.admitHop(", "void ("]],
+  "gate/trail.ts": [
+    ["taint from every hop", "this.include(url);", "if (response.status !== 302) this.include(url);"],
+    ["labelling the error of a download", "throw withLabel(error, trail.label);", "throw error;"],
     ["credentials for matching hosts only", "pattern.matches(hostOf(url)) &&", ""],
     ["credentials over HTTPS only", '(url.protocol === "https:" || allowHttp)', "true"],
   ],
-  "tools/search.ts": [["dropping denied hits", "(step) => !step.refusal", "() => true"]],
-  "tools/enforce.ts": [
+  "tools/search/search.ts": [["dropping denied hits", "(check) => !check.refusal", "() => true"]],
+  "gate/enforce.ts": [
     ["BLOCK", "if (block && !reportOnly)", "if (false)"],
     ["approval", "if (denial) throw", "if (false) throw"],
     ["rate limits", "if (waitMs === 0) return;", "return;"],
   ],
-  "tools/approval.ts": [
+  "gate/approval.ts": [
     ["denial with nobody to ask", 'return "it needs approval, and there is nobody to ask"', "return undefined"],
     ["only true approves", "answer === true", "answer"],
     ["denial when asking fails", ': "asking for approval failed"', ": undefined"],
   ],
-  "tools/hooks.ts": [
-    ["blocking when a hook fails", "if (call.isCancelled) throw call.signal.reason;", "return NO_EFFECTS;"],
+  "gate/hooks.ts": [
+    ["blocking when a hook fails", "    why = `the hook failed", "    return NO_EFFECTS;\n    why = `the hook failed"],
     ["blocking on a hook's unknown answer", 'action !== "ALLOW" && !(isPost && action === "REDACT")', "false"],
     ["blocking when a hook overruns", "HOOK_LIMIT_MS = 5_000", "HOOK_LIMIT_MS = 60_000"],
   ],
-  "tools/release.ts": [
-    ["POST_TOOL_RESPONSE rules", "[url, ...(received.parts ?? [])]", "[]"],
+  "gate/release.ts": [
+    ["POST_TOOL_RESPONSE rules", "[url, ...parts]", "[]"],
     ["redaction by rules", ", ...byRules]", "]"],
-    ["hiding secrets in responses", "...call.gateway.settings.policy.secrets.redactions,", ""],
+    ["hiding secrets in responses", "...policy.secrets.redactions,", ""],
     [
       "POST_TOOL_RESPONSE hook",
       "await runHook(",
       'true ? { redactions: [], classification: "PUBLIC" } : await runHook(',
     ],
     ["redaction by a hook", "apply(body, byHook.redactions)", "body"],
-    ["hooks only raise a level", "highest(classification, byHook.classification)", "byHook.classification"],
+    ["hooks only raise a level", "higherLabel(inbound.label, ", "("],
+    ["labelling an error that quotes a page", "throw withLabel(error, label);", "throw error;"],
   ],
-  "tools/pipeline.ts": [
-    [
-      "judging by the session's taint",
-      "call.taint = await store.begin(intent);",
-      'call.taint = (await store.begin(intent), "PUBLIC");',
-    ],
+  "gate/run.ts": [
+    ["judging by the session's taint", "parameters, taint, log", 'parameters, taint: "PUBLIC", log'],
     ["sending nothing unrecorded", "store.begin(intent)", "store.begin(intent).catch(() => lastTaint)"],
-    [
-      "returning nothing unrecorded",
-      "outcomeOf(call, intent, ending, secrets))",
-      "outcomeOf(call, intent, ending, secrets)).catch(() => taint)",
-    ],
+    ["returning nothing unrecorded", "ending, secrets));", "ending, secrets)).catch(() => taint);"],
     ["raising taint", "{ record, raise, source", "{ record, source"],
-    ["raising taint on an error", "error ? { record, raise } :", "error ? { record } :"],
+    ["raising taint on an error", "ending ? { record, raise } :", "ending ? { record } :"],
     [
       "auditing refusals",
       "taint = await store.commit(",
       'if (!("error" in ending && ending.error.rule)) taint = await store.commit(',
     ],
-    ["hiding secrets in audited arguments", 'recordable(written, secrets, tool === "web_search")', "written"],
-    ["hiding secrets in audited hops", "recordableHops(call.hops, secrets)", "call.hops"],
+    ["hiding secrets in audited arguments", "recordable(written, secrets, tool?.sendsArgumentsAsWritten)", "written"],
   ],
+  "gate/record.ts": [["hiding secrets in audited hops", "secrets.scrub(hop.url)", "hop.url"]],
   "tools/boundary.ts": [["unguessable boundary", 'randomBytes(8).toString("hex")', '"0"']],
-  "text.ts": [["removing control characters", "withoutControls(text.replace(", "String(text.replace("]],
+  "core/text.ts": [["removing control characters", "withoutControls(text.replace(", "String(text.replace("]],
 };
 
 export const MUTATIONS = Object.entries(BY_FILE).flatMap(([file, mutations]) =>

@@ -12,7 +12,7 @@ const COPIED = [
   "src",
   "dist",
   "data",
-  "test/policy",
+  "test/gate",
   "test/support",
   "package.json",
   "tsconfig.json",
@@ -31,7 +31,7 @@ function failureIn(copy) {
   rmSync(report, { force: true });
   const options = ["--project=unit", "--bail=1", "--reporter=json", `--outputFile=${report}`];
   const vitest = join(ROOT, "node_modules/vitest/vitest.mjs");
-  spawnSync(process.execPath, [vitest, "run", ...options, "test/policy/model.test.js"], { cwd: copy, stdio: "ignore" });
+  spawnSync(process.execPath, [vitest, "run", ...options, "test/gate/model.test.js"], { cwd: copy, stdio: "ignore" });
   const { success, testResults } = JSON.parse(readFileSync(report, "utf8"));
   const [first = "the test did not run"] = testResults
     .flatMap((file) => file.assertionResults)

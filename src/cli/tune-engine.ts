@@ -1,8 +1,8 @@
 import { setFlagsFromString } from "node:v8";
 
-/** V8 settings for a busy server. They hold for the whole process, so the library leaves them to its host. */
+/** V8 settings for a busy server, measured in docs/deployment.md. They hold for the whole process, so only `mcp --http` sets them. */
 export function tuneEngine(): void {
-  // Calls that wait outlive the young generation, and V8 would let the heap reach four times what is live.
+  // By default V8 lets the heap grow to four times what is live before it collects old objects.
   setFlagsFromString("--heap-growing-percent=30");
   // Pages differ so much that optimised code is often thrown away. With no core to spare, it must be cheap to make.
   setFlagsFromString("--max-inlined-bytecode-size-cumulative=300");

@@ -41,6 +41,7 @@ export interface Condition {
 
 export interface CompiledCondition {
   holds(facts: Facts): boolean;
+  readonly readsContent?: boolean;
   /** What a REDACT rule replaces. Only content conditions have any. */
   readonly finders: readonly Finder[];
 }
@@ -146,7 +147,7 @@ export function compileCondition(
       answers.set(texts, answer);
       return answer;
     };
-    return { holds, finders: regexes.map(({ find }) => find) };
+    return { holds, readsContent: true, finders: regexes.map(({ find }) => find) };
   }
   const negated = operator === "not_equals";
   const tests = wanted.map((value) => testFor(field, negated ? "equals" : operator, value, allows !== negated));

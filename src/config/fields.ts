@@ -2,7 +2,7 @@ import * as z from "zod";
 import { messageOf } from "../core/errors.js";
 import { nearest } from "../core/nearest.js";
 
-/** Keys that set a guard, and their sections. Wrongly indented, they would pass for Triggerfish's and do nothing. */
+/** Keys that set a guard, and their sections. Wrongly indented, one would be ignored as another program's key. */
 const HOMES = new Map([
   ["domains", "web"],
   ["fetch", "web"],

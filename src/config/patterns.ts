@@ -2,13 +2,13 @@ import { RE2JS } from "re2js";
 import { messageOf, ToolError } from "../core/errors.js";
 import type { Finder } from "../policy/redact.js";
 
-/** An operator's regular expression. It runs on RE2, since the text that it meets is not theirs. */
+/** An operator's regular expression. It runs on RE2, so that no page can make it backtrack for ever. */
 export interface Pattern {
   test(text: string): boolean;
   readonly find: Finder;
 }
 
-/** Some twenty times what finding every match takes when it is linear. */
+/** About twenty times as long as finding every match normally takes. */
 const FIND_BUDGET = { baseMs: 2_000, msPerChar: 0.005 };
 
 function compileRe2(source: string): RE2JS {

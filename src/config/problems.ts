@@ -17,7 +17,7 @@ export interface Place {
   readonly lines: ReadonlyMap<string, number>;
 }
 
-/** Where each map and list was written. It follows the objects, so lines survive a config being spread into another. */
+/** Where each map and list was written. It is keyed by object, so a section keeps its lines inside another config. */
 export const places = new WeakMap<object, Place>();
 
 /** Keys may be written in any letter case. */

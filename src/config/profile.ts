@@ -95,7 +95,12 @@ function lastRules({ policy, tool_approval: asked = [] }: Config, tools: readonl
   }
   if (!tools.some(({ name }) => asked.includes(name))) return [];
   return [
-    { ...last, name: "tool_approval", action: "REQUIRE_APPROVAL", conditions: [({ tool }) => asked.includes(tool)] },
+    {
+      ...last,
+      name: "tool_approval",
+      action: "REQUIRE_APPROVAL",
+      conditions: [{ holds: ({ tool }) => asked.includes(tool) }],
+    },
   ];
 }
 

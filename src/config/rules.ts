@@ -159,8 +159,7 @@ function compileRule(written: Written, scope: Scope, report: Report): Omit<Rule,
     // With a rate limit, BLOCK says what happens beyond it.
     action: rateLimit && written.action === "BLOCK" ? undefined : written.action,
     reason: written.reason ?? written.message,
-    // Content is the costly test, so it comes last.
-    conditions: conditions.sort((a, b) => a.finders.length - b.finders.length).map((condition) => condition.holds),
+    conditions: conditions.sort((a, b) => a.finders.length - b.finders.length),
     redactions: finders.map((find) => ({ find, replacement: written.redaction_pattern ?? DEFAULT_REPLACEMENT })),
     rateLimit,
     approvalTimeoutMs: readApprovalTimeout(written, report),

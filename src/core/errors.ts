@@ -91,6 +91,10 @@ export function storeFailure(cause: unknown): ToolError {
   return new ToolError("store_failed", message, { retryable: true, cause });
 }
 
+export function throwStoreFailure(cause: unknown): never {
+  throw storeFailure(cause);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

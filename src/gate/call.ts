@@ -1,7 +1,7 @@
 import type { Profile } from "../config/profile.js";
 import { untilAborted } from "../core/abort.js";
 import type { Deadline } from "../core/deadline.js";
-import { storeFailure } from "../core/errors.js";
+import { throwStoreFailure } from "../core/errors.js";
 import type { HttpClient } from "../net/client.js";
 import type { Network } from "../net/network.js";
 import type { HostPacer } from "../net/pacer.js";
@@ -39,8 +39,7 @@ export interface Call extends CallSetting, ToolUse {
 
 /** Waits for the store, but not past the call's deadline. */
 export function fromStore<T>({ deadline }: Call, answer: Promise<T>): Promise<T> {
-  const explained = answer.catch((error: unknown) => Promise.reject(storeFailure(error)));
-  return untilAborted(explained, deadline.signal);
+  return untilAborted(answer.catch(throwStoreFailure), deadline.signal);
 }
 
 /** What hooks and approvers are told. */

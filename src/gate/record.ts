@@ -15,7 +15,7 @@ export function newRecord(session: string, tool: string, args: unknown, verdict:
   return { callId, time, session, tool, arguments: args, verdict, hops: [], decisions: [] };
 }
 
-/** What a call has done so far, for its audit record. Entries are added, and never moved or removed. */
+/** What a call has done so far, for its audit record. Entries are added and never removed, so pages can share it. */
 export class CallLog {
   readonly #hops: Hop[] = [];
   readonly #decisions = new Map<string, Decision>();

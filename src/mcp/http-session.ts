@@ -1,4 +1,4 @@
-import { messageOf, storeFailure, ToolError } from "../core/errors.js";
+import { messageOf, storeFailure, ToolError, throwStoreFailure } from "../core/errors.js";
 import { parseLevel } from "../core/labels.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Session } from "../runtime/session.js";
@@ -8,10 +8,9 @@ import { Refusal } from "./http-exchange.js";
 
 /** The caller's session, with at least its token's taint. Rejects with `store_failed` when that cannot be made sure. */
 export async function sessionFor(runtime: Runtime, { sessionId, level }: Caller): Promise<Session> {
-  if (level === "PUBLIC") return runtime.session(sessionId);
-  return runtime.createSession(sessionId, level).catch((error: unknown) => {
-    throw storeFailure(error);
-  });
+  return level === "PUBLIC"
+    ? runtime.session(sessionId)
+    : runtime.createSession(sessionId, level).catch(throwStoreFailure);
 }
 
 type Change = (session: Session) => Promise<unknown>;

@@ -6,7 +6,7 @@ import type { HttpResponse } from "./exchange.js";
 
 export const ACCEPT_ENCODING = "gzip, deflate, br";
 const MAX_CODINGS = 3;
-/** Each chunk is a trip to the thread pool and a turn of the event loop. zlib's own size makes 20 of a usual page. */
+/** Each chunk costs a trip to the thread pool, and zlib's default size would cut a usual page into 20. */
 const DECODING = { chunkSize: 128 * 1024 };
 
 export interface Body {
@@ -99,6 +99,6 @@ export async function readBody(response: HttpResponse, limits: BodyLimits, signa
     response.body.destroy();
   }
   inspect();
-  // The response, which the caller keeps, still leads to the chunks through its listeners.
+  // The list is emptied, since the response's listeners would keep the chunks alive for as long as the caller keeps it.
   return { bytes: Buffer.concat(chunks.splice(0), Math.min(size, limits.maxBytes)), ending };
 }

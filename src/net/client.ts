@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { LRUCache } from "lru-cache";
 import type { buildConnector, Pool } from "undici";
 import { withinTime } from "../core/abort.js";
 import { codeOf, messageOf, ToolError } from "../core/errors.js";
@@ -39,7 +40,7 @@ export class HttpClient {
   readonly #settings: ClientSettings;
   readonly #network: Network;
   /** Keyed by origin and addresses, so that a kept connection always leads to an address checked for this hop. */
-  readonly #pools = new Map<string, Pool>();
+  readonly #pools = new LRUCache<string, Pool>({ max: MAX_POOLS, dispose: (pool) => pool.close(() => {}) });
   readonly #closing = new AbortController();
 
   constructor(settings: ClientSettings, network: Network) {
@@ -85,13 +86,7 @@ export class HttpClient {
     const pool =
       this.#pools.get(key) ??
       new PoolClass(route.origin.origin, { ...limits, allowH2: true, connect: this.#connector(route) });
-    this.#pools.delete(key);
     this.#pools.set(key, pool);
-    for (const [oldKey, old] of this.#pools) {
-      if (this.#pools.size <= MAX_POOLS) break;
-      this.#pools.delete(oldKey);
-      old.close(() => {});
-    }
     return pool;
   }
 

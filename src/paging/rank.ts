@@ -6,7 +6,7 @@ import { matchQuality, type Query, type Term, wordsOf } from "./query.js";
 import type { Unit } from "./units.js";
 
 export interface Hit {
-  /** Of the unit. */
+  /** The unit's index. */
   index: number;
   score: number;
   /** The unit names what was asked for, so the answer is in what follows it. */

@@ -39,7 +39,8 @@ export interface Rule {
   /** A rule that only counts calls has none. */
   readonly action?: Action;
   readonly reason?: string;
-  readonly conditions: readonly ((facts: Facts) => boolean)[];
+  /** All must hold. Those that read the content come last, since they cost the most. */
+  readonly conditions: readonly { holds(facts: Facts): boolean; readonly readsContent?: boolean }[];
   readonly redactions: readonly Redaction[];
   readonly rateLimit?: RateLimit;
   readonly approvalTimeoutMs?: number;
@@ -53,7 +54,7 @@ export function matchRules(rules: readonly Rule[], hook: HookName, facts: Facts)
     // After a REQUIRE_APPROVAL no later rule decides the call, but their redactions and rate limits still apply.
     const isSettled = awaitsApproval && rule.action !== "REDACT" && rule.action !== undefined;
     if (rule.hook !== hook || (isSettled && !rule.rateLimit)) continue;
-    if (!rule.conditions.every((holds) => holds(facts))) continue;
+    if (!rule.conditions.every(({ holds }) => holds(facts))) continue;
     if (isSettled) {
       matched.push({ ...rule, action: undefined });
       continue;

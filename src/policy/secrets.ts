@@ -6,7 +6,7 @@ import { viewsOf } from "./views.js";
 /** Shorter strings occur in ordinary pages by chance. */
 const MIN_LENGTH = 6;
 
-/** The characters that the secret alone decides, at each place that it may take within a longer encoded text. */
+/** A secret inside a longer text encodes differently at each alignment. These are the stretches that depend on it alone. */
 function radixForms(bytes: Buffer, alphabet: string): string[] {
   const width = Math.log2(alphabet.length);
   const bits = [...bytes].map((byte) => byte.toString(2).padStart(8, "0")).join("");

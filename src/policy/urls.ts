@@ -19,7 +19,7 @@ interface Route {
   readonly query: string;
 }
 
-/** Every rule of a decision asks about the same URL. */
+/** Cached, since every rule of a decision asks about the same URL. */
 let last: { href: string; route: Route } | undefined;
 
 /** A URL as a server would route it, so that `/%61dmin` and `//admin` are both `/admin`. */
@@ -58,7 +58,7 @@ const mayFit: RouteTest = (glob, paths, query) =>
     [path + query, path.split("?", 1)[0] as string].some((text) => matchesGlob(glob, text.toLowerCase())),
   );
 
-/** Nor may it bring the URL within an exception: `/admin?x=.pdf` is no `*.pdf`. */
+/** An added query must not bring a URL within an exception: `/admin?x=.pdf` is no `*.pdf`. */
 const mustFit: RouteTest = (glob, paths, query) => {
   const [pathGlob = "", queryGlob = "*"] = glob.split(/(?=\?)(.*)/s);
   return (

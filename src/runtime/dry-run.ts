@@ -27,21 +27,13 @@ function ruleStep(rule: Rule, policy: Policy, isCertain = true): DryStep {
 function responseSteps(policy: Policy, sent: Facts): DryStep[] {
   const steps: DryStep[] = [];
   const certain: Rule[] = [];
+  // Once a rule that depends on the content may have decided, no later rule is certain to be reached.
   let mayBeSettled = false;
   for (const rule of policy.rules.filter(({ hook }) => hook === "POST_TOOL_RESPONSE")) {
-    const answers = rule.conditions.map((holds) => {
-      let readsContent = false;
-      const texts = (): string[] => {
-        readsContent = true;
-        return [];
-      };
-      const answer = holds({ ...sent, texts });
-      return readsContent ? undefined : answer;
-    });
-    if (answers.includes(false)) continue;
+    if (rule.conditions.some(({ holds, readsContent }) => !readsContent && !holds(sent))) continue;
     const candidate = { ...rule, conditions: [] };
     if (!matchRules([...certain, candidate], rule.hook, sent).includes(candidate)) continue;
-    const isCertain = !answers.includes(undefined) && !mayBeSettled;
+    const isCertain = !mayBeSettled && !rule.conditions.some(({ readsContent }) => readsContent);
     if (isCertain) certain.push(candidate);
     else mayBeSettled ||= rule.action === "ALLOW" || rule.action === "REQUIRE_APPROVAL";
     steps.push(ruleStep(rule, policy, isCertain));
@@ -51,12 +43,8 @@ function responseSteps(policy: Policy, sent: Facts): DryStep[] {
 
 function addressStep({ hostname }: URL): DryStep {
   const literal = literalAddress(hostname);
-  if (!literal)
-    return {
-      rule: ADDRESS_RULE,
-      outcome: "depends",
-      detail: `${hostname} is looked up and checked only in a real call`,
-    };
+  const unknown = `${hostname} is looked up and checked only in a real call`;
+  if (!literal) return { rule: ADDRESS_RULE, outcome: "depends", detail: unknown };
   const purpose = reservedFor(literal);
   const detail = purpose ? `${hostname} is private or reserved (${purpose})` : `${hostname} is a public address`;
   return { rule: ADDRESS_RULE, outcome: purpose ? "block" : "pass", detail };

@@ -6,7 +6,7 @@ import { runCall } from "../gate/run.js";
 import type { ToolResult } from "../gate/tool.js";
 import { TOOLS } from "../tools/table.js";
 import { type ModelEndpoint, modelEndpoint } from "./model-endpoint.js";
-import { Questions } from "./questions.js";
+import { type Questions, questionsOf } from "./questions.js";
 import { closeResources, openResources, type Replacements, type Resources } from "./resources.js";
 import { type Session, type SessionCaller, sessionOf } from "./session.js";
 
@@ -56,7 +56,7 @@ export class Runtime {
   }
 
   questionsOf(sessionId: string): Questions {
-    return new Questions(sessionId, this.profile.policy, this.#resources.forGate.store);
+    return questionsOf(sessionId, this.profile.policy, this.#resources.forGate.store);
   }
 
   /** Throws unless `web.ask` names an endpoint. */

@@ -31,7 +31,7 @@ export async function* readLog(store: Store, { domain, follow, ...query }: LogFi
       .filter((record) => !(hidesPending && record.verdict === "pending") && (!domain || touches(record, domain)));
     if (entries.length === BATCH) continue;
     if (!follow) return;
-    // Otherwise each poll would go again through all the records since the last match.
+    // Skip to the end, or each poll would go again through all the records since the last match.
     after = Math.max(after, settled);
     await sleep(POLL_MS);
   }

@@ -85,7 +85,7 @@ export class Connection {
     this.#statements.clear();
     if (!this.#database.open) return;
     try {
-      // The driver closes the file only when its statements are collected, and until then the file alone is stale.
+      // The driver closes the file only at garbage collection. Until then, a copy of it would lack the newest writes.
       this.#database.exec("PRAGMA wal_checkpoint(PASSIVE)");
     } catch {
       // On a full disk, say. What was committed stays in the write-ahead log, where the next use finds it.
@@ -106,7 +106,7 @@ export class Connection {
       const results = await whenUnlocked(() => inTransaction(this.#database, () => writes.map(({ work }) => work())));
       for (const [index, { resolve }] of writes.entries()) resolve(results[index]);
     } catch (error) {
-      // Those behind a lock that is never freed fail with it, or the last of them would wait for minutes.
+      // When the lock is never freed, the queued writes fail too, or each batch would wait out the limit in turn.
       if (isLocked(error)) for (const { reject } of [...writes, ...this.#waiting.splice(0)]) reject(error);
       else if (writes.length === 1) writes[0]?.reject(error);
       else for (const write of writes) await this.#commit([write]);

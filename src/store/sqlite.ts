@@ -9,7 +9,12 @@ const PRUNE_BATCH = 5_000;
 /** Longer than a waiting process sleeps between tries. */
 const PRUNE_PAUSE_MS = 10;
 /** The most rows that a store in memory keeps. A tainted session is never dropped, since it could return as PUBLIC. */
-const MEMORY_BOUNDS = { audit: 10_000, sources: 10_000, marks: 200_000, sessions: 50_000 };
+const MEMORY_BOUNDS = [
+  { table: "audit", key: "position", order: "position", rows: 10_000 },
+  { table: "sources", key: "rowid", order: "time", rows: 10_000 },
+  { table: "marks", key: "session, key", order: "time", rows: 200_000 },
+  { table: "sessions", key: "id", order: "used_at", rows: 50_000, only: "WHERE level = 0" },
+];
 const WRITES_BETWEEN_TRIMS = 5_000;
 
 class SqliteStore implements Store {
@@ -166,24 +171,10 @@ class SqliteStore implements Store {
 
   #trim(): void {
     this.#writesSinceTrim = 0;
-    const { audit, sources, marks, sessions } = MEMORY_BOUNDS;
-    const newest = "LIMIT -1 OFFSET ?)";
-    this.#sql.run(
-      `DELETE FROM audit WHERE position IN (SELECT position FROM audit ORDER BY position DESC ${newest}`,
-      audit,
-    );
-    this.#sql.run(
-      `DELETE FROM sources WHERE rowid IN (SELECT rowid FROM sources ORDER BY time DESC ${newest}`,
-      sources,
-    );
-    this.#sql.run(
-      `DELETE FROM marks WHERE (session, key) IN (SELECT session, key FROM marks ORDER BY time DESC ${newest}`,
-      marks,
-    );
-    this.#sql.run(
-      `DELETE FROM sessions WHERE id IN (SELECT id FROM sessions WHERE level = 0 ORDER BY used_at DESC ${newest}`,
-      sessions,
-    );
+    for (const { table, key, order, rows, only = "" } of MEMORY_BOUNDS) {
+      const beyond = `SELECT ${key} FROM ${table} ${only} ORDER BY ${order} DESC LIMIT -1 OFFSET ?`;
+      this.#sql.run(`DELETE FROM ${table} WHERE (${key}) IN (${beyond})`, rows);
+    }
     this.#sql.run("DELETE FROM turns WHERE expires_ms < ?", Date.now());
   }
 

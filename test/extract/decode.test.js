@@ -14,6 +14,8 @@ const WATER = encode("вода", "windows-1251");
 const RUSSIAN = "Поливайте грядки рано утром, пока солнце ещё не поднялось, и вода успеет впитаться в почву.";
 const POLISH =
   "Podlewaj grządki wcześnie rano, zanim wzejdzie słońce, żeby woda zdążyła się wchłonąć i nie wyparowała.";
+const CZECH =
+  "Zalévejte záhony brzy ráno, než vyjde slunce, aby se voda stačila vsáknout do půdy a zbytečně se neodpařila.";
 const GERMAN = "Gießen Sie die Beete früh am Morgen, bevor die Sonne höher steht.";
 const JAPANESE = hex("92a982cc82a482bf82c9908582f082e282e882dc82b782b5814196e982cd82e282e882dc82b982f18142");
 
@@ -49,6 +51,13 @@ test.each([
   ["undeclared Western text", encode(GERMAN, "iso-8859-15"), undefined, GERMAN],
   ["undeclared Russian", encode(RUSSIAN, "windows-1251"), undefined, RUSSIAN],
   ["undeclared Polish", bytes('<html lang="pl">', encode(POLISH, "iso-8859-2")), undefined, POLISH],
+  ["undeclared Czech", encode(CZECH, "windows-1250"), undefined, CZECH],
+  [
+    "UTF-8 under a late meta tag that is stale",
+    bytes(`<style>${" ".repeat(9000)}</style><meta charset=cp1251>вода`),
+    undefined,
+    "вода",
+  ],
   ["undeclared Japanese", JAPANESE, undefined, "朝のうちに水をやりますし、夜はやりません。"],
   ["character references", bytes("&eacute &notit; &#150; &#x1F331; &bogus;"), undefined, "é ¬it; – 🌱 &bogus;"],
   [

@@ -3,11 +3,11 @@ import { parentPort, threadId } from "node:worker_threads";
 
 const hoard = [];
 
-parentPort.on("message", ({ options: { url } }) => {
+parentPort.on("message", ({ options: { url, gate } }) => {
   if (url === "exit:") process.exit(3);
   if (url === "throw:") throw new Error("broken");
   if (url === "hang:") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
-  if (url === "pause:") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+  if (url === "pause:") Atomics.wait(gate, 0, 0);
   while (url === "heap:") hoard.push(new Array(100_000).fill(0.5));
   if (url === "buffers:") hoard.push(Buffer.alloc(200 * 2 ** 20, 1));
   else parentPort.postMessage({ reading: { content: `thread ${threadId}` } });

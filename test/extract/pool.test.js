@@ -3,9 +3,11 @@ import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { ToolError } from "../../src/core/errors.ts";
 import { createExtractor } from "../../src/extract/pool.ts";
+import { stopClock } from "../support/clock.js";
 import { makePdf } from "./make-pdf.js";
 
 const PDF = makePdf([["Hello from a thread"]]);
+const LINK = "/Annots [<< /Subtype /Link /Rect [0 0 9 9] /A << /S /URI /URI (https://a.test/x) >> >>]";
 const never = new AbortController().signal;
 const entry = new URL("./pool-worker.js", import.meta.url);
 
@@ -17,17 +19,21 @@ function start(options) {
 
 test("a reading and a ToolError cross the thread intact, and the caller keeps its bytes", async () => {
   const extractor = start();
-  const bytes = new Uint8Array(
-    makePdf([["Hello"]], {
-      page: "/Annots [<< /Subtype /Link /Rect [0 0 9 9] /A << /S /URI /URI (https://a.test/x) >> >>]",
-    }),
-  );
+  const bytes = new Uint8Array(makePdf([["Hello"]], { page: LINK }));
   const reading = await extractor.read(bytes, {}, never);
   expect(reading).toMatchObject({ content: "[Page 1]\n\nHello", anchors: new Map(), links: ["https://a.test/x"] });
   expect(bytes.length).toBeGreaterThan(0);
   const error = await extractor.read(PDF.subarray(0, 40), {}, never).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(ToolError);
   expect(error).toMatchObject({ code: "unsupported_content", retryable: false });
+});
+
+test("a thread is told to skip links", async () => {
+  const linked = makePdf([["Hello"]], { page: LINK });
+  expect(await start().read(linked, { skipLinks: true }, never)).toMatchObject({
+    content: "[Page 1]\n\nHello",
+    links: [],
+  });
 });
 
 test("bytes that are handed over move to the thread, unless their buffer holds others", async () => {
@@ -62,14 +68,18 @@ test("slow reads on every core do not hold up the next, and end when aborted", a
 test("one slow read starts no thread beyond the cores, and the most used thread is used again", async () => {
   const extractor = start({ entry, cores: 2 });
   const threadOf = async (url) => (await extractor.read(PDF, { url }, never)).content;
+  const pass = stopClock();
   const [first, second] = await Promise.all([threadOf(), threadOf()]);
-  const slow = threadOf("pause:");
-  const others = new Set();
-  for (let isDone = false; !isDone; isDone = await Promise.race([slow, false])) {
-    for (const thread of await Promise.all([threadOf(), threadOf()])) others.add(thread);
-  }
+  const gate = new Int32Array(new SharedArrayBuffer(4));
+  const slow = extractor.read(PDF, { url: "pause:", gate }, never);
+  await threadOf();
+  await pass(10_000);
+  const others = new Set(await Promise.all([threadOf(), threadOf(), threadOf()]));
   expect([first, second]).toEqual(expect.arrayContaining([...others]));
-  expect(await threadOf()).not.toBe(await slow);
+  Atomics.store(gate, 0, 1);
+  Atomics.notify(gate, 0);
+  const { content: paused } = await slow;
+  expect(await threadOf()).not.toBe(paused);
 });
 
 test("parallel reads spread over the cores", async () => {

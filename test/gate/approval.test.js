@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
+import { stopClock } from "../support/clock.js";
 import { outcome, postRule, preRule, withRules } from "../support/policy.js";
 import { redirect } from "../support/servers.js";
 
@@ -54,12 +54,12 @@ test.each([
 });
 
 test("may take longer than the call's deadline", async () => {
-  const approve = () => sleep(1200, true);
-  const { search } = await withRules([{ ...ASK, conditions: [{ "parameter.query": "slow" }] }], {
+  const pass = stopClock();
+  const approve = () => pass(60_000).then(() => true);
+  const { search } = await withRules([{ ...ASK, conditions: [] }], {
     approve,
     config: { web: { fetch: { timeout: 1000 } } },
   });
-  await search("load the tool first");
   expect(await outcome(search("slow"))).toBe("ok");
 });
 

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { stopClock } from "../support/clock.js";
 import { HITS, outcome, postRule, preRule, setupPolicy, withRules } from "../support/policy.js";
 import { plain, redirect } from "../support/servers.js";
 
@@ -60,14 +61,18 @@ describe("PRE_TOOL_CALL", () => {
   });
 
   test("that never answers blocks the call after five seconds, and is told", async () => {
-    let told;
-    const PRE_TOOL_CALL = (_call, { signal }) => {
+    const pass = stopClock();
+    let [told, wasToldEarly] = [];
+    const PRE_TOOL_CALL = async (_call, { signal }) => {
       told = signal;
-      return new Promise(() => {});
+      await pass(4999);
+      wasToldEarly = signal.aborted;
+      await pass(1);
+      await new Promise(() => {});
     };
     const { fetch, expectNothingSent } = await setupPolicy({ hooks: { PRE_TOOL_CALL } });
     expect((await fetch(PAGE)).text).toContain("did not answer in time");
-    expect(told.aborted).toBe(true);
+    expect([wasToldEarly, told.aborted]).toEqual([false, true]);
     expectNothingSent();
   });
 

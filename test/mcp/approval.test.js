@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { stopClock } from "../support/clock.js";
 import { CURRENT, fetchCall, httpClient, OLD, postCall, startHttp, stdioClient, textOf } from "../support/mcp.js";
 import { article } from "../support/servers.js";
 import { scratchFolder, setup } from "../support/world.js";
@@ -51,7 +51,8 @@ describe.each([
   });
 
   test("a late yes is a denial", async () => {
-    const { client, lookups } = await open([rule({ timeout: "1s" })], () => sleep(1100, YES));
+    const pass = stopClock();
+    const { client, lookups } = await open([rule({ timeout: "1s" })], () => pass(1100).then(() => YES));
     expect(textOf(await client.callTool(PAGE))).toMatch(/approval was not given/);
     expect(lookups).toEqual([]);
   });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { stopClock } from "../support/clock.js";
 import { BRAVE_KEY, braveError, braveStandIn } from "../support/providers.js";
 import { braveResults, json, redirect, send } from "../support/servers.js";
 import { serve } from "../support/world.js";
@@ -118,14 +119,15 @@ describe("the answer", () => {
 });
 
 describe("pacing", () => {
-  const refusals = (statuses) => statuses.filter((status) => status === 429).length;
-
   test("ten parallel searches on a one-a-second key all succeed within the default deadline", async () => {
-    const statuses = [];
+    const [statuses, pass] = [[], stopClock()];
     const { session } = await brave(braveStandIn({ perSecond: 1, statuses }));
-    expect((await together(session, 10)).map(({ error }) => error)).toEqual(Array(10).fill(undefined));
-    // Unpaced, there would be 45. A busy machine can bunch a few.
-    expect(refusals(statuses)).toBeLessThan(9);
+    const searches = Array.from({ length: 10 }, (_, n) => session.search({ query: `question ${n}` }));
+    for (const search of searches) {
+      expect((await search).error).toBeUndefined();
+      await pass(1100);
+    }
+    expect(statuses).toEqual(Array(10).fill(200));
   });
 
   test("a faster key is used at its speed", async () => {

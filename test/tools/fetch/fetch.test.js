@@ -1,5 +1,7 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { stopClock } from "../../support/clock.js";
 import { article, json, plain, redirect, send } from "../../support/servers.js";
 import { PUBLIC_ADDRESS, setup } from "../../support/world.js";
 
@@ -89,7 +91,8 @@ describe("the connection", () => {
     const { session, dials, lookups } = await setup({ routes: { "/": plain("ok") } });
     for (let count = 0; count < 4; count++) {
       await session.fetch({ url: `${scheme}://site.test/` });
-      await new Promise((resolve) => setTimeout(resolve, 5));
+      // undici frees a connection one turn of the event loop after its answer.
+      await nextTurn();
     }
     expect(lookups).toHaveLength(4);
     expect(dials).toEqual([`${PUBLIC_ADDRESS}:${scheme === "http" ? 80 : 443}`]);
@@ -143,10 +146,13 @@ describe("the connection", () => {
       routes: { "*": plain("ok") },
       config: { web: { fetch: { rate_limit: 0.1, timeout: 1500 } } },
     });
-    const results = await Promise.all(
-      ["site.test/1", "site.test/2", "docs.test/1"].map((url) => session.fetch({ url: `http://${url}` })),
+    const pass = stopClock();
+    const [first, second, other] = ["site.test/1", "site.test/2", "docs.test/1"].map((url) =>
+      session.fetch({ url: `http://${url}` }),
     );
-    expect(results.map((result) => result.error?.code)).toEqual([undefined, "timeout", undefined]);
+    expect([(await first).ok, (await other).ok]).toEqual([true, true]);
+    await pass(1500);
+    expect((await second).error.code).toBe("timeout");
     expect(requests).toHaveLength(2);
   });
 });
@@ -193,7 +199,10 @@ describe.each(["http", "https"])("a body over %s", (scheme) => {
       "a broken connection",
       (request, response) => {
         response.writeHead(200, { "content-type": "text/plain", "content-length": TEXT.length });
-        response.write(TEXT.slice(0, 5000), () => setTimeout(() => request.socket.destroy(), 20));
+        // A reset could lose what the client has not read yet. Over HTTP/2, the answer to a ping shows that it has.
+        const { session } = request.stream ?? {};
+        const breakOff = () => (session ? session.ping(() => request.socket.destroy()) : request.socket.end());
+        response.write(TEXT.slice(0, 5000), breakOff);
       },
     ],
   ])("cut short by %s is flagged", async (_what, route) => {
