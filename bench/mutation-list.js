@@ -24,7 +24,7 @@ const BY_FILE = {
   "store/sqlite.ts": [["taint only rises", "raise && rankOf(raise.level) > rankOf(before)", "raise"]],
   "policy/judge.ts": [
     ["redacting what is sent", "!rule || policy.reportOnly", "true"],
-    ["judging again after redaction", "if (left) yield*", "if (false) yield*"],
+    ["judging again after redaction", "if (redacted) yield*", "if (false) yield*"],
   ],
   "gate/admit.ts": [
     [
@@ -42,7 +42,7 @@ const BY_FILE = {
   "tools/fetch/redirects.ts": [["web URLs only", "url ? faultOf(url) :", "url ? undefined :"]],
   "tools/fetch/snapshots.ts": [["policy on a held page", "await this.#gate.admitHop(", "void ("]],
   "gate/trail.ts": [
-    ["taint from every hop", "this.include(url);", "if (response.status !== 302) this.include(url);"],
+    ["taint from every hop", "this.raiseLabelFor(url);", "if (response.status !== 302) this.raiseLabelFor(url);"],
     ["labelling the error of a download", "throw withLabel(error, trail.label);", "throw error;"],
     ["credentials for matching hosts only", "pattern.matches(hostOf(url)) &&", ""],
     ["credentials over HTTPS only", '(url.protocol === "https:" || allowHttp)', "true"],

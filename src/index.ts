@@ -2,7 +2,6 @@ export type { ErrorCode } from "./core/errors.js";
 export type { Level } from "./core/labels.js";
 export type { CitationCheck } from "./runtime/citations.js";
 export { loadConfig } from "./runtime/config.js";
-export type { CallOptions, Session } from "./runtime/session.js";
 export type {
   ApprovalRequest,
   Config,
@@ -22,6 +21,7 @@ export type {
   Taint,
   ToolDefinition,
   ToolResult,
-} from "./runtime/vocabulary.js";
-export { extract, instructions, toolDefinitions } from "./runtime/vocabulary.js";
+} from "./runtime/exports.js";
+export { extract, instructions, toolDefinitions } from "./runtime/exports.js";
+export type { CallOptions, Session } from "./runtime/session.js";
 export { createWebTools, type WebTools, type WebToolsOptions } from "./runtime/web-tools.js";

@@ -1,6 +1,6 @@
 import { jsonSchema, type Tool } from "ai";
+import type { FetchArguments, FetchData, SearchArguments, SearchData, ToolResult } from "../runtime/exports.js";
 import type { Session } from "../runtime/session.js";
-import type { FetchArguments, FetchData, SearchArguments, SearchData, ToolResult } from "../runtime/vocabulary.js";
 
 type WebToolSet = {
   web_search: Tool<SearchArguments, ToolResult<SearchData>>;

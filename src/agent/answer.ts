@@ -1,5 +1,5 @@
 import type { CitationCheck } from "../runtime/citations.js";
-import { findUrls } from "../runtime/vocabulary.js";
+import { findUrls } from "../runtime/exports.js";
 
 const CODE = /^[ \t]*(?<fence>`{3,}|~{3,})[^`\n]*\n[\s\S]*?\n[ \t]*\k<fence>[ \t]*$|`[^`\n]+`/;
 const LINK =

@@ -1,7 +1,7 @@
 import { ToolError } from "../core/errors.js";
 import { exceeds, type Level } from "../core/labels.js";
+import type { CallVerdict, HookCall, Hooks } from "../runtime/exports.js";
 import type { Session } from "../runtime/session.js";
-import type { CallVerdict, HookCall, Hooks } from "../runtime/vocabulary.js";
 
 const limitOf = (clearance: Level): string => `the model's endpoint is cleared for ${clearance} (web.ask.clearance)`;
 

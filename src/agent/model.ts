@@ -3,8 +3,8 @@ import { AISDKError, APICallError, type LanguageModel, RetryError } from "ai";
 import { withinTime } from "../core/abort.js";
 import { codeOf, messageOf, ToolError } from "../core/errors.js";
 import { oneLine } from "../core/text.js";
+import type { Secrets } from "../runtime/exports.js";
 import type { ModelEndpoint } from "../runtime/model-endpoint.js";
-import type { Secrets } from "../runtime/vocabulary.js";
 
 /** A local model on a CPU can take minutes over a long page. */
 const REPLY_LIMIT_MS = 10 * 60_000;

@@ -1,9 +1,9 @@
 import { generateText, stepCountIs } from "ai";
 import { ToolError } from "../core/errors.js";
 import { withoutControls } from "../core/text.js";
+import { instructions } from "../runtime/exports.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Session } from "../runtime/session.js";
-import { instructions } from "../runtime/vocabulary.js";
 import { aiSdkTools } from "./ai-sdk.js";
 import { checkClearance } from "./clearance.js";
 import { modelFailure, openModel } from "./model.js";

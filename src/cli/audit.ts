@@ -1,6 +1,6 @@
 import { clip, oneLine } from "../core/text.js";
+import type { AuditRecord, LogFilter } from "../runtime/exports.js";
 import { type Records, withRecords } from "../runtime/records.js";
-import type { AuditRecord, LogFilter } from "../runtime/vocabulary.js";
 import { type CommonOptions, readConfig } from "./context.js";
 import {
   type Colour,

@@ -1,5 +1,3 @@
-import { Runtime } from "../runtime/runtime.js";
-import type { CallOptions, Session } from "../runtime/session.js";
 import {
   describePage,
   type FetchArguments,
@@ -8,7 +6,9 @@ import {
   type SearchArguments,
   type ToolFailure,
   type ToolResult,
-} from "../runtime/vocabulary.js";
+} from "../runtime/exports.js";
+import { Runtime } from "../runtime/runtime.js";
+import type { CallOptions, Session } from "../runtime/session.js";
 import { type CommonOptions, readProfile, sessionFor } from "./context.js";
 import { EXIT, note, print, printJson } from "./output.js";
 import { terminalControls } from "./terminal.js";

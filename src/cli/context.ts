@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { commandProfileOf, loadConfig } from "../runtime/config.js";
+import { CONFIG_NAME, type Config, findConfig, type Profile } from "../runtime/exports.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Session } from "../runtime/session.js";
-import { CONFIG_NAME, type Config, findConfig, type Profile } from "../runtime/vocabulary.js";
 import { note } from "./output.js";
 
 export interface CommonOptions {

@@ -1,7 +1,7 @@
 import { commandProfileOf } from "../runtime/config.js";
 import { examine } from "../runtime/doctor.js";
 import type { Finding } from "../runtime/doctor-network.js";
-import { ConfigError, findConfig } from "../runtime/vocabulary.js";
+import { ConfigError, findConfig } from "../runtime/exports.js";
 import { type CommonOptions, readConfig } from "./context.js";
 import { type Colour, EXIT, paint, printJson, printPainted } from "./output.js";
 

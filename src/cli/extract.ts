@@ -3,7 +3,7 @@ import { extname } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { codeOf, messageOf } from "../core/errors.js";
 import { oneLine } from "../core/text.js";
-import { type ExtractOptions, extract } from "../runtime/vocabulary.js";
+import { type ExtractOptions, extract } from "../runtime/exports.js";
 import { EXIT, note, print, printJson, UsageError } from "./output.js";
 
 /** What a server would say of such a file. Anything else is sniffed. */

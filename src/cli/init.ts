@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { codeOf, messageOf } from "../core/errors.js";
-import { defaultConfigPath, findConfig } from "../runtime/vocabulary.js";
+import { defaultConfigPath, findConfig } from "../runtime/exports.js";
 import type { CommonOptions } from "./context.js";
 import { EXIT, print, printJson } from "./output.js";
 

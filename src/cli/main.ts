@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { codeOf, messageOf } from "../core/errors.js";
-import { ConfigError } from "../runtime/vocabulary.js";
+import { ConfigError } from "../runtime/exports.js";
 import { EXIT, note, UsageError } from "./output.js";
 import { createProgram } from "./program.js";
 

@@ -2,8 +2,8 @@ import { Command, Option } from "commander";
 import { LEVELS, parseLevel } from "../core/labels.js";
 import { withoutControls } from "../core/text.js";
 import { VERSION } from "../core/version.js";
+import { compileDomainPattern, FRESHNESS, VERDICTS } from "../runtime/exports.js";
 import { checkSessionId } from "../runtime/session-id.js";
-import { compileDomainPattern, FRESHNESS, VERDICTS } from "../runtime/vocabulary.js";
 import { oneOf, parsedBy, pointInTime, pruningAge, wholeNumber } from "./values.js";
 
 const AFTER_HELP = `

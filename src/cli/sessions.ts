@@ -1,10 +1,10 @@
 import type { Level } from "../core/labels.js";
 import { oneLine } from "../core/text.js";
 import { commandStoreOf, profileOf } from "../runtime/config.js";
+import type { SessionRecord, Source } from "../runtime/exports.js";
 import { withRecords } from "../runtime/records.js";
 import { Runtime } from "../runtime/runtime.js";
 import type { Session } from "../runtime/session.js";
-import type { SessionRecord, Source } from "../runtime/vocabulary.js";
 import { type CommonOptions, readConfig } from "./context.js";
 import { EXIT, note, paint, print, printJson, printPainted, shortTime, toJson } from "./output.js";
 

@@ -1,7 +1,7 @@
 import { Limiter } from "../core/limiter.js";
 import { oneLine } from "../core/text.js";
+import { type Approver, describeApproval } from "../runtime/exports.js";
 import type { CallOptions } from "../runtime/session.js";
-import { type Approver, describeApproval } from "../runtime/vocabulary.js";
 
 /** One at a time, so that an answer cannot be taken for a parallel call's. */
 const questions = new Limiter(1);

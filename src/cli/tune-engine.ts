@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 
-/** V8 settings for a busy server, measured in docs/deployment.md. They hold for the whole process, so only `mcp --http` sets them. */
+/** V8 settings for a busy server. They hold for the whole process, so only `mcp --http` sets them. */
 export function tuneEngine(): void {
   // By default V8 lets the heap grow to four times what is live before it collects old objects.
   setFlagsFromString("--heap-growing-percent=30");

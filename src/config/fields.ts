@@ -18,6 +18,11 @@ function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** An optional key is absent, never `undefined`. */
+type Section<Shape extends z.ZodRawShape, Output = z.output<z.ZodObject<Shape>>> = {
+  [Key in keyof Output]: Exclude<Output[Key], undefined>;
+};
+
 function expecting(what: string): { error: (issue: { input?: unknown }) => string } {
   // The value is not quoted, since it may be a secret on the wrong line.
   return { error: ({ input }) => (input === undefined ? `is missing; it must be ${what}` : `must be ${what}`) };
@@ -27,10 +32,7 @@ function expecting(what: string): { error: (issue: { input?: unknown }) => strin
  * A map whose keys may be in any letter case, and where an empty value is an absent one. An unknown key is an error,
  * except in a section that is `shared` with Triggerfish, where only one of ours, misspelt or misplaced, is.
  */
-export function section<Shape extends z.ZodRawShape>(
-  shape: Shape,
-  { shared = false } = {},
-): z.ZodType<z.output<z.ZodObject<Shape>>> {
+export function section<Shape extends z.ZodRawShape>(shape: Shape, { shared = false } = {}): z.ZodType<Section<Shape>> {
   const known = Object.keys(shape);
   const tidy = (value: unknown, context: z.RefinementCtx): unknown => {
     if (!isMap(value)) return value;
@@ -50,7 +52,7 @@ export function section<Shape extends z.ZodRawShape>(
     return tidied;
   };
   const object = (shared ? z.looseObject : z.strictObject)(shape, expecting("a map of keys and values"));
-  return z.preprocess(tidy, object) as z.ZodType<z.output<z.ZodObject<Shape>>>;
+  return z.preprocess(tidy, object) as z.ZodType<Section<Shape>>;
 }
 
 export function oneOf<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {

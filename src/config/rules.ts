@@ -55,7 +55,7 @@ function mayName(condition: Condition, tool: ToolShape): boolean {
   }
 }
 
-/** Whether a name is one of ours miswritten (a typo, a regex, a list in one string), which must fail, not be skipped. */
+/** Whether a name is one of ours miswritten (a typo, a regex, a list in one string). That must fail the start. */
 function isMeantForUs(name: string, ours: string[]): boolean {
   if (name.split(/[\s,|]+/).some((word) => nearest(word, ours, 2))) return true;
   try {

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { ToolError } from "./errors.js";
 
-/** The time limit of a call, as one signal that also follows the caller's. Its reason is always a ToolError: `timeout` or `cancelled`. */
+/** A call's time limit and cancellation, as one signal. Its reason is always a ToolError: `timeout` or `cancelled`. */
 export class Deadline {
   readonly #controller = new AbortController();
   readonly #limitMs: number;

@@ -35,7 +35,7 @@ interface Details {
 }
 
 /** How a refusal differs from a plain `policy_blocked`. */
-export interface Refusing {
+export interface RefusalOptions {
   readonly code?: ErrorCode;
   readonly advice?: string;
   readonly retryable?: boolean;
@@ -80,7 +80,7 @@ const NO_WAY_ROUND = "Do not try to get round it; tell the user.";
 export function refusal(
   rule: string,
   why: string,
-  { code, advice = NO_WAY_ROUND, retryable }: Refusing = {},
+  { code, advice = NO_WAY_ROUND, retryable }: RefusalOptions = {},
 ): ToolError {
   const message = `Blocked by ${rule}: ${why.replace(/\.$/, "")}. ${advice}`;
   return new ToolError(code ?? "policy_blocked", message, { rule, retryable });

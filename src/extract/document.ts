@@ -32,7 +32,7 @@ export interface ExtractedDocument extends Metadata {
 export interface ReadOptions extends ExtractOptions {
   /** Return the whole decoded body as `content`. */
   raw?: boolean;
-  /** `links` will not be used, and may be incomplete. Reading a PDF's links takes as long as reading its text. */
+  /** Leave `links` empty. Reading a PDF's links takes as long as reading its text. */
   skipLinks?: boolean;
 }
 

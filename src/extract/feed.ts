@@ -22,7 +22,7 @@ const maxOutputLength = (html: string): number => 2000 + 8 * html.length;
 
 /** An RSS, Atom or RDF feed as a list of its entries. Undefined when it has none, so that it can be shown as it is. */
 export function readFeed(bytes: Uint8Array, options: ReadOptions): Reading | undefined {
-  const { url, contentType, format = "markdown" } = options;
+  const { url, contentType, format = "markdown", skipLinks } = options;
   const { channel, entries } = parseFeed(decodeText(bytes, { contentType, kind: "xml" }), url);
   if (entries.length === 0) return undefined;
 
@@ -48,7 +48,7 @@ export function readFeed(bytes: Uint8Array, options: ReadOptions): Reading | und
     warnings: truncated ? [{ ...TRUNCATED }] : [],
     syntax: format === "text" ? "verbatim" : "markdown",
     anchors: new Map(),
-    links: webLinks([...linked, ...findUrls(content).map((found) => found.url)]),
+    links: skipLinks ? [] : webLinks([...linked, ...findUrls(content).map((found) => found.url)]),
   };
 }
 

@@ -39,7 +39,7 @@ export async function readPdf(bytes: Uint8Array, options: ReadOptions): Promise<
       warnings: [...(lacksCharacterMap ? [UNDECODED_FONT] : []), ...warningsFor(pages, damaged, pdf.numPages)],
       syntax: markdown ? "markdown" : "verbatim",
       anchors: new Map(),
-      links: webLinks([...links, ...findUrls(content).map(({ url }) => url)]),
+      links: options.skipLinks ? [] : webLinks([...links, ...findUrls(content).map(({ url }) => url)]),
     };
   } finally {
     await pdf.destroy();

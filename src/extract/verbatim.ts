@@ -20,17 +20,19 @@ export function readVerbatim(bytes: Uint8Array, options: ReadOptions, { kind, me
     warnings: [],
     syntax: isMarkdown ? "markdown" : "verbatim",
     anchors: new Map(),
-    links: options.skipLinks ? [] : webLinks(referencesIn(content, isXml ? "text/xml" : mediaType), options.url),
+    links: options.skipLinks ? [] : linksIn(unescaped(content, isXml, mediaType), isMarkdown, options.url),
   };
 }
 
-function referencesIn(content: string, mediaType: string): (string | undefined)[] {
-  let unescaped = content;
-  if (mediaType === "text/xml") unescaped = content.replaceAll("&amp;", "&");
-  else if (mediaType.endsWith("json")) unescaped = content.replaceAll("\\/", "/").replaceAll("\\u0026", "&");
-  const written = findUrls(unescaped).map(({ url }) => url);
-  if (mediaType !== "text/markdown") return written;
-  return [...written, ...Array.from(content.matchAll(LINK_DESTINATION), (link) => link[1] ?? link[2])];
+/** Undoes the escapes that XML and JSON put into URLs. */
+function unescaped(content: string, isXml: boolean, mediaType: string): string {
+  if (isXml) return content.replaceAll("&amp;", "&");
+  return mediaType.endsWith("json") ? content.replaceAll("\\/", "/").replaceAll("\\u0026", "&") : content;
+}
+
+function linksIn(text: string, isMarkdown: boolean, base: string | undefined): string[] {
+  const destinations = isMarkdown ? Array.from(text.matchAll(LINK_DESTINATION), (link) => link[1] ?? link[2]) : [];
+  return webLinks([...findUrls(text).map(({ url }) => url), ...destinations], base);
 }
 
 function markdownTitle(content: string): string {

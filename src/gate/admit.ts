@@ -18,15 +18,15 @@ export async function admit<To extends Outbound>(call: Call, asked: To): Promise
     if (step.kind === "check" && step.refusal) throw refusal(step.rule, step.detail, step.refusal);
     if (step.kind === "rules") await enforceRules(call, step.matched, step.facts);
     if (step.kind === "redaction") {
-      if (!step.left) throw refusal(step.rule.name, CANNOT_REDACT);
-      sent = step.left;
+      if (!step.redacted) throw refusal(step.rule.name, CANNOT_REDACT);
+      sent = step.redacted;
     }
   }
   await runHook(call, "PRE_TOOL_CALL", () => describeCall(call, factsOf(policy, call, sent)));
   return sent as To;
 }
 
-/** The proof that policy allows a request to this URL. Only this file can make one, and nothing else can be sent. */
+/** The proof that policy allows a request to this URL. Nothing else can be sent. */
 class AdmittedHop {
   readonly url: URL;
   readonly #record: Hop;
@@ -43,13 +43,14 @@ class AdmittedHop {
     Object.assign(this.#record, outcome);
   }
 
-  /** The request for this origin's robots.txt carries nothing of the call, so this hop's verdict covers it. */
+  /** It is on the origin just allowed, and its URL has no path or query from the model, so it needs no new check. */
   robotsFile(): AdmittedHop {
     const url = new URL("/robots.txt", this.url);
     return new AdmittedHop(url, this.#log.hop({ url: url.href }, { before: this.#record }), this.#log);
   }
 }
 
+// Only the type, so that no other file can construct one.
 export type { AdmittedHop };
 
 export interface HopWanted extends Omit<OutboundUrl, "kind"> {

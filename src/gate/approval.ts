@@ -1,7 +1,7 @@
 import { withinTime } from "../core/abort.js";
 import type { Facts, Rule } from "../policy/rules.js";
 import { type Call, describeCall } from "./call.js";
-import type { ApprovalRequest } from "./host.js";
+import type { ApprovalRequest } from "./callbacks.js";
 
 export const APPROVAL_TIMEOUT_MS = 5 * 60_000;
 

@@ -8,7 +8,7 @@ import type { HostPacer } from "../net/pacer.js";
 import { hostOf } from "../policy/domains.js";
 import type { Facts, RateLimit, Rule, ToolUse } from "../policy/rules.js";
 import type { Store } from "../store/store.js";
-import type { Approver, HookCall, Hooks, ToolName } from "./host.js";
+import type { Approver, HookCall, Hooks, ToolName } from "./callbacks.js";
 import type { CallLog } from "./record.js";
 
 /** What the gate keeps out of a tool's reach: the store, and the way to the network. */

@@ -15,7 +15,7 @@ async function requireApproval(call: Call, rule: Rule, facts: Facts): Promise<vo
   if (denial) throw refusal(rule.name, rule.reason ? `${denial} (${rule.reason})` : denial);
 }
 
-async function takeTurn(call: Call, rule: Rule, limit: RateLimit): Promise<void> {
+async function countAgainstLimit(call: Call, rule: Rule, limit: RateLimit): Promise<void> {
   const waitMs = await fromStore(call, call.store.take(call.sessionId, limit));
   if (waitMs === 0) return;
   note(call, rule, "RATE_LIMIT");
@@ -43,6 +43,6 @@ export async function enforceRules(call: Call, matched: readonly Rule[], facts: 
   if (asking && !reportOnly) await once(asking, () => requireApproval(call, asking, facts));
   for (const rule of block ? [] : matched) {
     const { rateLimit } = rule;
-    if (rateLimit) await once(rateLimit.key, () => takeTurn(call, rule, rateLimit));
+    if (rateLimit) await once(rateLimit.key, () => countAgainstLimit(call, rule, rateLimit));
   }
 }

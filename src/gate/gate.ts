@@ -5,17 +5,20 @@ import { type Call, fromStore } from "./call.js";
 import { type Inbound, type Presenter, release } from "./release.js";
 import { Trail } from "./trail.js";
 
-/** A tool's only way out and back. It holds no state of its own, so one call can use it for several pages at once. */
+/**
+ * A tool sends requests and returns content only through this, so that policy sees both. It holds no state, so one
+ * call can use it for several pages at once.
+ */
 export interface Gate extends Pick<Call, "sessionId" | "profile" | "deadline"> {
   /** Resolves to the query to send, which a rule may have redacted. */
   admitQuery(query: string): Promise<string>;
   admitHop(wanted: HopWanted): Promise<AdmittedHop>;
   /** Records a hop that the tool itself refused, without asking policy. */
   noteRefused(hop: Hop): void;
-  /** Gives `download` the means to send admitted hops, and labels what it returns or throws. */
-  withTrail<Value>(download: (trail: Trail) => Promise<Value>): Promise<Labelled<Value>>;
-  release<Body, Shown>(inbound: Inbound<Body>, present: Presenter<Body, Shown>): Promise<Labelled<Shown>>;
-  /** The value of one of the session's marks, if it has that mark. */
+  /** Runs `download`. Its result or error gets the highest classification of the hosts that answered it. */
+  labelledDownload<Value>(download: (trail: Trail) => Promise<Value>): Promise<Labelled<Value>>;
+  release<Body, Result>(inbound: Inbound<Body>, present: Presenter<Body, Result>): Promise<Labelled<Result>>;
+  /** Reads a value that an earlier call stored for this session. */
   recall(mark: string): Promise<string | undefined>;
 }
 
@@ -28,7 +31,7 @@ export function gateFor(call: Call): Gate {
     admitQuery: async (query) => (await admit(call, { kind: "query", query })).query,
     admitHop: (wanted) => admitHop(call, wanted),
     noteRefused: (hop) => call.log.hop(hop),
-    withTrail: (download) => Trail.follow(call, download),
+    labelledDownload: (download) => Trail.run(call, download),
     release: (inbound, present) => release(call, inbound, present),
     recall: async (mark) => (await fromStore(call, call.store.marks(sessionId, [mark]))).get(mark),
   };

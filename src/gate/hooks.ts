@@ -5,7 +5,7 @@ import { oneLine } from "../core/text.js";
 import { DEFAULT_REPLACEMENT, finderOf, type Redaction } from "../policy/redact.js";
 import type { HookName } from "../policy/rules.js";
 import type { Call } from "./call.js";
-import type { Hook, HookCall, HookResponse, Hooks } from "./host.js";
+import type { Hook, HookCall, HookResponse, Hooks } from "./callbacks.js";
 
 const HOOK_LIMIT_MS = 5_000;
 

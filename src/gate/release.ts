@@ -4,9 +4,9 @@ import type { Redaction } from "../policy/redact.js";
 import { type Facts, matchRules } from "../policy/rules.js";
 import { readingsOf } from "../policy/views.js";
 import { type Call, describeCall } from "./call.js";
+import type { HookResponse } from "./callbacks.js";
 import { enforceRules } from "./enforce.js";
 import { runHook } from "./hooks.js";
-import type { HookResponse } from "./host.js";
 
 /** Something that came back, in whatever shape its tool keeps it, with the means to read and redact that shape. */
 export interface Inbound<Body> {
@@ -25,17 +25,17 @@ export interface Inbound<Body> {
   redact(body: Body, redactions: readonly Redaction[]): Body;
 }
 
-export type Presenter<Body, Shown> = (body: Body, classification: Level) => Shown | Promise<Shown>;
+export type Presenter<Body, Result> = (body: Body, classification: Level) => Result | Promise<Result>;
 
 /**
- * Everything between a response and the model: the operator's rules, the hiding of secrets, the host's hook. A refusal
- * by these quotes nothing, so it has no label. Whatever `present` then returns or throws has the response's label.
+ * Everything between a response and the model: the operator's rules, the hiding of secrets, the program's hook. If one
+ * blocks, the model sees nothing, so the taint does not rise. What `present` returns or throws gets the label.
  */
-export async function release<Body, Shown>(
+export async function release<Body, Result>(
   call: Call,
   inbound: Inbound<Body>,
-  present: Presenter<Body, Shown>,
-): Promise<Labelled<Shown>> {
+  present: Presenter<Body, Result>,
+): Promise<Labelled<Result>> {
   const { policy } = call.profile;
   const { tool, parameters, taint } = call;
   const { url, status, parts = [] } = inbound;

@@ -11,7 +11,7 @@ import type { Answer, Tool, ToolFailure, ToolResult } from "./tool.js";
 
 const MAX_MESSAGE_CHARS = 2_000;
 
-/** A call as a door received it. Neither the name nor the arguments need be valid. */
+/** A call as the model made it. Neither the name nor the arguments need be valid. */
 export interface CallRequest {
   readonly name: unknown;
   readonly written: unknown;
@@ -21,7 +21,7 @@ export interface CallRequest {
 
 type Ending = Labelled<Answer<unknown> | { text: string; error: ToolFailure }>;
 
-/** The way of every call, through every door: begin, parse, run the tool, commit. It never rejects. */
+/** The way of every call, from the library, the command or MCP: begin, parse, run the tool, commit. It never rejects. */
 export async function runCall<Resources>(
   { name, written, lastTaint }: CallRequest,
   setting: CallSetting,

@@ -4,8 +4,8 @@ import type { ErrorCode } from "../core/errors.js";
 import type { Labelled, Level } from "../core/labels.js";
 import type { ToolParameters } from "../policy/rules.js";
 import type { Outcome } from "../store/store.js";
+import type { ToolName } from "./callbacks.js";
 import type { Gate } from "./gate.js";
-import type { ToolName } from "./host.js";
 
 export interface ToolDefinition {
   name: ToolName;
@@ -19,13 +19,14 @@ export interface ToolDefinition {
   };
 }
 
-/** `Resources` is what the tool needs besides the gate. It holds no socket: the gate is the only way out and back. */
+/** `Resources` is what the tool needs besides the gate. */
 export interface Tool<Resources, Parameters extends ToolParameters = ToolParameters, Data = unknown> extends ToolShape {
   readonly name: ToolName;
-  /** For people: in a list of tools, and before the first parameter in a line of progress. */
+  /** Shown in an MCP client's list of tools. */
   readonly title: string;
+  /** The verb of a progress line, such as "Reading". The first parameter follows it. */
   readonly activity: string;
-  /** Its arguments leave unparsed, so the audit log keeps even what looks like a URL's login. */
+  /** Set if arguments are sent as typed. The audit log then does not mask `user:password@` in them. */
   readonly sendsArgumentsAsWritten?: boolean;
   /** As a profile offers the tool, or with the defaults. */
   definition(profile?: Profile): ToolDefinition;

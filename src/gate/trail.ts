@@ -36,7 +36,7 @@ export class Trail {
   }
 
   /** Runs a download. Its label goes on the result, and on an error too, which may quote a server's redirect. */
-  static async follow<Value>(call: Call, download: (trail: Trail) => Promise<Value>): Promise<Labelled<Value>> {
+  static async run<Value>(call: Call, download: (trail: Trail) => Promise<Value>): Promise<Labelled<Value>> {
     const trail = new Trail(call);
     try {
       return { ...(await download(trail)), label: trail.label };
@@ -49,8 +49,8 @@ export class Trail {
     return this.#label;
   }
 
-  /** Counts this URL's host among those that have answered. */
-  include(url: URL): void {
+  /** Raises the download's label to the classification of this URL's host. */
+  raiseLabelFor(url: URL): void {
     const level = classifyUrl(this.#call.profile.policy, url).classification;
     this.#label = higherLabel(this.#label, { level, reason: `read ${url.origin}${url.pathname}` });
   }
@@ -72,7 +72,7 @@ export class Trail {
     const headers = { ...request.headers, ...credentials, ...(cookie && { cookie }) };
     const response = await client.send({ ...request, url, headers }, vetted, signal);
     hop.note({ status: response.status });
-    this.include(url);
+    this.raiseLabelFor(url);
     return response;
   }
 }

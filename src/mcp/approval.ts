@@ -10,8 +10,8 @@ import {
   type Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
+import { type ApprovalRequest, type Approver, describeApproval, digest } from "../runtime/exports.js";
 import type { Questions } from "../runtime/questions.js";
-import { type ApprovalRequest, type Approver, describeApproval, digest } from "../runtime/vocabulary.js";
 
 /** The longest that a timer can wait. The rule's own time-out ends the wait through the signal. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1;

@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { BlockList, isIP } from "node:net";
 import type { Level } from "../core/labels.js";
-import type { Profile } from "../runtime/vocabulary.js";
+import type { Profile } from "../runtime/exports.js";
 import { Refusal } from "./http-exchange.js";
 
 const LOOPBACK = new BlockList();

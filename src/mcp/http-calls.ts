@@ -1,8 +1,8 @@
 import { ProtocolError } from "@modelcontextprotocol/server";
 import { codeOf } from "../core/errors.js";
 import type { Limiter } from "../core/limiter.js";
+import { toolNamed, verdictOf } from "../runtime/exports.js";
 import type { Runtime } from "../runtime/runtime.js";
-import { toolNamed, verdictOf } from "../runtime/vocabulary.js";
 import type { Caller } from "./http-access.js";
 import { sessionFor } from "./http-session.js";
 import type { Metrics } from "./metrics.js";

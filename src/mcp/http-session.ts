@@ -1,8 +1,8 @@
 import { messageOf, storeFailure, ToolError, throwStoreFailure } from "../core/errors.js";
 import { parseLevel } from "../core/labels.js";
+import { parseUrl, type Taint } from "../runtime/exports.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Session } from "../runtime/session.js";
-import { parseUrl, type Taint } from "../runtime/vocabulary.js";
 import type { Caller } from "./http-access.js";
 import { Refusal } from "./http-exchange.js";
 

@@ -9,9 +9,9 @@ import {
 } from "@modelcontextprotocol/server";
 import { ToolError } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
+import { instructions, toolNamed } from "../runtime/exports.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Session } from "../runtime/session.js";
-import { instructions, toolNamed } from "../runtime/vocabulary.js";
 import { Approvals, askDirectly, canAsk } from "./approval.js";
 
 const ANNOTATIONS = { readOnlyHint: true, openWorldHint: true };

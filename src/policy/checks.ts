@@ -1,4 +1,4 @@
-import type { Refusing } from "../core/errors.js";
+import type { RefusalOptions } from "../core/errors.js";
 import { exceeds, type Level } from "../core/labels.js";
 import { hostOf } from "./domains.js";
 import { classify, type Outbound, type Policy } from "./policy.js";
@@ -7,7 +7,7 @@ import { classify, type Outbound, type Policy } from "./policy.js";
 export interface Check {
   readonly rule: string;
   readonly detail: string;
-  readonly refusal?: Refusing;
+  readonly refusal?: RefusalOptions;
 }
 
 const FETCH_DISABLED: Check = {

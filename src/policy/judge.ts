@@ -8,8 +8,8 @@ import { readingsOf } from "./views.js";
 export type Step =
   | ({ readonly kind: "check" } & Check)
   | { readonly kind: "rules"; readonly matched: readonly Rule[]; readonly facts: Facts }
-  /** `left` is undefined when the request cannot be sent without what must be redacted. */
-  | { readonly kind: "redaction"; readonly rule: Rule; readonly left: Outbound | undefined };
+  /** `redacted` is undefined when the request cannot be sent without what must be redacted. */
+  | { readonly kind: "redaction"; readonly rule: Rule; readonly redacted: Outbound | undefined };
 
 /**
  * The steps of the decision to send something, in order. A call carries them out and `check` prints them; both stop
@@ -20,10 +20,10 @@ export function* judge(policy: Policy, use: ToolUse, asked: Outbound): Generator
   const rule = matched.findLast(({ action }) => action === "REDACT");
   if (!rule || policy.reportOnly) return;
   const redactions = matched.flatMap((each) => each.redactions);
-  const left = redactOutbound(asked, redactions);
-  yield { kind: "redaction", rule, left };
+  const redacted = redactOutbound(asked, redactions);
+  yield { kind: "redaction", rule, redacted };
   // Taking a match out can join its neighbours into something that is forbidden.
-  if (left) yield* checksThenRules(policy, use, left);
+  if (redacted) yield* checksThenRules(policy, use, redacted);
 }
 
 function* checksThenRules(policy: Policy, use: ToolUse, to: Outbound): Generator<Step, Rule[]> {

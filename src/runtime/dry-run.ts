@@ -57,10 +57,10 @@ function inWords(step: Step, policy: Policy): DryStep[] {
     const none: DryStep = { rule: "policy.rules", outcome: "pass", detail: "no rule matches at PRE_TOOL_CALL" };
     return step.matched.length > 0 ? step.matched.map((rule) => ruleStep(rule, policy)) : [none];
   }
-  const { rule, left } = step;
-  if (!left)
+  const { rule, redacted } = step;
+  if (!redacted)
     return [{ ...ruleStep(rule, policy), outcome: "block", detail: "the URL cannot be sent without the match" }];
-  const detail = `what is left is judged again: ${left.kind === "url" ? left.url.href : left.query}`;
+  const detail = `what is left is judged again: ${redacted.kind === "url" ? redacted.url.href : redacted.query}`;
   return [{ ...ruleStep(rule, policy), detail }];
 }
 
@@ -68,7 +68,7 @@ function* stepsOf(policy: Policy, use: ToolUse, asked: Outbound, levelSoFar: Lev
   let sent = asked;
   for (const step of judge(policy, use, asked)) {
     yield* inWords(step, policy);
-    if (step.kind === "redaction") sent = step.left ?? sent;
+    if (step.kind === "redaction") sent = step.redacted ?? sent;
   }
   const facts = factsOf(policy, use, sent);
   const classification = highest(levelSoFar, facts.classification);

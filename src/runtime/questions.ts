@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { throwStoreFailure } from "../core/errors.js";
 import { APPROVAL_TIMEOUT_MS } from "../gate/approval.js";
-import type { ApprovalRequest } from "../gate/host.js";
+import type { ApprovalRequest } from "../gate/callbacks.js";
 import { newRecord, recordable } from "../gate/record.js";
 import type { Policy } from "../policy/policy.js";
 import type { Store } from "../store/store.js";

@@ -1,52 +1,71 @@
 import type { Profile } from "../config/profile.js";
 import { Deadline } from "../core/deadline.js";
 import { exceeds, type Level } from "../core/labels.js";
-import type { Approver, Hooks } from "../gate/host.js";
-import { runCall } from "../gate/run.js";
+import type { Services } from "../gate/call.js";
+import type { Approver, Hooks } from "../gate/callbacks.js";
+import { type CallRequest, runCall } from "../gate/run.js";
 import type { ToolResult } from "../gate/tool.js";
-import { TOOLS } from "../tools/table.js";
+import { HttpClient } from "../net/client.js";
+import { type Network, systemNetwork } from "../net/network.js";
+import { HostPacer } from "../net/pacer.js";
+import { chooseProvider } from "../search/choose.js";
+import type { SearchProvider } from "../search/provider.js";
+import { openStore } from "../store/open.js";
+import type { Store } from "../store/store.js";
+import { closeFetchResources, openFetchResources } from "../tools/fetch/resources.js";
+import { TOOLS, type ToolResources } from "../tools/table.js";
 import { type ModelEndpoint, modelEndpoint } from "./model-endpoint.js";
 import { type Questions, questionsOf } from "./questions.js";
-import { closeResources, openResources, type Replacements, type Resources } from "./resources.js";
-import { type Session, type SessionCaller, sessionOf } from "./session.js";
+import { type CallOptions, type Session, sessionOf } from "./session.js";
 
-interface Host {
+export interface RuntimeOptions {
   readonly hooks?: Hooks;
   readonly approve?: Approver;
+  readonly searchProvider?: SearchProvider;
+  /** Tests replace the network and watch the store. No public function passes these on. */
+  readonly network?: Network;
+  readonly openStore?: typeof openStore;
 }
 
-/** What a door holds: a profile, and the resources on which sessions make their calls. */
+/** The profile and the shared resources behind the library, the command and the MCP server. */
 export class Runtime {
   readonly profile: Profile;
-  readonly #resources: Resources;
-  readonly #host: Host;
+  readonly #callbacks: Pick<RuntimeOptions, "hooks" | "approve">;
+  readonly #services: Services;
+  readonly #forTools: ToolResources;
   readonly #running = new Map<Deadline, Promise<ToolResult<unknown>>>();
   #closed: Promise<void> | undefined;
 
-  private constructor(profile: Profile, resources: Resources, host: Host) {
+  private constructor(profile: Profile, store: Store, options: RuntimeOptions) {
+    const { fetch, search } = profile;
+    const network = options.network ?? systemNetwork(fetch.dnsServers);
+    const client = new HttpClient(fetch, network);
+    const hostPacer = fetch.perSecond ? new HostPacer(fetch.perSecond) : undefined;
     this.profile = profile;
-    this.#resources = resources;
-    this.#host = host;
+    this.#callbacks = options;
+    this.#services = { store, network, client, hostPacer };
+    this.#forTools = { ...openFetchResources(), provider: options.searchProvider ?? chooseProvider(search, client) };
   }
 
   /** Rejects with `store_failed` when the store cannot be opened. */
-  static async open(profile: Profile, options: Host & Replacements = {}): Promise<Runtime> {
-    return new Runtime(profile, await openResources(profile, options), options);
+  static async open(profile: Profile, options: RuntimeOptions = {}): Promise<Runtime> {
+    return new Runtime(profile, await (options.openStore ?? openStore)(profile.store), options);
   }
 
   /** A handle on a session, which comes into being in the store when it is first used. */
   session(id: string, knownTaint: Level = "PUBLIC"): Session {
-    return sessionOf(id, knownTaint, { profile: this.profile, store: this.#resources.forGate.store, call: this.#call });
+    const startCall = this.#startCall.bind(this, id);
+    return sessionOf({ id, knownTaint, profile: this.profile, store: this.#services.store, startCall });
   }
 
   async findSession(id: string): Promise<Session | undefined> {
-    const stored = await this.#resources.forGate.store.session(id);
+    const stored = await this.#services.store.session(id);
     return stored && this.session(id, stored.level);
   }
 
   /** Makes the session in the store or continues it, with a taint of at least `level`. */
   async createSession(id: string, level: Level): Promise<Session> {
-    const { store } = this.#resources.forGate;
+    const { store } = this.#services;
     const stored = await store.session(id);
     const session = this.session(id, stored?.level);
     if (exceeds(level, stored?.level ?? "PUBLIC"))
@@ -56,12 +75,12 @@ export class Runtime {
   }
 
   questionsOf(sessionId: string): Questions {
-    return questionsOf(sessionId, this.profile.policy, this.#resources.forGate.store);
+    return questionsOf(sessionId, this.profile.policy, this.#services.store);
   }
 
   /** Throws unless `web.ask` names an endpoint. */
   modelEndpoint(): ModelEndpoint {
-    return modelEndpoint(this.profile.ask, this.#resources.forGate.client);
+    return modelEndpoint(this.profile.ask, this.#services.client);
   }
 
   /** Cancels the calls that are running, and waits until they are recorded. */
@@ -69,19 +88,22 @@ export class Runtime {
     this.#closed ??= (async () => {
       for (const deadline of this.#running.keys()) deadline.cancel();
       await Promise.all(this.#running.values());
-      await closeResources(this.#resources);
+      await Promise.all([
+        this.#services.client.close(),
+        this.#services.store.close(),
+        closeFetchResources(this.#forTools),
+      ]);
     })();
     return this.#closed;
   }
 
-  readonly #call: SessionCaller = (sessionId, request, options) => {
-    const { profile } = this;
-    const { forGate, forTools } = this.#resources;
-    const deadline = new Deadline(profile.fetch.timeoutMs, options?.signal);
+  #startCall(sessionId: string, request: CallRequest, options: CallOptions | undefined): Promise<ToolResult<unknown>> {
+    const [hooks, approve] = [this.#callbacks.hooks ?? {}, options?.approve ?? this.#callbacks.approve];
+    const deadline = new Deadline(this.profile.fetch.timeoutMs, options?.signal);
     if (this.#closed) deadline.cancel();
-    const host = { hooks: this.#host.hooks ?? {}, approve: options?.approve ?? this.#host.approve };
-    const result = runCall(request, { ...forGate, ...host, sessionId, profile, deadline }, TOOLS, forTools);
+    const setting = { sessionId, profile: this.profile, deadline, hooks, approve };
+    const result = runCall(request, { ...setting, ...this.#services }, TOOLS, this.#forTools);
     this.#running.set(deadline, result);
     return result.finally(() => this.#running.delete(deadline));
-  };
+  }
 }

@@ -1,7 +1,7 @@
 import type { Profile } from "../config/profile.js";
 import { highest, type Level, parseLevel } from "../core/labels.js";
 import { oneLine } from "../core/text.js";
-import type { Approver } from "../gate/host.js";
+import type { Approver } from "../gate/callbacks.js";
 import { newRecord, recordable } from "../gate/record.js";
 import type { CallRequest } from "../gate/run.js";
 import type { ToolDefinition, ToolResult } from "../gate/tool.js";
@@ -41,19 +41,20 @@ export interface Session {
   checkCitations(answer: string): Promise<CitationCheck>;
 }
 
-export type SessionCaller = (id: string, request: CallRequest, options?: CallOptions) => Promise<ToolResult<unknown>>;
+interface Backing {
+  readonly id: string;
+  readonly knownTaint: Level;
+  readonly profile: Profile;
+  readonly store: Store;
+  startCall(request: CallRequest, options: CallOptions | undefined): Promise<ToolResult<unknown>>;
+}
 
-export function sessionOf(
-  id: string,
-  knownTaint: Level,
-  backing: { profile: Profile; store: Store; call: SessionCaller },
-): Session {
-  const { profile, store } = backing;
+export function sessionOf({ id, knownTaint, profile, store, startCall }: Backing): Session {
   const { secrets } = profile.policy;
   let lastTaint = knownTaint;
 
   const call = async <Data>(name: string, written: unknown, options?: CallOptions): Promise<ToolResult<Data>> => {
-    const result = await backing.call(id, { name, written, lastTaint }, options);
+    const result = await startCall({ name, written, lastTaint }, options);
     lastTaint = highest(lastTaint, result.taint);
     return result as ToolResult<Data>;
   };

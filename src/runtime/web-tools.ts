@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { Config } from "../config/schema.js";
 import { type Level, parseLevel } from "../core/labels.js";
+import type { Approver, Hooks } from "../gate/callbacks.js";
 import { checkHooks } from "../gate/hooks.js";
-import type { Approver, Hooks } from "../gate/host.js";
 import type { SearchProvider } from "../search/provider.js";
 import { profileOf } from "./config.js";
-import type { Replacements } from "./resources.js";
-import { Runtime } from "./runtime.js";
+import { Runtime, type RuntimeOptions } from "./runtime.js";
 import type { Session } from "./session.js";
 import { checkSessionId } from "./session-id.js";
 
@@ -37,7 +36,7 @@ export async function createWebTools(options: WebToolsOptions = {}): Promise<Web
 }
 
 /** `replacements` is the seam for tests. The package's exports never pass any. */
-export async function openRuntime(options: WebToolsOptions, replacements: Replacements = {}): Promise<Runtime> {
+export async function openRuntime(options: WebToolsOptions, replacements: RuntimeOptions = {}): Promise<Runtime> {
   // A config passed in place of the options would otherwise run with no policy at all.
   const stray = Object.keys(options).find((name) => !OPTIONS.includes(name));
   if (stray) throw new TypeError(`createWebTools has no option "${stray}". It takes ${OPTIONS.join(", ")}.`);

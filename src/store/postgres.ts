@@ -1,7 +1,15 @@
 import type pg from "pg";
 import { type Level, rankOf } from "../core/labels.js";
 import { openPool, SLOW_WAIT_MS, statement } from "./postgres-pool.js";
-import { auditFilters, closedStore, levelAt, type SessionRow, sessionOf, storable, storableMarks } from "./rows.js";
+import {
+  auditFilters,
+  closedStore,
+  levelAt,
+  type SessionRow,
+  sessionRecordOf,
+  storable,
+  storableMarks,
+} from "./rows.js";
 import type { Allowance, AuditEntry, AuditQuery, AuditRecord, Outcome, SessionRecord, Source, Store } from "./store.js";
 
 interface AuditRow {
@@ -39,12 +47,12 @@ class PostgresStore implements Store {
 
   async session(id: string): Promise<SessionRecord | undefined> {
     const { rows } = await this.#query<SessionRow>("SELECT * FROM triggerfish_web.sessions WHERE id = $1", [id]);
-    return rows.map(sessionOf)[0];
+    return rows.map(sessionRecordOf)[0];
   }
 
   async sessions(afterId: string, limit: number): Promise<SessionRecord[]> {
     const select = "SELECT * FROM triggerfish_web.sessions WHERE id > $1 ORDER BY id LIMIT $2";
-    return (await this.#query<SessionRow>(select, [afterId, limit])).rows.map(sessionOf);
+    return (await this.#query<SessionRow>(select, [afterId, limit])).rows.map(sessionRecordOf);
   }
 
   async begin(record: AuditRecord): Promise<Level> {

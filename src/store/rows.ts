@@ -27,7 +27,7 @@ export interface SessionRow {
   used_at: string;
 }
 
-export function sessionOf(row: SessionRow): SessionRecord {
+export function sessionRecordOf(row: SessionRow): SessionRecord {
   return {
     id: row.id,
     level: levelAt(row.level),

@@ -1,6 +1,6 @@
 import { setTimeout as sleep, setImmediate as yieldToOthers } from "node:timers/promises";
 import { type Level, rankOf } from "../core/labels.js";
-import { auditFilters, levelAt, type SessionRow, sessionOf, storable, storableMarks } from "./rows.js";
+import { auditFilters, levelAt, type SessionRow, sessionRecordOf, storable, storableMarks } from "./rows.js";
 import { Connection, type Value } from "./sqlite-connection.js";
 import { openDatabase } from "./sqlite-file.js";
 import type { Allowance, AuditEntry, AuditQuery, AuditRecord, Outcome, SessionRecord, Source, Store } from "./store.js";
@@ -32,13 +32,13 @@ class SqliteStore implements Store {
   }
 
   async session(id: string): Promise<SessionRecord | undefined> {
-    return (await this.#sql.read<SessionRow>("SELECT * FROM sessions WHERE id = ?", id)).map(sessionOf)[0];
+    return (await this.#sql.read<SessionRow>("SELECT * FROM sessions WHERE id = ?", id)).map(sessionRecordOf)[0];
   }
 
   async sessions(afterId: string, limit: number): Promise<SessionRecord[]> {
     return (
       await this.#sql.read<SessionRow>("SELECT * FROM sessions WHERE id > ? ORDER BY id LIMIT ?", afterId, limit)
-    ).map(sessionOf);
+    ).map(sessionRecordOf);
   }
 
   begin(record: AuditRecord): Promise<Level> {

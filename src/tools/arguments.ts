@@ -1,6 +1,6 @@
 import type { ToolShape } from "../config/conditions.js";
 import { ToolError } from "../core/errors.js";
-import type { ToolName } from "../gate/host.js";
+import type { ToolName } from "../gate/callbacks.js";
 import { MAX_ENTRIES, MAX_TEXT_CHARS } from "../gate/record.js";
 import type { ToolDefinition } from "../gate/tool.js";
 

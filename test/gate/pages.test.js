@@ -2,8 +2,10 @@
 import { expect, onTestFinished, test } from "vitest";
 import { Deadline } from "../../src/core/deadline.ts";
 import { runCall } from "../../src/gate/run.ts";
+import { HttpClient } from "../../src/net/client.ts";
 import { profileOf } from "../../src/runtime/config.ts";
-import { closeResources, openResources } from "../../src/runtime/resources.ts";
+import { openStore } from "../../src/store/open.ts";
+import { closeFetchResources, openFetchResources } from "../../src/tools/fetch/resources.ts";
 import { fetchTool } from "../../src/tools/fetch/tool.ts";
 import { article, redirect } from "../support/servers.js";
 import { recordingNetwork } from "../support/world.js";
@@ -18,8 +20,8 @@ const routes = { "*": article("Drip lines"), "wiki.corp.test/moved": redirect("h
 async function labelsOf(urls, { arriving = urls.length, refused } = {}) {
   const { network } = await recordingNetwork(routes);
   const profile = await profileOf({ web: { domains: { classifications } } });
-  const resources = await openResources(profile, { network });
-  onTestFinished(() => closeResources(resources));
+  const [store, client, resources] = [await openStore(), new HttpClient(profile.fetch, network), openFetchResources()];
+  onTestFinished(() => Promise.all([store.close(), client.close(), closeFetchResources(resources)]));
 
   const waiting = [];
   async function POST_TOOL_RESPONSE({ url }) {
@@ -38,8 +40,7 @@ async function labelsOf(urls, { arriving = urls.length, refused } = {}) {
   }
   const setting = { sessionId: "s", profile, deadline: new Deadline(30_000), hooks: { POST_TOOL_RESPONSE } };
   const request = { name: fetchTool.name, written: { url: urls[0] }, lastTaint: "PUBLIC" };
-  return (await runCall(request, { ...resources.forGate, ...setting }, [{ ...fetchTool, run }], resources.forTools))
-    .data;
+  return (await runCall(request, { ...setting, store, client, network }, [{ ...fetchTool, run }], resources)).data;
 }
 
 test("pages that are read side by side each keep their own label", async () => {

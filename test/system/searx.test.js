@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { createWebTools } from "../../dist/index.js";
+import { createWebTools } from "../../src/index.ts";
 import { command } from "../support/cli.js";
 import { listen } from "../support/servers.js";
 

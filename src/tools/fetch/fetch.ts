@@ -2,17 +2,25 @@ import type { Labelled } from "../../core/labels.js";
 import type { HopWanted } from "../../gate/admit.js";
 import type { Gate } from "../../gate/gate.js";
 import type { Answer } from "../../gate/tool.js";
+import type { Trail } from "../../gate/trail.js";
 import { withoutFragment } from "../../policy/urls.js";
 import { knownMark } from "../marks.js";
 import { httpError } from "./http-error.js";
-import { inboundOf } from "./inbound.js";
+import { inboundPage } from "./inbound.js";
 import { present } from "./present.js";
 import { discardBody, readHttpError, readPage, receive } from "./receive.js";
 import { CallCookies, locationOf, MAX_REDIRECTS, nextUrl, rawFileOf, tooManyRedirects } from "./redirects.js";
-import type { Answered } from "./rendered/traffic.js";
 import { obeyRobots } from "./robots.js";
 import { SessionPages, snapshotOf } from "./snapshots.js";
-import type { Download, Downloading, FetchData, FetchMode, FetchParameters, FetchResources } from "./types.js";
+import type {
+  Download,
+  DownloadContext,
+  FetchData,
+  FetchMode,
+  FetchParameters,
+  FetchResources,
+  HopResponse,
+} from "./types.js";
 
 const ACCEPT_HTML = "text/html, application/xhtml+xml;q=0.9, */*;q=0.8";
 const ACCEPT_MARKDOWN = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8";
@@ -29,13 +37,13 @@ export async function fetchPage(
   const pages = new SessionPages(gate, resources.snapshots, mode);
 
   const { held, lastVersion } = await pages.lookUp(url, parameters);
-  const snapshot =
-    held ?? snapshotOf(await gate.withTrail((trail) => download(url, mode, { ...resources, gate, trail })), profile);
+  const afresh = (trail: Trail): Promise<Download> => download(url, mode, { ...resources, gate, trail });
+  const snapshot = held ?? snapshotOf(await gate.labelledDownload(afresh));
 
-  return gate.release(inboundOf(snapshot, mode, profile), async (shown, classification) => {
+  return gate.release(inboundPage(snapshot, mode, profile), async (shown, classification) => {
     if (snapshot.status >= 300) throw httpError(snapshot.status, shown, mode, profile);
     if (!held) pages.keep(url, snapshot);
-    // A redirect can bring a fragment of its own, but only to the call that followed it.
+    // A redirect may set the fragment at which a new download starts. A held one starts at this call's own.
     const target = held ? url : (snapshot.chain.at(-1) as URL);
     const hasChanged = lastVersion !== undefined && lastVersion !== snapshot.version;
     const answer = await present({ shown, classification, parameters, target, hasChanged, profile });
@@ -44,13 +52,13 @@ export async function fetchPage(
 }
 
 /** The redirect loop. Each hop, however it was arrived at, is admitted before its host is looked up. */
-async function download(first: URL, mode: FetchMode, downloading: Downloading): Promise<Download> {
-  const { gate, trail } = downloading;
+async function download(first: URL, mode: FetchMode, context: DownloadContext): Promise<Download> {
+  const { gate, trail } = context;
   const { policy, fetch } = gate.profile;
   const accept = mode === "readability" ? ACCEPT_MARKDOWN : ACCEPT_HTML;
   const cookies = new CallCookies();
   const chain: URL[] = [];
-  const redirects: Answered[] = [];
+  const redirects: HopResponse[] = [];
   const known = policy.knownUrlsOnly ? (await gate.recall(knownMark(first))) !== undefined : undefined;
   for (let next: HopWanted = { url: first, known }; chain.length <= MAX_REDIRECTS; ) {
     const hop = await gate.admitHop(next);
@@ -62,24 +70,24 @@ async function download(first: URL, mode: FetchMode, downloading: Downloading): 
       continue;
     }
 
-    if (fetch.respectRobots) await obeyRobots(hop, downloading);
+    if (fetch.respectRobots) await obeyRobots(hop, context);
     const response = await trail.send(hop, { headers: { accept, ...(await cookies.headersFor(url)) } });
     // We skip the github.com request and ask for the raw file, so apply that host's level here.
     const previous = chain.at(-2);
-    if (previous && rawFileOf(previous)) trail.include(previous);
+    if (previous && rawFileOf(previous)) trail.raiseLabelFor(previous);
 
     let target = locationOf(response);
     if (target !== undefined) {
       discardBody(response);
     } else if (response.status >= 300) {
-      return { chain, ...(await readHttpError(response, url, downloading)) };
+      return { chain, ...(await readHttpError(response, url, context)) };
     } else {
       const body = await receive(response, url, gate);
       if (mode === "rendered" && body.isHtml) {
         const { renderPage } = await import("./rendered/render.js");
-        return renderPage({ chain, redirects, document: { url, response, body } }, downloading);
+        return renderPage({ chain, redirects, document: { url, response, body } }, context);
       }
-      const page = await readPage(body, downloading, { raw: mode === "raw" });
+      const page = await readPage(body, context, { raw: mode === "raw" });
       target = page.refresh;
       // A page that refreshes to itself is reloading, not moving.
       if (!target || withoutFragment(new URL(target)) === withoutFragment(url))

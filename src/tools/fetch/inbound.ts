@@ -2,7 +2,7 @@ import type { Profile } from "../../config/profile.js";
 import type { Inbound } from "../../gate/release.js";
 import { type Redaction, redact } from "../../policy/redact.js";
 import { withoutFragment } from "../../policy/urls.js";
-import { routeOf } from "./rendered/route.js";
+import { routeOf } from "./route.js";
 import type { FetchMode, Page, Snapshot } from "./types.js";
 
 const METADATA = ["title", "author", "date", "site", "language"] as const;
@@ -15,7 +15,7 @@ export interface Shown {
 }
 
 /** A snapshot in the form in which the gate judges and redacts it. */
-export function inboundOf(snapshot: Snapshot, mode: FetchMode, { policy }: Profile): Inbound<Shown> {
+export function inboundPage(snapshot: Snapshot, mode: FetchMode, { policy }: Profile): Inbound<Shown> {
   const { page, chain, parts, status, retryAfter, label } = snapshot;
   const url = chain.at(-1) as URL;
   return {

@@ -8,7 +8,7 @@ import { readPart } from "../../paging/part.js";
 import { enclose } from "../boundary.js";
 import { describePage, explainWarning } from "./header.js";
 import type { Shown } from "./inbound.js";
-import { routeOf } from "./rendered/route.js";
+import { routeOf } from "./route.js";
 import type { FetchData, FetchParameters, FetchWarning, Page } from "./types.js";
 
 /** Room for the line that says which part this is, and for the boundary's markers. */

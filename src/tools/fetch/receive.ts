@@ -4,7 +4,7 @@ import { SNIFF_BYTES, sniff } from "../../extract/sniff.js";
 import type { Gate } from "../../gate/gate.js";
 import { readBody } from "../../net/body.js";
 import { type HttpResponse, headerOf } from "../../net/exchange.js";
-import type { Download, Downloading, FetchWarning, Page } from "./types.js";
+import type { Download, DownloadContext, FetchWarning, Page } from "./types.js";
 
 const MAX_ERROR_BYTES = 256 * 1024;
 const MAX_REDIRECT_BYTES = 16 * 1024;
@@ -56,10 +56,10 @@ export function cutWarnings({ wasCut, bytes }: ReceivedBody): FetchWarning[] {
   return wasCut ? [{ code: "truncated", message }] : [];
 }
 
-/** Takes `body.bytes` away, and leaves them empty if they go to a thread. */
+/** Extracts the page. Do not use `body.bytes` afterwards: they may have moved to a thread. */
 export async function readPage(
   body: ReceivedBody,
-  { gate, extractor }: Downloading,
+  { gate, extractor }: DownloadContext,
   { raw = false } = {},
 ): Promise<Page> {
   const { bytes, url, contentType } = body;
@@ -74,7 +74,7 @@ export async function readPage(
 export async function readHttpError(
   response: HttpResponse,
   url: URL,
-  { gate, extractor }: Downloading,
+  { gate, extractor }: DownloadContext,
 ): Promise<Omit<Download, "chain">> {
   const { signal } = gate.deadline;
   let page = EMPTY;

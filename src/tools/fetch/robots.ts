@@ -4,7 +4,7 @@ import type { AdmittedHop } from "../../gate/admit.js";
 import { readBody } from "../../net/body.js";
 import { locationOf, nextUrl } from "./redirects.js";
 import { ENTRY_BYTES } from "./resources.js";
-import type { Downloading } from "./types.js";
+import type { DownloadContext } from "./types.js";
 
 // The limits are RFC 9309's.
 const MAX_BYTES = 512 * 1024;
@@ -14,7 +14,7 @@ const RULE = "web.fetch.respect_robots";
 
 type RobotsParser = (url: string, text: string) => { isDisallowed(url: string, agent: string): boolean | undefined };
 
-async function downloadRobots(page: AdmittedHop, { gate, trail }: Downloading): Promise<string> {
+async function downloadRobots(page: AdmittedHop, { gate, trail }: DownloadContext): Promise<string> {
   let hop = page.robotsFile();
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const response = await trail.send(hop, { headers: { accept: "text/plain" } });
@@ -43,14 +43,14 @@ async function forbids(text: string, url: URL, userAgent: string): Promise<boole
   }
 }
 
-export async function obeyRobots(page: AdmittedHop, downloading: Downloading): Promise<void> {
-  const { gate, robotsFiles } = downloading;
+export async function obeyRobots(page: AdmittedHop, context: DownloadContext): Promise<void> {
+  const { gate, robotsFiles } = context;
   const { origin, host, pathname } = page.url;
   if (pathname === "/robots.txt") return;
   const key = `${gate.sessionId}\n${origin}`;
   let text = robotsFiles.get(key);
   if (text === undefined) {
-    text = await downloadRobots(page, downloading);
+    text = await downloadRobots(page, context);
     robotsFiles.set(key, text, { size: ENTRY_BYTES + 2 * text.length });
   }
   if (!(await forbids(text, page.url, gate.profile.fetch.userAgent))) return;

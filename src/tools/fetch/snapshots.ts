@@ -1,17 +1,16 @@
-import type { Profile } from "../../config/profile.js";
 import type { Labelled } from "../../core/labels.js";
 import { destination } from "../../extract/markdown/escape.js";
 import type { Gate } from "../../gate/gate.js";
 import type { Answer } from "../../gate/tool.js";
 import { withoutFragment } from "../../policy/urls.js";
 import { digest, knownMarks, marksOf, readMark, versionMark } from "../marks.js";
-import { routeOf } from "./rendered/route.js";
 import { ENTRY_BYTES } from "./resources.js";
+import { routeOf } from "./route.js";
 import type { Download, FetchData, FetchMode, FetchParameters, FetchResources, Snapshot } from "./types.js";
 
-export function snapshotOf(download: Labelled<Download>, { policy }: Profile): Snapshot {
+export function snapshotOf(download: Labelled<Download>): Snapshot {
   // A string cut from the HTML keeps all of the HTML in memory. A copy does not.
-  const page = structuredClone({ ...download.page, links: policy.knownUrlsOnly ? download.page.links : [] });
+  const page = structuredClone(download.page);
   return { ...download, page, version: digest(page.content) };
 }
 
@@ -48,10 +47,10 @@ export class SessionPages {
     return { held, lastVersion };
   }
 
-  /** Under the URL that was asked for and the one that answered. One too large for the cache empties it, and stays. */
+  /** Caches it under the requested and the final URL, which share its size. An oversized one evicts all others. */
   keep(asked: URL, snapshot: Snapshot): void {
     const keys = new Set([asked, snapshot.chain.at(-1) as URL].map((url) => this.#keyOf(url)));
-    const size = Math.min(bytesOf(snapshot), Math.floor(this.#cache.maxSize / keys.size));
+    const size = Math.floor(Math.min(bytesOf(snapshot), this.#cache.maxSize) / keys.size);
     for (const key of keys) this.#cache.set(key, snapshot, { size });
   }
 
@@ -67,7 +66,8 @@ export class SessionPages {
     const marks = marksOf(this.#gate.profile.policy.knownUrlsOnly ? knownMarks([...addresses, ...links]) : []);
     for (const url of [asked, chain.at(-1) as URL]) marks.set(this.#markOf(url), version);
 
-    // A wall or a shell is not the page, so it is no source to cite. In raw mode a shell's scripts may hold the data.
+    // A login, consent or bot check is no source to cite. Nor is a page that is empty without JavaScript, unless it
+    // was read raw, since its scripts may hold the data.
     const isShell = this.#mode !== "raw" && page.warnings.some(({ code }) => code === "needs_javascript");
     if (isShell || page.warnings.some(({ code }) => code.endsWith("_wall"))) return { marks };
     const { url, title, classification } = data;

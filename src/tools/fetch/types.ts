@@ -5,6 +5,7 @@ import type { Metadata, Reading, Warning } from "../../extract/document.js";
 import type { Extractor } from "../../extract/pool.js";
 import type { Gate } from "../../gate/gate.js";
 import type { Trail } from "../../gate/trail.js";
+import type { HttpResponse } from "../../net/exchange.js";
 import type { Passage } from "../../paging/find.js";
 import type { OutlineEntry } from "../../paging/outline.js";
 
@@ -49,6 +50,11 @@ export interface FetchData extends Metadata {
 /** A document as it was read, with the warnings of its download too. */
 export type Page = Omit<Reading, "warnings"> & { warnings: FetchWarning[] };
 
+export interface HopResponse {
+  readonly url: URL;
+  readonly response: HttpResponse;
+}
+
 export interface Download {
   /** Every URL that was admitted on the way, in order. The last is where the page came from. */
   readonly chain: readonly URL[];
@@ -74,7 +80,7 @@ export interface FetchResources {
 }
 
 /** All that one download works with. */
-export interface Downloading extends FetchResources {
+export interface DownloadContext extends FetchResources {
   readonly gate: Gate;
   readonly trail: Trail;
 }

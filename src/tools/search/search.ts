@@ -39,7 +39,7 @@ function listHits(hits: SearchHit[]): string {
     .join("\n\n");
 }
 
-function inboundOf(hits: SearchHit[]): Inbound<SearchHit[]> {
+function inboundHits(hits: SearchHit[]): Inbound<SearchHit[]> {
   return {
     body: hits,
     label: PUBLIC_LABEL,
@@ -71,7 +71,7 @@ export async function search(
     checkDomainLists(policy, hostOf(new URL(url))).every((check) => !check.refusal),
   );
 
-  return gate.release(inboundOf(allowed.slice(0, parameters.max_results)), (hits, classification) => {
+  return gate.release(inboundHits(allowed.slice(0, parameters.max_results)), (hits, classification) => {
     const results = hits.map(shortenHit);
     const urls = results.map(({ url }) => url);
     const marks = marksOf([...urls.map(searchedMark), ...knownMarks(policy.knownUrlsOnly ? urls : [])]);

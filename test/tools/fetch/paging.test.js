@@ -244,6 +244,14 @@ describe("the snapshot", () => {
     expect(requests.map((request) => request.url.at(-1)).join("")).toBe("abcb");
   });
 
+  test("that came through a redirect takes its room once", async () => {
+    const moving = (request, response) => redirect(`http://docs.test${request.url}`)(request, response);
+    const routes = { "site.test/a": moving, "site.test/b": moving, "*": plain("x".repeat(5_000_000)) };
+    const { session, requests } = await setup({ routes });
+    for (const path of "abab") await session.fetch({ url: url + path, start: 10 });
+    expect(requests).toHaveLength(4);
+  });
+
   test("that is larger than the whole cache is still held, under both ends of its redirect", async () => {
     const routes = { "site.test/": redirect("http://docs.test/"), "docs.test/": plain("x".repeat(13_000_000)) };
     const { session, requests } = await setup({ routes });

@@ -6,7 +6,7 @@ import type { AdmittedHop } from "../../../gate/admit.js";
 import { credentialsSharedBy } from "../../../gate/trail.js";
 import { classifyUrl } from "../../../policy/policy.js";
 import { faultOf } from "../../web-url.js";
-import type { Downloading } from "../types.js";
+import type { DownloadContext } from "../types.js";
 
 export const LIMITS_RULE = "page-limits";
 const MAX_PAYLOAD_BYTES = 256 * 1024;
@@ -44,7 +44,7 @@ function ruleAgainst(request: PageRequest, askedBy: readonly URL[], profile: Pro
 export async function admitRequest(
   request: PageRequest,
   askedBy: readonly URL[],
-  { gate, trail }: Downloading,
+  { gate, trail }: DownloadContext,
 ): Promise<AdmittedHop> {
   const { url, method } = request;
   // A page can give its method any name, and its words have no place in the log.

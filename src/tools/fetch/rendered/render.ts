@@ -1,7 +1,7 @@
 import { showPage } from "../../../browser/page.js";
 import type { Rendering } from "../../../browser/settle.js";
 import { cutWarnings, readPage } from "../receive.js";
-import type { Download, Downloading, FetchWarning } from "../types.js";
+import type { Download, DownloadContext, FetchWarning } from "../types.js";
 import { type Arrival, Traffic } from "./traffic.js";
 
 const UNSETTLED: FetchWarning = { code: "truncated", message: "The page was still loading when it was read." };
@@ -16,9 +16,9 @@ const STILL_A_SHELL: FetchWarning = {
 };
 
 /** Runs a downloaded page's scripts in a browser, and reads what it then shows. */
-export async function renderPage(arrival: Arrival, downloading: Downloading): Promise<Download> {
-  const { gate, browsers } = downloading;
-  const traffic = new Traffic(arrival, downloading);
+export async function renderPage(arrival: Arrival, context: DownloadContext): Promise<Download> {
+  const { gate, browsers } = context;
+  const traffic = new Traffic(arrival, context);
   let rendering: Rendering;
   try {
     rendering = await showPage(traffic, { ...gate.profile.fetch, browsers, deadline: gate.deadline });
@@ -31,7 +31,7 @@ export async function renderPage(arrival: Arrival, downloading: Downloading): Pr
   const { chain, parts, document } = traffic;
   const { seen, isSettled } = rendering;
   const source = { url: document.url.href, contentType: "text/html; charset=utf-8", isHtml: true, wasCut: false };
-  const page = await readPage({ ...source, bytes: Buffer.from(`<!doctype html>${seen.html}`) }, downloading);
+  const page = await readPage({ ...source, bytes: Buffer.from(`<!doctype html>${seen.html}`) }, context);
   const warnings = [
     ...cutWarnings(document.body),
     ...(seen.wasCut ? [TOO_LARGE] : []),

@@ -9,28 +9,23 @@ import { withoutFragment } from "../../../policy/urls.js";
 import { discardBody, type ReceivedBody, readHttpError, readPage, receive } from "../receive.js";
 import { locationOf, MAX_REDIRECTS, nextUrl, tooManyRedirects } from "../redirects.js";
 import { obeyRobots } from "../robots.js";
-import type { Download, Downloading, FetchWarning } from "../types.js";
+import { routeOf } from "../route.js";
+import type { Download, DownloadContext, FetchWarning, HopResponse } from "../types.js";
 import { admitRequest, LIMITS_RULE } from "./admit.js";
-import { routeOf } from "./route.js";
 
 const MAX_REQUESTS = 300;
 const MAX_PARALLEL_REQUESTS = 8;
 /** All of a page's responses together may be this many times `max_bytes`. */
 const BYTES_FACTOR = 3;
 
-export interface Answered {
-  readonly url: URL;
-  readonly response: HttpResponse;
-}
-
-interface HtmlDocument extends Answered {
+interface HtmlDocument extends HopResponse {
   readonly body: ReceivedBody;
 }
 
 /** How the redirect loop came to a document that is to be rendered. */
 export interface Arrival {
   readonly chain: readonly URL[];
-  readonly redirects: readonly Answered[];
+  readonly redirects: readonly HopResponse[];
   readonly document: HtmlDocument;
 }
 
@@ -55,7 +50,7 @@ export class Traffic implements PageTraffic {
   inFlight = 0;
   requestCount = 0;
 
-  readonly #downloading: Downloading;
+  readonly #context: DownloadContext;
   readonly #ending = new AbortController();
   readonly #turns = new Limiter(MAX_PARALLEL_REQUESTS);
   readonly #replay: Reply[];
@@ -67,10 +62,10 @@ export class Traffic implements PageTraffic {
   #moves: number;
   #refusedMove: string | undefined;
 
-  constructor({ chain, redirects, document }: Arrival, downloading: Downloading) {
-    const { fetch, policy } = downloading.gate.profile;
-    this.#downloading = downloading;
-    this.signal = AbortSignal.any([downloading.gate.deadline.signal, this.#ending.signal]);
+  constructor({ chain, redirects, document }: Arrival, context: DownloadContext) {
+    const { fetch, policy } = context.gate.profile;
+    this.#context = context;
+    this.signal = AbortSignal.any([context.gate.deadline.signal, this.#ending.signal]);
     setMaxListeners(0, this.signal);
     this.chain = [...chain];
     this.document = document;
@@ -133,12 +128,12 @@ export class Traffic implements PageTraffic {
   }
 
   async #forward(request: PageRequest): Promise<Reply | undefined> {
-    const { gate, trail } = this.#downloading;
+    const { gate, trail } = this.#context;
     const [signal, askedBy] = [this.signal, [...this.#documents]];
     const { method, headers, kind } = request;
-    const hop = await admitRequest(request, askedBy, this.#downloading);
+    const hop = await admitRequest(request, askedBy, this.#context);
     const isDocument = kind === "page" || kind === "frame";
-    if (isDocument && gate.profile.fetch.respectRobots) await obeyRobots(hop, this.#downloading);
+    if (isDocument && gate.profile.fetch.respectRobots) await obeyRobots(hop, this.#context);
 
     const endTurn = await this.#turns.take(signal);
     try {
@@ -163,7 +158,7 @@ export class Traffic implements PageTraffic {
   }
 
   async #read(response: HttpResponse): Promise<Buffer> {
-    const maxBytes = Math.max(0, Math.min(this.#downloading.gate.profile.fetch.maxBytes, this.#bytesLeft));
+    const maxBytes = Math.max(0, Math.min(this.#context.gate.profile.fetch.maxBytes, this.#bytesLeft));
     const { bytes, ending } = await readBody(response, { maxBytes }, this.signal);
     this.#bytesLeft -= bytes.length;
     if (ending === "over") throw overLimit();
@@ -176,7 +171,7 @@ export class Traffic implements PageTraffic {
     const { status } = response;
     // These tell a browser to stay where it is.
     if (status === 204 || status === 205) return void discardBody(response);
-    const body = status < 300 ? await receive(response, url, this.#downloading.gate) : undefined;
+    const body = status < 300 ? await receive(response, url, this.#context.gate) : undefined;
     this.signal.throwIfAborted();
     if (body?.isHtml) {
       this.#bytesLeft -= body.bytes.length;
@@ -186,8 +181,8 @@ export class Traffic implements PageTraffic {
       return replyWith(this.document);
     }
     const destination = body
-      ? { status, page: await readPage(body, this.#downloading) }
-      : await readHttpError(response, url, this.#downloading);
+      ? { status, page: await readPage(body, this.#context) }
+      : await readHttpError(response, url, this.#context);
     this.signal.throwIfAborted();
     this.chain.push(url);
     this.destination = destination;

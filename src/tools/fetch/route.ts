@@ -1,5 +1,5 @@
-import type { Policy } from "../../../policy/policy.js";
-import type { FetchMode } from "../types.js";
+import type { Policy } from "../../policy/policy.js";
+import type { FetchMode } from "./types.js";
 
 /**
  * In rendered mode, the fragment with its `#`, if it chooses a page of an application (`#/guide`, `#!guide`, `#page=2`)

@@ -2,7 +2,7 @@
 import type { Level } from "../core/labels.js";
 import type { HookName, ToolParameters } from "../policy/rules.js";
 
-/** For the public types only. Code finds a tool in the table, and never spells its name. */
+/** For the public types only. Code finds a tool in the table of tools. */
 export type ToolName = "web_search" | "web_fetch";
 
 /** What PRE_TOOL_CALL is told, before a search and before each hop of a fetch. */

@@ -1,4 +1,4 @@
-// The names from the lower layers that a door may use. None of them sends anything or touches a store.
+// What the library, the command and the MCP server may use of the lower layers. None of it sends or stores anything.
 export { CONFIG_NAME, defaultConfigPath } from "../config/files.js";
 export { findConfig } from "../config/load.js";
 export { ConfigError } from "../config/problems.js";
@@ -8,7 +8,7 @@ export type { ExtractedDocument, ExtractOptions } from "../extract/document.js";
 export { extract } from "../extract/index.js";
 export { findUrls } from "../extract/urls.js";
 export { describeApproval } from "../gate/approval.js";
-export type { ApprovalRequest, Approver, CallVerdict, HookCall, HookResponse, Hooks } from "../gate/host.js";
+export type { ApprovalRequest, Approver, CallVerdict, HookCall, HookResponse, Hooks } from "../gate/callbacks.js";
 export { verdictOf } from "../gate/run.js";
 export type { ToolDefinition, ToolFailure, ToolResult } from "../gate/tool.js";
 export { compileDomainPattern } from "../policy/domains.js";
