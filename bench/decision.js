@@ -103,7 +103,7 @@ async function redactions() {
   };
   const { policy } = await profileOf({ web: { search }, policy: { rules: [rule] } });
   const withRule = (page) => {
-    const facts = { tool: "web_fetch", parameters: {}, texts: readingsOf(() => [page]) };
+    const facts = { tool: "web_fetch", parameters: {}, contains: ({ test }) => readingsOf(page).some(test) };
     const asked = matchRules(policy.rules, rule.hook, facts).flatMap(({ redactions }) => redactions);
     if (redact(page, [...policy.secrets.redactions, ...asked]).text.includes("123-45-6789"))
       throw new Error("A match was left.");

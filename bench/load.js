@@ -1,4 +1,5 @@
 // Many callers read corpus pages through one built `mcp --http`, from origins of which a tenth are slow or broken.
+// Then another server is given pages that are built to be costly.
 //   node bench/load.js CORPUS_DIR [--calls N] [--callers N] [--pages N]
 // It needs Linux and iproute2, runs in a sealed network, and exits with 1 if a target is missed.
 import { createHash } from "node:crypto";
@@ -9,6 +10,7 @@ import { openStore } from "../dist/store/open.js";
 import { readBytes } from "./corpus.js";
 import { makePlace } from "./faults/places.js";
 import { startReplica } from "./faults/replica.js";
+import { measureCostlyPages } from "./serving/costly.js";
 import { startOrigins } from "./serving/origins.js";
 import {
   conclude,
@@ -109,10 +111,12 @@ printTable(
     ["Cores that the server kept busy", cores.toFixed(2)],
   ],
 );
+const withCostlyPages = await measureCostlyPages(samplePages(options.corpus, 40));
 conclude({
   "every answer right and audited": wrong.length === 0 && unaudited === 0,
   "memory under 600 MB": peakMb < 600,
   "memory flat: the last quarter within a tenth of the second": quarters[3] <= 1.1 * quarters[1],
   "/healthz p99 under 100 ms": quantile(health, 0.99) < 100,
   "more than one core at work: over 1.25": cores > 1.25,
+  ...withCostlyPages,
 });

@@ -3,8 +3,9 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { parseHTML } from "linkedom";
-import { readDocument } from "../dist/extract/read.js";
+import { Pool } from "../dist/core/pool.js";
 import { profileOf } from "../dist/runtime/config.js";
+import { READ } from "../dist/tools/fetch/jobs.js";
 import { present } from "../dist/tools/fetch/present.js";
 import { lettersOf, percent } from "./passages.js";
 
@@ -29,9 +30,16 @@ function optionsOf(html) {
 async function measure(file) {
   const bytes = readFileSync(file);
   const url = `https://docs.example.org/${basename(file)}`;
-  const page = await readDocument(bytes, { url, contentType: "text/html" });
+  const [pool, deadline] = [new Pool(), new AbortController()];
+  const page = await pool.run(
+    READ,
+    { bytes, options: { url, contentType: "text/html" } },
+    { size: 0 },
+    deadline.signal,
+  );
+  const gate = { profile: await profileOf({}), deadline };
   const [options, letters] = [optionsOf(bytes.toString()), lettersOf(page.content)];
-  const common = { shown: { page, url }, classification: "PUBLIC", target: new URL(url), profile: await profileOf({}) };
+  const common = { shown: { page, url }, classification: "PUBLIC", target: new URL(url), gate, pool };
   const sizes = [];
   let [returned, first] = [0, 0];
   for (const [find, description] of options) {

@@ -55,13 +55,14 @@ export async function startReplica(configFile, nodeFlags) {
       return kill(child);
     },
     raise: (conversation, level) => post("/session/raise", conversation, { level, reason: "told by the host" }),
+    vouch: (conversation, urls) => post("/session/vouch", conversation, { urls }),
     /** The text of the answer. */
-    async fetchPage(conversation, pageUrl) {
+    async fetchPage(conversation, pageUrl, more) {
       const _meta = {
         "io.modelcontextprotocol/protocolVersion": REVISION,
         "io.modelcontextprotocol/clientCapabilities": {},
       };
-      const params = { name: "web_fetch", arguments: { url: pageUrl }, _meta };
+      const params = { name: "web_fetch", arguments: { url: pageUrl, ...more }, _meta };
       const message = { jsonrpc: "2.0", id: 1, method: "tools/call", params };
       const { result, error } = await post("/mcp", conversation, message, {
         accept: "application/json, text/event-stream",

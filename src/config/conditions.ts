@@ -2,8 +2,7 @@ import { parseLevel, rankOf } from "../core/labels.js";
 import { nearest } from "../core/nearest.js";
 import { compileDomainPattern, hostOf } from "../policy/domains.js";
 import { matchesGlob } from "../policy/glob.js";
-import type { Finder } from "../policy/redact.js";
-import type { Facts } from "../policy/rules.js";
+import type { Facts, Test } from "../policy/rules.js";
 import { canonicalUrl, compileUrlPattern } from "../policy/urls.js";
 import { compilePattern, patternContaining } from "./patterns.js";
 
@@ -37,13 +36,6 @@ export interface Condition {
   readonly field: string;
   readonly operator: string;
   readonly values: readonly unknown[];
-}
-
-export interface CompiledCondition {
-  holds(facts: Facts): boolean;
-  readonly readsContent?: boolean;
-  /** What a REDACT rule replaces. Only content conditions have any. */
-  readonly finders: readonly Finder[];
 }
 
 function conditionOf(written: string, operator: string | undefined, value: unknown): Condition {
@@ -126,7 +118,7 @@ export function compileCondition(
   { field, operator, values }: Condition,
   tools: readonly ToolShape[],
   { allows = false } = {},
-): CompiledCondition {
+): Test {
   if (!OPERATORS.includes(operator)) throw new Error(`"${operator}" is not an operator; use ${OPERATORS.join(", ")}`);
   if (values.length === 0 || values.some((value) => value === undefined || value === "" || typeof value === "object")) {
     throw new Error(`the condition "${field}" needs a value: text, a number or a list of them`);
@@ -138,16 +130,8 @@ export function compileCondition(
   if (field === "content") {
     if (operator !== "matches" && operator !== "contains")
       throw new Error("content takes the operators matches and contains");
-    const regexes = wanted.map(operator === "matches" ? compilePattern : patternContaining);
-    // A rendered page is judged once for each URL that it loaded, always on the same texts, so the answer is kept.
-    const answers = new WeakMap<readonly string[], boolean>();
-    const holds = (facts: Facts): boolean => {
-      const texts = facts.texts();
-      const answer = answers.get(texts) ?? regexes.some((regex) => texts.some((text) => regex.test(text)));
-      answers.set(texts, answer);
-      return answer;
-    };
-    return { holds, readsContent: true, finders: regexes.map(({ find }) => find) };
+    const patterns = wanted.map(operator === "matches" ? compilePattern : patternContaining);
+    return { holds: ({ contains }) => patterns.some(contains), patterns };
   }
   const negated = operator === "not_equals";
   const tests = wanted.map((value) => testFor(field, negated ? "equals" : operator, value, allows !== negated));
@@ -156,8 +140,5 @@ export function compileCondition(
   const takers = tools
     .filter(({ parameters }) => parameter === undefined || parameters.includes(parameter))
     .map(({ name }) => name);
-  return {
-    holds: (facts) => takers.includes(facts.tool) && tests.some((test) => test(facts)) !== negated,
-    finders: [],
-  };
+  return { holds: (facts) => takers.includes(facts.tool) && tests.some((test) => test(facts)) !== negated };
 }

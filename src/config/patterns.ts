@@ -1,12 +1,6 @@
 import { RE2JS } from "re2js";
 import { messageOf, ToolError } from "../core/errors.js";
-import type { Finder } from "../policy/redact.js";
-
-/** An operator's regular expression. It runs on RE2, so that no page can make it backtrack for ever. */
-export interface Pattern {
-  test(text: string): boolean;
-  readonly find: Finder;
-}
+import type { Pattern } from "../policy/redact.js";
 
 /** About twenty times as long as finding every match normally takes. */
 const FIND_BUDGET = { baseMs: 2_000, msPerChar: 0.005 };
@@ -21,7 +15,7 @@ function compileRe2(source: string): RE2JS {
   }
 }
 
-/** Throws, with the reason, on a pattern that RE2 cannot run. */
+/** An operator's pattern runs on RE2, so that no page can make it backtrack. Throws on one that RE2 cannot run. */
 export function compilePattern(source: string): Pattern {
   const regex = compileRe2(source);
   // A word boundary keeps a pattern off re2js's fast engine, so a looser one without any rules most texts out first.
@@ -29,6 +23,7 @@ export function compilePattern(source: string): Pattern {
   const loose = loosened === source ? undefined : compileRe2(loosened);
   const test = (text: string): boolean => (loose?.test(text) ?? true) && regex.test(text);
   return {
+    source,
     test,
     *find(text) {
       if (!test(text)) return;

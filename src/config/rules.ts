@@ -4,15 +4,8 @@ import { parseDurationMs } from "../core/duration.js";
 import { messageOf } from "../core/errors.js";
 import { nearest } from "../core/nearest.js";
 import { DEFAULT_REPLACEMENT } from "../policy/redact.js";
-import type { Facts, HookName, RateLimit, Rule } from "../policy/rules.js";
-import {
-  type CompiledCondition,
-  type Condition,
-  compileCondition,
-  parameterOf,
-  readConditions,
-  type ToolShape,
-} from "./conditions.js";
+import type { Facts, HookName, RateLimit, Rule, Test } from "../policy/rules.js";
+import { type Condition, compileCondition, parameterOf, readConditions, type ToolShape } from "./conditions.js";
 import { compilePattern } from "./patterns.js";
 import { childOf, type Path, type Problem } from "./problems.js";
 import { OTHER_HOOKS, ruleSchema } from "./schema.js";
@@ -135,7 +128,7 @@ function reportUnhonoured(written: Written, report: Report): void {
 
 function compileRule(written: Written, scope: Scope, report: Report): Omit<Rule, "name"> {
   reportUnhonoured(written, report);
-  const conditions: CompiledCondition[] = [];
+  const conditions: Test[] = [];
   let isSound = true;
   for (const [index, entry] of (written.conditions ?? []).entries()) {
     try {
@@ -149,8 +142,8 @@ function compileRule(written: Written, scope: Scope, report: Report): Omit<Rule,
       report(["conditions", index], messageOf(error));
     }
   }
-  const finders = written.action === "REDACT" ? conditions.flatMap((condition) => condition.finders) : [];
-  if (written.action === "REDACT" && finders.length === 0 && isSound) {
+  const patterns = written.action === "REDACT" ? conditions.flatMap((condition) => condition.patterns ?? []) : [];
+  if (written.action === "REDACT" && patterns.length === 0 && isSound) {
     report(["action"], "REDACT needs a content_matches condition that says what to replace");
   }
   const rateLimit = readRateLimit(written, report);
@@ -159,8 +152,8 @@ function compileRule(written: Written, scope: Scope, report: Report): Omit<Rule,
     // With a rate limit, BLOCK says what happens beyond it.
     action: rateLimit && written.action === "BLOCK" ? undefined : written.action,
     reason: written.reason ?? written.message,
-    conditions: conditions.sort((a, b) => a.finders.length - b.finders.length),
-    redactions: finders.map((find) => ({ find, replacement: written.redaction_pattern ?? DEFAULT_REPLACEMENT })),
+    conditions: conditions.sort((a, b) => Number(Boolean(a.patterns)) - Number(Boolean(b.patterns))),
+    redactions: patterns.map((pattern) => ({ pattern, replacement: written.redaction_pattern ?? DEFAULT_REPLACEMENT })),
     rateLimit,
     approvalTimeoutMs: readApprovalTimeout(written, report),
   };

@@ -1,3 +1,7 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+
+const SLICE_MS = 10;
+
 /** Stops waiting for `work` once the signal aborts, and rejects with the signal's reason. */
 export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
@@ -26,4 +30,15 @@ export async function withinTime<T>(
     clearTimeout(timer);
     parent.removeEventListener("abort", follow);
   }
+}
+
+/** For a long loop on the main thread, which awaits the returned function at each step so that other calls go on. */
+export function timeSlices(signal: AbortSignal): () => Promise<void> {
+  let pauseAt = performance.now() + SLICE_MS;
+  return async () => {
+    if (performance.now() < pauseAt) return;
+    await nextTurn();
+    signal.throwIfAborted();
+    pauseAt = performance.now() + SLICE_MS;
+  };
 }

@@ -86,8 +86,11 @@ export function refusal(
   return new ToolError(code ?? "policy_blocked", message, { rule, retryable });
 }
 
-export function storeFailure(cause: unknown): ToolError {
-  const message = `The audit store cannot be used (${codeOf(cause) ?? messageOf(cause)}), and nothing is sent or returned unrecorded. Try again later.`;
+export function storeFailure(cause: unknown, { mayHaveSent = false } = {}): ToolError {
+  const effect = mayHaveSent
+    ? "so the answer is withheld. The request itself may have been sent"
+    : "and nothing is sent or returned unrecorded";
+  const message = `The audit store cannot be used (${codeOf(cause) ?? messageOf(cause)}), ${effect}. Try again later.`;
   return new ToolError("store_failed", message, { retryable: true, cause });
 }
 

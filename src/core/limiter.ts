@@ -1,6 +1,21 @@
+import { countWhile } from "./sorted.js";
+
+interface Claim {
+  /** How much of the capacity the job takes. One that is heavier than all of it runs alone. Default: 1. */
+  readonly weight?: number;
+  /** The job queues as if it had come this much later, so that quick jobs pass a slow one, but not for ever. */
+  readonly yieldMs?: number;
+}
+
+interface Waiter {
+  readonly weight: number;
+  readonly dueAt: number;
+  start(): void;
+}
+
 /** Lets a number of jobs run at once. The others wait, first come first served. */
 export class Limiter {
-  readonly #waiting = new Set<() => void>();
+  readonly #waiting: Waiter[] = [];
   readonly #onIdle: (() => void)[] = [];
   #capacity: number;
   #running = 0;
@@ -9,38 +24,42 @@ export class Limiter {
     this.#capacity = capacity;
   }
 
+  /** The weight of the jobs that are running. */
   get running(): number {
     return this.#running;
   }
 
   get waiting(): number {
-    return this.#waiting.size;
+    return this.#waiting.length;
   }
 
   /** Waits for a turn, and resolves to the function that ends it. Rejects if the signal aborts first. */
-  take(signal: AbortSignal): Promise<() => void> {
+  take(signal: AbortSignal, { weight = 1, yieldMs = 0 }: Claim = {}): Promise<() => void> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const leave = (): void => {
-        this.#waiting.delete(start);
+        this.#waiting.splice(this.#waiting.indexOf(waiter), 1);
         reject(signal.reason);
+        this.#advance();
       };
       const start = (): void => {
         signal.removeEventListener("abort", leave);
-        this.#running++;
+        this.#running += weight;
         resolve(() => {
-          this.#running--;
+          this.#running -= weight;
           this.#advance();
         });
       };
+      const waiter = { weight, dueAt: performance.now() + yieldMs, start };
+      const place = countWhile(this.#waiting, ({ dueAt }) => dueAt <= waiter.dueAt);
+      this.#waiting.splice(place, 0, waiter);
       signal.addEventListener("abort", leave, { once: true });
-      this.#waiting.add(start);
       this.#advance();
     });
   }
 
-  async run<T>(job: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    const endTurn = await this.take(signal);
+  async run<T>(job: () => Promise<T>, signal: AbortSignal, claim?: Claim): Promise<T> {
+    const endTurn = await this.take(signal, claim);
     try {
       return await job();
     } finally {
@@ -58,11 +77,8 @@ export class Limiter {
   }
 
   #advance(): void {
-    for (const start of this.#waiting) {
-      if (this.#running >= this.#capacity) break;
-      this.#waiting.delete(start);
-      start();
-    }
+    const fits = ({ weight }: Waiter): boolean => this.#running === 0 || this.#running + weight <= this.#capacity;
+    while (this.#waiting[0] && fits(this.#waiting[0])) this.#waiting.shift()?.start();
     if (this.#running === 0) for (const resolve of this.#onIdle.splice(0)) resolve();
   }
 }

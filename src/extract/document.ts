@@ -5,6 +5,8 @@ export interface ExtractOptions {
   contentType?: string;
   /** Default: "markdown". */
   format?: "markdown" | "text";
+  /** Ends the work. With a signal, any document over 32 KB is read on a worker thread, where it can be ended. */
+  signal?: AbortSignal;
 }
 
 export interface Metadata {
@@ -29,7 +31,7 @@ export interface ExtractedDocument extends Metadata {
   warnings: Warning[];
 }
 
-export interface ReadOptions extends ExtractOptions {
+export interface ReadOptions extends Omit<ExtractOptions, "signal"> {
   /** Return the whole decoded body as `content`. */
   raw?: boolean;
   /** Leave `links` empty. Reading a PDF's links takes as long as reading its text. */

@@ -9,31 +9,28 @@ export interface Format {
   detect(sniffed: Sniffed, options: ReadOptions): boolean;
   /** Readers are heavy, so each is loaded when first needed. */
   load(): Promise<Reader>;
-  /** "always": it must never run on the caller's thread. Otherwise, how large a body must be to be worth a thread. */
-  readonly needsThread: "always" | "unless small" | "if huge";
+  /** It never runs on the calling thread, however small the body. */
+  readonly needsThread?: boolean;
 }
 
 const FORMATS: readonly Format[] = [
   {
     detect: ({ kind }) => kind === "html",
     load: async () => (await import("./html/read.js")).readHtml,
-    needsThread: "unless small",
   },
   {
     detect: ({ kind }) => kind === "pdf",
     load: async () => (await import("./pdf.js")).readPdf,
     // PDF.js patches globals, and can run for long on a small file.
-    needsThread: "always",
+    needsThread: true,
   },
   {
     detect: ({ kind }, { raw }) => kind === "feed" && !raw,
     load: async () => (await import("./feed.js")).readFeed,
-    needsThread: "unless small",
   },
   {
     detect: ({ kind }) => kind === "markdown" || kind === "text" || kind === "feed",
     load: async () => (await import("./verbatim.js")).readVerbatim,
-    needsThread: "if huge",
   },
 ];
 

@@ -1,23 +1,40 @@
 import { ToolError } from "../core/errors.js";
+import type { Job } from "../core/job.js";
+import { Pool } from "../core/pool.js";
 import type { ExtractedDocument, ExtractOptions, Reading } from "./document.js";
-import { formatsOf } from "./formats.js";
-import { createExtractor, type Extractor } from "./pool.js";
+import { type BodyToRead, effortOf, INLINE_BYTES } from "./effort.js";
 import { readDocument } from "./read.js";
-import { sniff } from "./sniff.js";
 
-let threads: Extractor | undefined;
+const readPublic = async ({ bytes, options }: BodyToRead): Promise<ExtractedDocument> =>
+  publicFields(await readDocument(bytes, options));
+
+export const EXTRACT: Job<BodyToRead, ExtractedDocument> = {
+  name: "extract",
+  inlineSize: INLINE_BYTES,
+  load: async () => readPublic,
+};
+
+let pool: Pool | undefined;
 
 /**
- * Reads a page, PDF, feed or text file, with no network. A string is taken as already decoded.
- * Rejects with an error whose `code` is `invalid_arguments`, `unsupported_content` or `too_large`.
+ * Reads a page, PDF, feed or text file, with no network. A string is taken as already decoded. Rejects with the
+ * signal's reason, or with an error whose `code` is `invalid_arguments`, `unsupported_content` or `too_large`.
  */
 export async function extract(bytes: Uint8Array | string, options: ExtractOptions = {}): Promise<ExtractedDocument> {
   const body = bodyOf(bytes);
-  const checked = { ...checkOptions(options), skipLinks: true };
-  const [format] = formatsOf(sniff(body, checked), checked);
-  if (format?.needsThread !== "always") return publicFields(await readDocument(body, checked));
-  threads ??= createExtractor();
-  return publicFields(await threads.read(body, checked, new AbortController().signal));
+  const { signal, ...checked } = checkOptions(options);
+  const input = { bytes: body, options: { ...checked, skipLinks: true } };
+  const effort = effortOf(input);
+  if (!signal && !effort.needsThread) return readPublic(input);
+  pool ??= new Pool();
+  // A copy, since the bytes may be a small view of a large or shared buffer, and the job may have to wait.
+  const own = new Uint8Array(body);
+  return pool.run(
+    EXTRACT,
+    { ...input, bytes: own },
+    { ...effort, transfer: own.buffer },
+    signal ?? new AbortController().signal,
+  );
 }
 
 function bodyOf(input: unknown): Uint8Array {
@@ -32,10 +49,16 @@ function checkOptions(options: unknown): ExtractOptions {
   if (typeof options !== "object" || options === null) {
     throw invalid("the options must be an object, such as { url, contentType, format }");
   }
-  const { url: givenUrl, contentType: givenType, format: givenFormat, ...others } = options as Record<string, unknown>;
+  const {
+    url: givenUrl,
+    contentType: givenType,
+    format: givenFormat,
+    signal,
+    ...others
+  } = options as Record<string, unknown>;
   const [unknownKey] = Object.keys(others);
   if (unknownKey !== undefined)
-    throw invalid(`unknown option "${unknownKey}"; the options are url, contentType and format`);
+    throw invalid(`unknown option "${unknownKey}"; the options are url, contentType, format and signal`);
 
   // `headers.get()` gives null for a missing header.
   const url = givenUrl instanceof URL ? givenUrl.href : (givenUrl ?? undefined);
@@ -48,7 +71,8 @@ function checkOptions(options: unknown): ExtractOptions {
     throw invalid('contentType must be a string, such as "text/html; charset=utf-8"');
   }
   if (format !== "markdown" && format !== "text") throw invalid('format must be "markdown" or "text"');
-  return { url, contentType, format };
+  if (signal != null && !(signal instanceof AbortSignal)) throw invalid("signal must be an AbortSignal");
+  return { url, contentType, format, signal: signal ?? undefined };
 }
 
 function invalid(problem: string): ToolError {

@@ -20,9 +20,6 @@ export interface Frame {
   bodyStart: number;
   bodyEnd: number;
   end: number;
-  /** The header rows or the opening fence. */
-  opening: string;
-  closing: string;
 }
 
 /** A line such as `[Page 3]`, in a PDF's text. */
@@ -31,17 +28,29 @@ interface PageMarker {
   start: number;
 }
 
+/** What cutting a document into parts needs. Typed arrays cross between threads at once, however long they are. */
+export interface Layout {
+  /** Where each block starts. A block runs up to the next, so the blocks add up to the whole. */
+  blocks: Int32Array;
+  /** Where each heading and page marker starts. */
+  sections: Int32Array;
+  /** The start, body start, body end and end of each frame. */
+  frameEdges: Int32Array;
+  /** For each frame, 1 if it is code and 0 if it is a table. */
+  frameIsCode: Uint8Array;
+}
+
 /** Every list is in document order. */
 export interface Structure {
   content: string;
-  /** Where each block starts. A block runs up to the next, so the blocks add up to the whole. */
-  blocks: number[];
+  layout: Layout;
   headings: Heading[];
-  frames: Frame[];
   pages: PageMarker[];
 }
 
-/** Bounds time and memory on a file of nothing but headings. Any more are read as text. */
+type Scan = Omit<Structure, "layout"> & Record<"blocks" | "frameEdges" | "frameIsCode", number[]>;
+
+/** Bounds time and memory on a file of nothing but headings or page markers. Any more are read as text. */
 const MAX_HEADINGS = 200_000;
 const MAX_TITLE_SOURCE_CHARS = 2000;
 const BLANK = /^[ \t>]*$/;
@@ -59,9 +68,7 @@ const structures = new WeakMap<TextDocument, Structure>();
 export function structureOf(doc: TextDocument): Structure {
   let structure = structures.get(doc);
   if (structure?.content !== doc.content) {
-    structure = { content: doc.content, blocks: [0], headings: [], frames: [], pages: [] };
-    if (doc.syntax === "markdown") scanMarkdown(structure);
-    else scanVerbatim(structure);
+    structure = scan(doc);
     structures.set(doc, structure);
   }
   return structure;
@@ -72,9 +79,36 @@ export function itemAt<Item extends { start: number }>(items: Item[], offset: nu
   return items[countWhile(items, ({ start }) => start <= offset) - 1];
 }
 
-export function frameAt({ frames }: Structure, offset: number): Frame | undefined {
-  const frame = itemAt(frames, offset);
-  return frame && offset < frame.end ? frame : undefined;
+export function frameAt({ frameEdges, frameIsCode }: Layout, offset: number): Frame | undefined {
+  const passed = countWhile(frameEdges, (edge) => edge <= offset);
+  if (passed % 4 === 0) return undefined;
+  const index = Math.floor(passed / 4);
+  const [start = 0, bodyStart = 0, bodyEnd = 0, end = 0] = frameEdges.subarray(4 * index, 4 * index + 4);
+  return { kind: frameIsCode[index] ? "code" : "table", start, bodyStart, bodyEnd, end };
+}
+
+/** The lines to put around a piece of a frame's body: a table's header rows, or a code block's fences. */
+export function wrappingOf(content: string, frame: Frame): { opening: string; closing: string } {
+  if (frame.kind === "table") return { opening: content.slice(frame.start, frame.bodyStart), closing: "" };
+  const { text } = lineAt(content, frame.start);
+  const [, prefix = "", fence = ""] = OPENING_FENCE.exec(text) ?? [];
+  return { opening: `${indentOf(prefix)}${text.slice(prefix.length)}\n`, closing: indentOf(prefix) + fence };
+}
+
+const indentOf = (prefix: string): string => prefix.replace(/[^>\t]/g, " ");
+
+function scan({ content, syntax }: TextDocument): Structure {
+  const found: Scan = { content, blocks: [0], frameEdges: [], frameIsCode: [], headings: [], pages: [] };
+  if (syntax === "markdown") scanMarkdown(found);
+  else scanVerbatim(found);
+  const { headings, pages } = found;
+  const layout = {
+    blocks: Int32Array.from(found.blocks),
+    sections: Int32Array.from([...headings, ...pages], ({ start }) => start).sort(),
+    frameEdges: Int32Array.from(found.frameEdges),
+    frameIsCode: Uint8Array.from(found.frameIsCode),
+  };
+  return { content, layout, headings, pages };
 }
 
 interface Line {
@@ -92,16 +126,16 @@ function lineAt(content: string, start: number): Line {
   return { start, end: lineFeed + 1, text: content.slice(start, textEnd) };
 }
 
-function startBlock(structure: Structure, line: Line): void {
+function startBlock(structure: Scan, line: Line): void {
   if (line.start > 0) structure.blocks.push(line.start);
   const page = PAGE_MARKER.exec(line.text);
   // Only a document that opens with a marker is paged; elsewhere such a line is ordinary text.
-  if (page && (line.start === 0 || structure.pages.length > 0)) {
+  if (page && (line.start === 0 || structure.pages.length > 0) && structure.pages.length < MAX_HEADINGS) {
     structure.pages.push({ number: Number(page[1]), start: line.start });
   }
 }
 
-function scanVerbatim(structure: Structure): void {
+function scanVerbatim(structure: Scan): void {
   const { content } = structure;
   let inBlock = false;
   for (let line = lineAt(content, 0); line.start < content.length; line = lineAt(content, line.end)) {
@@ -111,7 +145,7 @@ function scanVerbatim(structure: Structure): void {
   }
 }
 
-function scanMarkdown(structure: Structure): void {
+function scanMarkdown(structure: Scan): void {
   const { content } = structure;
   let inBlock = false;
   let line = lineAt(content, FRONT_MATTER.exec(content)?.[0].length ?? 0);
@@ -124,7 +158,10 @@ function scanMarkdown(structure: Structure): void {
     }
     const frame = codeFrom(content, line) ?? tableFrom(content, line, next);
     const heading: Heading | undefined = frame ? undefined : headingFrom(structure, line, inBlock ? undefined : next);
-    if (frame) structure.frames.push(frame);
+    if (frame) {
+      structure.frameEdges.push(frame.start, frame.bodyStart, frame.bodyEnd, frame.end);
+      structure.frameIsCode.push(Number(frame.kind === "code"));
+    }
     if (heading) structure.headings.push(heading);
     const whole: Frame | Heading | undefined = frame ?? heading;
     if (whole || !inBlock || LIST_ITEM.test(line.text)) startBlock(structure, line);
@@ -136,40 +173,24 @@ function scanMarkdown(structure: Structure): void {
 function codeFrom(content: string, first: Line): Frame | undefined {
   const [, prefix, fence] = OPENING_FENCE.exec(first.text) ?? [];
   if (prefix === undefined || fence === undefined) return undefined;
-  const indent = prefix.replace(/[^>\t]/g, " ");
+  const indent = indentOf(prefix);
   const quoted = indent.includes(">");
   let line = lineAt(content, first.end);
   for (; line.start < content.length; line = lineAt(content, line.end)) {
     const [, before = "", closing] = CLOSING_FENCE.exec(line.text) ?? [];
     if (closing?.startsWith(fence) && before.length < indent.length + 4 && before.includes(">") === quoted) break;
   }
-  return {
-    kind: "code",
-    start: first.start,
-    bodyStart: first.end,
-    bodyEnd: line.start,
-    end: line.end,
-    opening: `${indent}${first.text.slice(prefix.length)}\n`,
-    closing: indent + fence,
-  };
+  return { kind: "code", start: first.start, bodyStart: first.end, bodyEnd: line.start, end: line.end };
 }
 
 function tableFrom(content: string, header: Line, delimiter: Line): Frame | undefined {
   if (!header.text.includes("|") || !DELIMITER_ROW.test(delimiter.text)) return undefined;
   let row = lineAt(content, delimiter.end);
   while (row.text.includes("|") && !ATX_HEADING.test(row.text)) row = lineAt(content, row.end);
-  return {
-    kind: "table",
-    start: header.start,
-    bodyStart: delimiter.end,
-    bodyEnd: row.start,
-    end: row.start,
-    opening: content.slice(header.start, delimiter.end),
-    closing: "",
-  };
+  return { kind: "table", start: header.start, bodyStart: delimiter.end, bodyEnd: row.start, end: row.start };
 }
 
-function headingFrom({ headings }: Structure, line: Line, underline: Line | undefined): Heading | undefined {
+function headingFrom({ headings }: Scan, line: Line, underline: Line | undefined): Heading | undefined {
   if (headings.length >= MAX_HEADINGS) return undefined;
   const atx = ATX_HEADING.exec(line.text);
   const setext = !atx && underline && SETEXT_UNDERLINE.test(underline.text) && !LIST_ITEM.test(line.text);

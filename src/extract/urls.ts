@@ -60,3 +60,11 @@ export function webLink(reference: string | undefined, base?: string): string | 
 export function webLinks(references: (string | undefined)[], base?: string): string[] {
   return [...new Set([...new Set(references)].flatMap((reference) => webLink(reference, base) ?? []))];
 }
+
+const LINK_DESTINATION = /\]\(([^\s()<>]{1,2000})[ )]|^ {0,3}\[[^\]^\n]{1,200}\]: +([^\s<>]{1,2000})/gm;
+
+/** The web addresses that a text spells out and, if it is Markdown, those that it links to. */
+export function linksIn(text: string, isMarkdown: boolean, base: string | undefined): string[] {
+  const destinations = isMarkdown ? Array.from(text.matchAll(LINK_DESTINATION), (link) => link[1] ?? link[2]) : [];
+  return webLinks([...findUrls(text).map(({ url }) => url), ...destinations], base);
+}

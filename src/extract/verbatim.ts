@@ -2,12 +2,11 @@ import { decodeText } from "./decode.js";
 import type { Reading, ReadOptions } from "./document.js";
 import type { Sniffed } from "./sniff.js";
 import { structureOf } from "./structure.js";
-import { findUrls, webLinks } from "./urls.js";
+import { linksIn } from "./urls.js";
 
 /** A title is looked for only this near the top. */
 const TITLE_SEARCH_CHARS = 4000;
 const FRONT_MATTER_TITLE = /^---\r?\n(?:(?!---).*\r?\n)*?title: *(["']?)([^>|\s].*?)\1\r?\n/;
-const LINK_DESTINATION = /\]\(([^\s()<>]{1,2000})[ )]|^ {0,3}\[[^\]^\n]{1,200}\]: +([^\s<>]{1,2000})/gm;
 
 /** Markdown, JSON, CSV, XML, source and plain text: decoded, and otherwise as they came. */
 export function readVerbatim(bytes: Uint8Array, options: ReadOptions, { kind, mediaType }: Sniffed): Reading {
@@ -28,11 +27,6 @@ export function readVerbatim(bytes: Uint8Array, options: ReadOptions, { kind, me
 function unescaped(content: string, isXml: boolean, mediaType: string): string {
   if (isXml) return content.replaceAll("&amp;", "&");
   return mediaType.endsWith("json") ? content.replaceAll("\\/", "/").replaceAll("\\u0026", "&") : content;
-}
-
-function linksIn(text: string, isMarkdown: boolean, base: string | undefined): string[] {
-  const destinations = isMarkdown ? Array.from(text.matchAll(LINK_DESTINATION), (link) => link[1] ?? link[2]) : [];
-  return webLinks([...findUrls(text).map(({ url }) => url), ...destinations], base);
 }
 
 function markdownTitle(content: string): string {

@@ -26,6 +26,16 @@ export async function admit<To extends Outbound>(call: Call, asked: To): Promise
   return sent as To;
 }
 
+/** For a request that cannot be made anyway: throws what policy would refuse outright, but asks and counts nothing. */
+export async function refuseIfForbidden(call: Call, asked: Outbound): Promise<void> {
+  for (const step of judge(call.profile.policy, call, asked)) {
+    if (step.kind === "check" && step.refusal) throw refusal(step.rule, step.detail, step.refusal);
+    if (step.kind !== "rules") continue;
+    const blocking = step.matched.filter(({ action }) => action === "BLOCK");
+    await enforceRules(call, blocking, step.facts);
+  }
+}
+
 /** The proof that policy allows a request to this URL. Nothing else can be sent. */
 class AdmittedHop {
   readonly url: URL;

@@ -2,6 +2,7 @@ import type { Profile } from "../config/profile.js";
 import { untilAborted } from "../core/abort.js";
 import type { Deadline } from "../core/deadline.js";
 import { throwStoreFailure } from "../core/errors.js";
+import type { Pool } from "../core/pool.js";
 import type { HttpClient } from "../net/client.js";
 import type { Network } from "../net/network.js";
 import type { HostPacer } from "../net/pacer.js";
@@ -11,11 +12,12 @@ import type { Store } from "../store/store.js";
 import type { Approver, HookCall, Hooks, ToolName } from "./callbacks.js";
 import type { CallLog } from "./record.js";
 
-/** What the gate keeps out of a tool's reach: the store, and the way to the network. */
+/** What the gate works with. The store and the way to the network are kept out of a tool's reach. */
 export interface Services {
   readonly store: Store;
   readonly network: Network;
   readonly client: HttpClient;
+  readonly pool: Pool;
   readonly hostPacer: HostPacer | undefined;
 }
 

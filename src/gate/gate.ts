@@ -1,6 +1,6 @@
 import type { Labelled } from "../core/labels.js";
 import type { Hop } from "../store/store.js";
-import { type AdmittedHop, admit, admitHop, type HopWanted } from "./admit.js";
+import { type AdmittedHop, admit, admitHop, type HopWanted, refuseIfForbidden } from "./admit.js";
 import { type Call, fromStore } from "./call.js";
 import { type Inbound, type Presenter, release } from "./release.js";
 import { Trail } from "./trail.js";
@@ -12,12 +12,17 @@ import { Trail } from "./trail.js";
 export interface Gate extends Pick<Call, "sessionId" | "profile" | "deadline"> {
   /** Resolves to the query to send, which a rule may have redacted. */
   admitQuery(query: string): Promise<string>;
+  /** For a query that cannot be sent. It throws if policy forbids it, but asks for no approval and counts no limit. */
+  refuseIfForbidden(query: string): Promise<void>;
   admitHop(wanted: HopWanted): Promise<AdmittedHop>;
   /** Records a hop that the tool itself refused, without asking policy. */
   noteRefused(hop: Hop): void;
   /** Runs `download`. Its result or error gets the highest classification of the hosts that answered it. */
   labelledDownload<Value>(download: (trail: Trail) => Promise<Value>): Promise<Labelled<Value>>;
-  release<Body, Result>(inbound: Inbound<Body>, present: Presenter<Body, Result>): Promise<Labelled<Result>>;
+  release<Body extends object, Result>(
+    inbound: Inbound<Body>,
+    present: Presenter<Body, Result>,
+  ): Promise<Labelled<Result>>;
   /** Reads a value that an earlier call stored for this session. */
   recall(mark: string): Promise<string | undefined>;
 }
@@ -29,6 +34,7 @@ export function gateFor(call: Call): Gate {
     profile,
     deadline,
     admitQuery: async (query) => (await admit(call, { kind: "query", query })).query,
+    refuseIfForbidden: (query) => refuseIfForbidden(call, { kind: "query", query }),
     admitHop: (wanted) => admitHop(call, wanted),
     noteRefused: (hop) => call.log.hop(hop),
     labelledDownload: (download) => Trail.run(call, download),

@@ -2,7 +2,7 @@ import { withinTime } from "../core/abort.js";
 import { codeOf, messageOf, refusal } from "../core/errors.js";
 import { type Level, parseLevel } from "../core/labels.js";
 import { oneLine } from "../core/text.js";
-import { DEFAULT_REPLACEMENT, finderOf, type Redaction } from "../policy/redact.js";
+import { DEFAULT_REPLACEMENT, patternOf, type Redaction } from "../policy/redact.js";
 import type { HookName } from "../policy/rules.js";
 import type { Call } from "./call.js";
 import type { Hook, HookCall, HookResponse, Hooks } from "./callbacks.js";
@@ -45,7 +45,7 @@ function effectsOf(name: HookName, verdict: Record<string, unknown>): HookEffect
   if (!patterns.every((item) => typeof item === "string" || item instanceof RegExp)) {
     throw new Error("REDACT needs a pattern: a string, a RegExp or a list of them");
   }
-  const redactions = patterns.map((item) => ({ find: finderOf(item), replacement: String(replacement) }));
+  const redactions = patterns.map((item) => ({ pattern: patternOf(item), replacement: String(replacement) }));
   return { redactions, classification: parseLevel(classification) };
 }
 

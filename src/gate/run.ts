@@ -36,8 +36,10 @@ export async function runCall<Resources>(
   const log = new CallLog();
   let taint = lastTaint;
   let ending: Ending;
+  let hasBegun = false;
   try {
     taint = await store.begin(intent);
+    hasBegun = true;
     try {
       if (!tool) throw noSuchTool(tools);
       const parameters = tool.parse(written, profile);
@@ -51,7 +53,7 @@ export async function runCall<Resources>(
   } catch (error) {
     // Nothing is shown that the store has not recorded, so the tool's answer is dropped.
     deadline.end();
-    ending = failure(storeFailure(error), secrets);
+    ending = failure(storeFailure(error, { mayHaveSent: hasBegun }), secrets);
   }
   const common = { text: ending.text, callId: intent.callId, taint };
   return "error" in ending ? { ok: false, ...common, error: ending.error } : { ok: true, ...common, data: ending.data };

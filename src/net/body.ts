@@ -3,6 +3,7 @@ import { pipeline } from "node:stream/promises";
 import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from "node:zlib";
 import { codeOf, ToolError } from "../core/errors.js";
 import type { HttpResponse } from "./exchange.js";
+import { beforeTrailingBytes } from "./gzip.js";
 
 export const ACCEPT_ENCODING = "gzip, deflate, br";
 const MAX_CODINGS = 3;
@@ -20,6 +21,8 @@ export interface BodyLimits {
   readonly maxBytes: number;
   /** Sees the first `bytes` bytes, or all of a shorter body, and throws to end the download. */
   readonly head?: { readonly bytes: number; inspect(head: Buffer): void };
+  /** Is told each size that the body reaches. The download waits for a promise that it returns. */
+  readonly reserve?: (bytes: number) => Promise<unknown> | undefined;
 }
 
 /** `first` is the start of the encoded bytes where it is known, since servers mislabel what they send. */
@@ -49,6 +52,7 @@ function decodersFor(coding: string, first: Buffer | undefined): Transform[] {
 export async function readBody(response: HttpResponse, limits: BodyLimits, signal: AbortSignal): Promise<Body> {
   const chunks: Buffer[] = [];
   let size = 0;
+  const { maxBytes, reserve } = limits;
   let { head } = limits;
   let ending: Body["ending"] = "whole";
   const inspect = (): void => {
@@ -56,33 +60,44 @@ export async function readBody(response: HttpResponse, limits: BodyLimits, signa
     head = undefined;
   };
   const collector = new Writable({
-    highWaterMark: 1 << 30,
+    // Above any one chunk, so that the stream pauses only while the body waits for room.
+    highWaterMark: 2 * DECODING.chunkSize,
     write(chunk: Buffer, _encoding, done) {
       chunks.push(chunk);
       size += chunk.length;
       try {
         if (head && size >= head.bytes) inspect();
-        done(size > limits.maxBytes ? new RangeError("The body is over its limit.") : null);
+        if (size > maxBytes) throw new RangeError("The body is over its limit.");
+        const waiting = reserve?.(size);
+        if (waiting) waiting.then(() => done(), done);
+        else done();
       } catch (error) {
         done(error as Error);
       }
     },
   });
+  const codings = String(response.headers["content-encoding"] ?? "")
+    .toLowerCase()
+    .split(",")
+    .reverse()
+    .slice(0, MAX_CODINGS);
+  /** The bytes as they were sent, kept while they may be gzip that has to be read again. */
+  let sent: Buffer[] | undefined = codings.length === 1 && codings[0]?.endsWith("gzip") ? [] : undefined;
+  let sentBytes = 0;
   try {
     const source: AsyncIterableIterator<Buffer> = response.body[Symbol.asyncIterator]();
     const first = await source.next();
     if (!first.done) {
-      const codings = String(response.headers["content-encoding"] ?? "")
-        .toLowerCase()
-        .split(",")
-        .reverse()
-        .slice(0, MAX_CODINGS);
       const decoders = codings.flatMap((coding, index) =>
         decodersFor(coding.trim(), index === 0 ? first.value : undefined),
       );
       const whole = async function* (): AsyncGenerator<Buffer> {
-        yield first.value;
-        yield* source;
+        for (let next: IteratorResult<Buffer> = first; !next.done; next = await source.next()) {
+          sentBytes += next.value.length;
+          if (sentBytes > maxBytes) sent = undefined;
+          if (sent?.push(next.value)) await reserve?.(sentBytes);
+          yield next.value;
+        }
       };
       await pipeline([whole(), ...decoders, collector] as unknown as NodeJS.ReadWriteStream[]);
     }
@@ -90,15 +105,22 @@ export async function readBody(response: HttpResponse, limits: BodyLimits, signa
   } catch (error) {
     signal.throwIfAborted();
     if (error instanceof ToolError) throw error;
-    if (size === 0) {
+    const isGzipFault = sent && codeOf(error)?.startsWith("Z_");
+    const content = isGzipFault && (await beforeTrailingBytes(Buffer.concat(sent ?? []), maxBytes, signal));
+    if (content) {
+      chunks.splice(0, chunks.length, content);
+      size = content.length;
+    } else if (size === 0) {
       const message = `The answer was cut off or could not be decompressed (${codeOf(error)}). Try again, or use another source.`;
       throw new ToolError("network_error", message, { retryable: true, cause: error });
+    } else {
+      ending = size > maxBytes ? "over" : "cut";
     }
-    ending = size > limits.maxBytes ? "over" : "cut";
   } finally {
     response.body.destroy();
   }
   inspect();
-  // The list is emptied, since the response's listeners would keep the chunks alive for as long as the caller keeps it.
-  return { bytes: Buffer.concat(chunks.splice(0), Math.min(size, limits.maxBytes)), ending };
+  sent = undefined;
+  // The lists are emptied, since the response's listeners would keep their chunks alive for as long as the caller keeps it.
+  return { bytes: Buffer.concat(chunks.splice(0), Math.min(size, maxBytes)), ending };
 }

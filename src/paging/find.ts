@@ -89,7 +89,7 @@ function withContext(structure: Structure, units: Unit[], hit: Hit, maxChars: nu
 
 /** Rows mean little without the names of their columns. */
 function tableHeaderFor(structure: Structure, { start }: Span): Span | undefined {
-  const frame = frameAt(structure, start);
+  const frame = frameAt(structure.layout, start);
   if (frame?.kind !== "table" || frame.bodyStart - frame.start > CONTEXT_CHARS) return undefined;
   return { start: frame.start, end: frame.bodyStart };
 }

@@ -1,6 +1,12 @@
+import { timeSlices } from "../core/abort.js";
 import { countWhile } from "../core/sorted.js";
-import { type Frame, frameAt, itemAt, type Structure, structureOf, type TextDocument } from "../extract/structure.js";
+import { type Frame, frameAt, type Layout, wrappingOf } from "../extract/structure.js";
 import { cutBefore, splitsSurrogatePair } from "./offsets.js";
+
+export interface LaidOut {
+  readonly content: string;
+  readonly layout: Layout;
+}
 
 export interface Part {
   /** Exactly `content.slice(start, end)`. */
@@ -22,64 +28,60 @@ const MAX_COUNTED_PARTS = 4000;
 const SECTION_SLACK = 0.1;
 
 /** Where the parts start when a document is read from the top, for the size last asked for. */
-const paginations = new WeakMap<Structure, { maxChars: number; starts: number[] }>();
+const paginations = new WeakMap<Layout, { maxChars: number; starts: number[] }>();
 
 /**
  * The part that begins at `start` (or one unit earlier, if that is inside a surrogate pair). With its lead and tail
  * it has at most `maxChars` characters, but never less than one code point.
  */
-export function readPart(doc: TextDocument, start: number, maxChars: number): Part {
+export async function readPart(doc: LaidOut, start: number, maxChars: number, signal: AbortSignal): Promise<Part> {
   const { content } = doc;
   const size = Math.max(1, Math.floor(maxChars));
   let from = Math.min(Math.max(0, Math.floor(start)), content.length);
   if (splitsSurrogatePair(content, from)) from--;
-  if (from === 0 && content.length <= size) {
-    return { text: content, start: 0, end: content.length, lead: "", tail: "", index: 1, count: 1 };
-  }
-  const structure = structureOf(doc);
-  const end = partEnd(structure, from, size);
-  const text = content.slice(from, end);
-  const index = partsBefore(structure, from, size) + 1;
-  return {
-    text,
-    start: from,
-    end,
-    lead: leadAt(structure, from, size),
-    tail: tailAt(structure, end, size),
-    index,
-    count: index + partsFrom(structure, end, size),
-  };
+  const end = partEnd(doc, from, size);
+  const { before, after } = await partsAround(doc, from, end, size, timeSlices(signal));
+  const [lead, tail] = [leadAt(doc, from, size), tailAt(doc, end, size)];
+  return { text: content.slice(from, end), start: from, end, lead, tail, index: before + 1, count: before + 1 + after };
 }
 
 /** The table or code block around `offset`, unless repeating its frame would crowd out the text. */
-function repeatableFrameAt(structure: Structure, offset: number, maxChars: number): Frame | undefined {
-  const frame = frameAt(structure, offset);
-  if (!frame || offset === frame.start) return undefined;
-  return frame.opening.length + frame.closing.length + 1 <= maxChars / 2 ? frame : undefined;
+function repeatableFrameAt(
+  doc: LaidOut,
+  offset: number,
+  maxChars: number,
+): (Frame & ReturnType<typeof wrappingOf>) | undefined {
+  const frame = frameAt(doc.layout, offset);
+  if (!frame || offset === frame.start || frame.bodyStart - frame.start > maxChars) return undefined;
+  const { opening, closing } = wrappingOf(doc.content, frame);
+  return opening.length + closing.length + 1 <= maxChars / 2 ? { ...frame, opening, closing } : undefined;
 }
 
-function leadAt(structure: Structure, start: number, maxChars: number): string {
-  const frame = repeatableFrameAt(structure, start, maxChars);
+function leadAt(doc: LaidOut, start: number, maxChars: number): string {
+  const frame = repeatableFrameAt(doc, start, maxChars);
   return frame && start >= frame.bodyStart && start <= frame.bodyEnd ? frame.opening : "";
 }
 
-function tailAt(structure: Structure, end: number, maxChars: number): string {
-  const frame = repeatableFrameAt(structure, end, maxChars);
+function tailAt(doc: LaidOut, end: number, maxChars: number): string {
+  const frame = repeatableFrameAt(doc, end, maxChars);
   if (frame?.kind !== "code" || end < frame.bodyStart || end > frame.bodyEnd) return "";
-  return structure.content[end - 1] === "\n" ? frame.closing : `\n${frame.closing}`;
+  return doc.content[end - 1] === "\n" ? frame.closing : `\n${frame.closing}`;
 }
 
-function partEnd(structure: Structure, start: number, maxChars: number): number {
-  const { content } = structure;
-  const limit = start + maxChars - leadAt(structure, start, maxChars).length;
+function partEnd(doc: LaidOut, start: number, maxChars: number): number {
+  const { content } = doc;
+  const limit = start + maxChars - leadAt(doc, start, maxChars).length;
   if (limit >= content.length) return content.length;
-  return blockBoundary(structure, start, limit, maxChars) ?? cutInsideBlock(structure, start, limit, maxChars);
+  return blockBoundary(doc, start, limit, maxChars) ?? cutInsideBlock(doc, start, limit, maxChars);
 }
 
-function blockBoundary(structure: Structure, start: number, limit: number, maxChars: number): number | undefined {
-  const { content, blocks, headings, pages } = structure;
+function blockBoundary(doc: LaidOut, start: number, limit: number, maxChars: number): number | undefined {
+  const { content } = doc;
+  const { blocks, sections } = doc.layout;
+  const sectionAt = (offset: number): number | undefined =>
+    sections[countWhile(sections, (each) => each <= offset) - 1];
   const blockStart = (index: number): number => blocks[index] ?? content.length;
-  const section = Math.max(itemAt(headings, limit)?.start ?? 0, itemAt(pages, limit)?.start ?? 0);
+  const section = sectionAt(limit) ?? 0;
   const endsSection = section > start && section >= limit - maxChars * SECTION_SLACK;
 
   const last = countWhile(blocks, (offset) => offset <= (endsSection ? section : limit)) - 1;
@@ -88,48 +90,40 @@ function blockBoundary(structure: Structure, start: number, limit: number, maxCh
   if (mustBeSplitAnyway && blockStart(last) - start < maxChars / 2) return undefined;
 
   // A heading or page marker stays with what follows it.
-  const isTitle = (offset: number): boolean =>
-    itemAt(headings, offset)?.start === offset || itemAt(pages, offset)?.start === offset;
+  const isTitle = (offset: number): boolean => sectionAt(offset) === offset;
   let first = last;
   while (blockStart(first - 1) > start && last - first < 3 && isTitle(blockStart(first - 1))) first--;
   return blockStart(first);
 }
 
-function cutInsideBlock(structure: Structure, start: number, limit: number, maxChars: number): number {
-  const frame = repeatableFrameAt(structure, limit, maxChars);
-  if (!frame) return cutBefore(structure.content, start, limit);
+function cutInsideBlock(doc: LaidOut, start: number, limit: number, maxChars: number): number {
+  const frame = repeatableFrameAt(doc, limit, maxChars);
+  if (!frame) return cutBefore(doc.content, start, limit);
   const roomForTail = frame.kind === "code" ? frame.closing.length + 1 : 0;
-  const cut = cutBefore(structure.content, start, Math.max(start, Math.min(limit - roomForTail, frame.bodyEnd)));
+  const cut = cutBefore(doc.content, start, Math.max(start, Math.min(limit - roomForTail, frame.bodyEnd)));
   return cut <= frame.bodyStart && frame.start > start ? Math.min(cut, frame.start) : cut;
 }
 
-function startsFromTop(structure: Structure, maxChars: number): number[] | undefined {
-  if (structure.content.length / maxChars > MAX_COUNTED_PARTS) return undefined;
-  let pagination = paginations.get(structure);
-  if (pagination?.maxChars !== maxChars) {
-    pagination = { maxChars, starts: [] };
-    for (let start = 0; start < structure.content.length; start = partEnd(structure, start, maxChars)) {
-      pagination.starts.push(start);
-    }
-    paginations.set(structure, pagination);
+/** How many parts come before `start` and after `end`. Counting cuts them all, so it lets other calls in between. */
+async function partsAround(
+  doc: LaidOut,
+  start: number,
+  end: number,
+  maxChars: number,
+  pause: () => Promise<void>,
+): Promise<{ before: number; after: number }> {
+  const { length } = doc.content;
+  if (length / maxChars > MAX_COUNTED_PARTS)
+    return { before: Math.ceil(start / maxChars), after: Math.ceil((length - end) / maxChars) };
+  const known = paginations.get(doc.layout);
+  const starts = known?.maxChars === maxChars ? known.starts : [];
+  if (starts.length === 0) {
+    for (let at = 0; at < length; at = partEnd(doc, at, maxChars), await pause()) starts.push(at);
+    paginations.set(doc.layout, { maxChars, starts });
   }
-  return pagination.starts;
-}
-
-function partsBefore(structure: Structure, start: number, maxChars: number): number {
-  const starts = startsFromTop(structure, maxChars);
-  if (!starts) return Math.ceil(start / maxChars);
-  return countWhile(starts, (offset) => offset < start);
-}
-
-function partsFrom(structure: Structure, start: number, maxChars: number): number {
-  const starts = startsFromTop(structure, maxChars);
-  if (!starts) return Math.ceil((structure.content.length - start) / maxChars);
-  let count = 0;
-  for (let at = start; at < structure.content.length; at = partEnd(structure, at, maxChars)) {
-    const before = partsBefore(structure, at, maxChars);
-    if (starts[before] === at) return count + starts.length - before;
-    count++;
-  }
-  return count;
+  const partsBefore = (offset: number): number => countWhile(starts, (each) => each < offset);
+  // From any start, the cuts soon fall in with those from the top, and the rest are already counted.
+  let [at, extra] = [end, 0];
+  for (; at < length && starts[partsBefore(at)] !== at; at = partEnd(doc, at, maxChars), await pause()) extra++;
+  return { before: partsBefore(start), after: extra + starts.length - partsBefore(at) };
 }

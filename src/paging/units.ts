@@ -32,14 +32,15 @@ export function unitsOf(doc: TextDocument): Unit[] {
 }
 
 function cutUnits(doc: TextDocument, structure: Structure): Unit[] {
-  const { content, blocks, headings } = structure;
+  const { content, layout, headings } = structure;
+  const { blocks } = layout;
   const minChars = content.length / MAX_UNITS;
   const units: Unit[] = [];
   let start = 0;
   for (let next = 1; next <= blocks.length; next++) {
     const end = blocks[next] ?? content.length;
     if (end - start < minChars && end < content.length) continue;
-    const frame = frameAt(structure, start);
+    const frame = frameAt(layout, start);
     let kind: Unit["kind"] = doc.syntax === "verbatim" || frame?.kind === "code" ? "code" : "prose";
     if (itemAt(headings, start)?.start === start) kind = "heading";
     if (frame?.kind === "table") kind = "row";

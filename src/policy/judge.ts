@@ -39,11 +39,20 @@ export function factsOf(policy: Policy, { tool, parameters, taint }: ToolUse, to
   const { classification } = classify(policy, to);
   if (to.kind === "query") {
     const { query } = to;
-    return { tool, parameters: { ...parameters, query }, classification, taint, texts: readingsOf(() => [query]) };
+    return { tool, parameters: { ...parameters, query }, classification, taint, contains: searchIn([query]) };
   }
   const { url, payload = "", level = "PUBLIC" } = to;
   // In a query string or a form, a plus may stand for a space.
   const spaced = [url.search, payload].filter((form) => form.includes("+")).map((form) => form.replaceAll("+", " "));
-  const texts = readingsOf(() => [url.href, payload, ...spaced].filter(Boolean));
-  return { tool, parameters, url, classification, taint: highest(taint, level), texts };
+  const contains = searchIn([url.href, payload, ...spaced].filter(Boolean));
+  return { tool, parameters, url, classification, taint: highest(taint, level), contains };
+}
+
+/** The views are worked out once, and only if a rule asks. */
+function searchIn(texts: readonly string[]): Facts["contains"] {
+  let readings: string[] | undefined;
+  return (pattern) => {
+    readings ??= texts.flatMap(readingsOf);
+    return readings.some(pattern.test);
+  };
 }

@@ -1,10 +1,22 @@
+import { ToolError } from "../core/errors.js";
 import type { Outbound } from "./policy.js";
 import { type Redaction, redact } from "./redact.js";
 import { percentDecode } from "./urls.js";
+import { readingsOf } from "./views.js";
+
+/** A redirect chooses its URL, and with some patterns each of many searches reads all of it, on the main thread. */
+const MAX_SEARCHED_CHARS = 1_000_000;
+/** One for each view of each part of the URL, which it takes even when nothing matches. */
+const SEARCHES_A_PATTERN = 40;
 
 /** The URL with its matches replaced, or undefined when one lies in the host or across the URL's parts. */
 function redactUrl(url: URL, redactions: readonly Redaction[]): URL | undefined {
-  const clean = (text: string): string => redact(text, redactions).text;
+  let searchesLeft = MAX_SEARCHED_CHARS / url.href.length + SEARCHES_A_PATTERN * redactions.length;
+  const countSearch = (): void => {
+    if (--searchesLeft < 0)
+      throw new ToolError("too_large", "The URL has too many matches to redact. Use another source.");
+  };
+  const clean = (text: string): string => redact(text, redactions, countSearch).text;
   const redacted = new URL(url);
   redacted.pathname = clean(url.pathname);
   const spaced = url.search.replaceAll("+", " ");
@@ -21,6 +33,7 @@ export function redactOutbound(to: Outbound, redactions: readonly Redaction[]): 
   const url = redactUrl(to.url, redactions);
   const { payload = "" } = to;
   // A request body cannot be safely rewritten.
-  const isClean = [payload, payload.replaceAll("+", " ")].every((text) => redact(text, redactions).text === text);
+  const readings = payload ? [payload, payload.replaceAll("+", " ")].flatMap(readingsOf) : [];
+  const isClean = !redactions.some(({ pattern }) => readings.some(pattern.test));
   return url && isClean ? { ...to, url } : undefined;
 }

@@ -2,15 +2,20 @@ import { countWhile } from "../core/sorted.js";
 import { escapeRegExp } from "../core/text.js";
 import { type Span, viewsOf } from "./views.js";
 
-/** Finds the stretches of a text that match something. */
-export type Finder = (text: string) => Iterable<Span>;
+export interface Pattern {
+  /** From which a worker thread can compile it again. A string is in RE2's syntax. */
+  readonly source: string | RegExp;
+  test(text: string): boolean;
+  /** The matches, in order. */
+  find(text: string): Iterable<Span>;
+}
 
 export interface Redaction {
-  readonly find: Finder;
+  readonly pattern: Pattern;
   readonly replacement: string;
 }
 
-export interface Redacted {
+interface Redacted {
   readonly text: string;
   /** Where an offset of the original text now lies. */
   moved(offset: number): number;
@@ -18,46 +23,59 @@ export interface Redacted {
 
 export const DEFAULT_REPLACEMENT = "[REDACTED]";
 
-/** For the host program's own patterns. Those of the config file go through RE2. */
-export function finderOf(pattern: string | RegExp): Finder {
-  const everywhere =
-    typeof pattern === "string"
-      ? new RegExp(escapeRegExp(pattern), "g")
-      : new RegExp(pattern.source, `${pattern.flags.replace(/[gy]/g, "")}g`);
-  return function* (text) {
-    for (const match of text.matchAll(everywhere)) yield [match.index, match.index + match[0].length];
+/** For our own patterns and a hook's, where a string stands for itself. Those of the config file go through RE2. */
+export function patternOf(given: string | RegExp): Pattern {
+  const source =
+    typeof given === "string"
+      ? new RegExp(escapeRegExp(given), "g")
+      : new RegExp(given.source, `${given.flags.replace(/[gy]/g, "")}g`);
+  return {
+    source,
+    test: (text) => text.search(source) >= 0,
+    *find(text) {
+      for (const match of text.matchAll(source)) yield [match.index, match.index + match[0].length];
+    },
   };
 }
 
 interface Edit {
-  start: number;
+  readonly start: number;
   end: number;
-  replacement: string;
+  readonly replacement: string;
 }
 
-function editsFor(source: string, redactions: readonly Redaction[]): Edit[] {
-  const found: Edit[] = [];
+/** Edits that overlap become one, with the replacement of the first. */
+function merged(edits: Edit[]): Edit[] {
+  const kept: Edit[] = [];
+  for (const edit of edits.sort((a, b) => a.start - b.start)) {
+    const last = kept.at(-1);
+    if (last && edit.start < last.end) last.end = Math.max(last.end, edit.end);
+    else kept.push(edit);
+  }
+  return kept;
+}
+
+function editsFor(source: string, redactions: readonly Redaction[], checkTime: () => void): Edit[] {
+  let edits: Edit[] = [];
   for (const view of redactions.length > 0 ? viewsOf(source) : []) {
-    for (const { find, replacement } of redactions) {
-      for (const span of find(view.text)) {
-        if (span[1] === span[0]) continue;
-        const [start, end] = view.toSource(span);
-        found.push({ start, end, replacement });
+    for (const { pattern, replacement } of redactions) {
+      checkTime();
+      let spell: ReturnType<typeof view.spelling> | undefined;
+      for (const [start, end] of pattern.find(view.text)) {
+        checkTime();
+        if (end === start) continue;
+        spell ??= view.spelling();
+        edits.push({ start: spell(start)[0], end: spell(end - 1)[1], replacement });
       }
+      if (spell) edits = merged(edits);
     }
   }
-  const merged: Edit[] = [];
-  for (const edit of found.sort((a, b) => a.start - b.start)) {
-    const last = merged.at(-1);
-    if (last && edit.start < last.end) last.end = Math.max(last.end, edit.end);
-    else merged.push(edit);
-  }
-  return merged;
+  return edits;
 }
 
-/** Replaces every match, those that markup or escapes interrupt included. */
-export function redact(source: string, redactions: readonly Redaction[]): Redacted {
-  const edits = editsFor(source, redactions);
+/** Replaces every match, those that markup or escapes interrupt included. `checkTime` may throw to give up. */
+export function redact(source: string, redactions: readonly Redaction[], checkTime = (): void => {}): Redacted {
+  const edits = editsFor(source, redactions, checkTime);
   let text = "";
   let position = 0;
   const newEnds = edits.map(({ start, end, replacement }) => {

@@ -1,5 +1,5 @@
 import type { Level } from "../core/labels.js";
-import type { Redaction } from "./redact.js";
+import type { Pattern, Redaction } from "./redact.js";
 
 export type HookName = "PRE_TOOL_CALL" | "POST_TOOL_RESPONSE";
 type Action = "ALLOW" | "BLOCK" | "REDACT" | "REQUIRE_APPROVAL";
@@ -19,8 +19,8 @@ export interface Facts extends ToolUse {
   /** The hop, or the address that answered. A search has none. */
   readonly url?: URL;
   readonly classification: Level;
-  /** Every reading of what is sent or was received. It is computed on first use. */
-  texts(): readonly string[];
+  /** Whether the pattern matches any view of what is sent or was received. */
+  contains(pattern: Pattern): boolean;
 }
 
 export interface RateLimit {
@@ -32,6 +32,13 @@ export interface RateLimit {
   readonly windowMs: number;
 }
 
+/** A rule's condition, compiled. */
+export interface Test {
+  holds(facts: Facts): boolean;
+  /** What a condition on the content looks for, and a REDACT rule replaces. */
+  readonly patterns?: readonly Pattern[];
+}
+
 export interface Rule {
   readonly name: string;
   readonly line?: number;
@@ -40,7 +47,7 @@ export interface Rule {
   readonly action?: Action;
   readonly reason?: string;
   /** All must hold. Those that read the content come last, since they cost the most. */
-  readonly conditions: readonly { holds(facts: Facts): boolean; readonly readsContent?: boolean }[];
+  readonly conditions: readonly Test[];
   readonly redactions: readonly Redaction[];
   readonly rateLimit?: RateLimit;
   readonly approvalTimeoutMs?: number;
@@ -64,4 +71,9 @@ export function matchRules(rules: readonly Rule[], hook: HookName, facts: Facts)
     awaitsApproval ||= rule.action === "REQUIRE_APPROVAL";
   }
   return matched;
+}
+
+/** Whether all of a rule's conditions hold that can be judged without the content. */
+export function mayMatch({ conditions }: Rule, facts: Omit<Facts, "contains">): boolean {
+  return conditions.every(({ holds, patterns }) => patterns || holds({ ...facts, contains: () => false }));
 }

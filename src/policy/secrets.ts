@@ -1,7 +1,7 @@
 import { escapeRegExp } from "../core/text.js";
-import { finderOf, type Redaction, redact } from "./redact.js";
+import { patternOf, type Redaction, redact } from "./redact.js";
 import { percentDecode } from "./urls.js";
-import { viewsOf } from "./views.js";
+import { readingsOf } from "./views.js";
 
 /** Shorter strings occur in ordinary pages by chance. */
 const MIN_LENGTH = 6;
@@ -29,7 +29,7 @@ function rot13(text: string): string {
 function formsOf(secret: string): string[] {
   const encoded = ALPHABETS.flatMap((alphabet) => radixForms(Buffer.from(secret), alphabet));
   // A secret that holds something like an escape or a tag reads differently once those around it are undone.
-  const readings = viewsOf(secret).map(({ text }) => text);
+  const readings = readingsOf(secret);
   return [
     ...readings.filter(({ length }) => length >= MIN_LENGTH),
     [...secret].reverse().join(""),
@@ -61,7 +61,7 @@ export class Secrets {
         .join("|"),
       "i",
     );
-    this.redactions = forms.length > 0 ? [{ find: finderOf(anyForm), replacement: "[SECRET]" }] : [];
+    this.redactions = forms.length > 0 ? [{ pattern: patternOf(anyForm), replacement: "[SECRET]" }] : [];
     this.#skeletons = forms.map(skeletonOf).filter((skeleton) => skeleton.length >= MIN_LENGTH - 1);
   }
 
@@ -73,8 +73,8 @@ export class Secrets {
     const escapes = once.replace(/[/%](?=u[\da-f]{4}|x[\da-f]{2})/gi, "\\");
     const spellings = new Set([text, once, escapes, percentDecode(percentDecode(once))]);
     return [...spellings]
-      .flatMap(viewsOf)
-      .map((view) => skeletonOf(view.text))
+      .flatMap(readingsOf)
+      .map(skeletonOf)
       .some((skeleton) => this.#skeletons.some((secret) => skeleton.includes(secret)));
   }
 

@@ -1,13 +1,16 @@
 import { decodeHTML } from "entities/decode";
-import { countWhile } from "../core/sorted.js";
 import { percentDecode } from "./urls.js";
 
 export type Span = readonly [start: number, end: number];
 
+/** The source characters that spell a view's character. Offsets must be asked for in ascending order. */
+type Spelling = (offset: number) => Span;
+
 /** A text as a reader would take it in, with a way back to the characters that spell it. */
-export interface View {
+interface View {
   readonly text: string;
-  toSource(span: Span): Span;
+  /** Starts a walk through the source. */
+  spelling(): Spelling;
 }
 
 // No repetition runs past the next opening bracket, which keeps these linear on hostile pages.
@@ -20,7 +23,7 @@ const SUBSCRIPT_DIGIT = "[₀-₉]";
 const LINK_TARGET = String.raw`\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*){0,8}(?: "[^"\n]{0,256}")?\)`;
 const FOOTNOTE = String.raw`\[\^[\w-]{1,32}\]`;
 const LINE_MARKER = String.raw`\\(?=\n)|>(?<=\n[ >]{0,32}>) ?`;
-const EMPHASIS = String.raw`[*\x60~^[\]]`;
+const EMPHASIS = String.raw`[*\x60^[]+|[~\]]`;
 const UNDERSCORES = String.raw`(?<![a-z\d_])_{1,3}|(?<!_)_{1,3}(?![a-z\d_])`;
 const SEAM = String.raw`(?<=[)*\x60]) [[*\x60]| ~(?=~)|~~ `;
 
@@ -39,6 +42,7 @@ const ANY_TAG = new RegExp(TAG, "g");
 const BREAKING_TAG = /<\/?(?:p|div|br|hr|li|[uod]l|d[dt]|t[dhr]|table|h[1-6]|pre|section|article|blockquote|title)\b/i;
 
 function meaningOf(token: string): string {
+  if (token === "\n") return " ";
   if (ONLY_INVISIBLE.test(token)) return "";
   switch (token[0]) {
     case "&": {
@@ -50,6 +54,9 @@ function meaningOf(token: string): string {
     case "\\":
       if (token.length > 2) return String.fromCharCode(Number.parseInt(token.slice(2), 16));
       return token === "\\n" ? " " : token.slice(1);
+    case "*":
+    case "`":
+    case "[":
     case "]":
     case ">":
     case "~":
@@ -61,62 +68,53 @@ function meaningOf(token: string): string {
   }
 }
 
-interface Substitution {
-  viewStart: number;
-  viewEnd: number;
-  sourceStart: number;
-  sourceEnd: number;
-}
+const PIECES_A_CHUNK = 4096;
 
-function substitutionsIn(source: string, markup: RegExp): Substitution[] {
-  const substitutions: Substitution[] = [];
-  let removed = 0;
+/** `replace` with a function would first hold every match, which takes gigabytes on a page of nothing but markup. */
+function withoutMarkup(source: string, markup: RegExp): string {
+  const [chunks, pieces]: [string[], string[]] = [[], []];
+  let position = 0;
   for (const { 0: token, index } of source.matchAll(markup)) {
-    const viewStart = index - removed;
-    const { length } = meaningOf(token);
-    substitutions.push({ viewStart, viewEnd: viewStart + length, sourceStart: index, sourceEnd: index + token.length });
-    removed += token.length - length;
+    const meaning = meaningOf(token);
+    if (meaning === token) continue;
+    if (pieces.push(source.slice(position, index), meaning) >= PIECES_A_CHUNK) chunks.push(pieces.splice(0).join(""));
+    position = index + token.length;
   }
-  return substitutions;
+  return position === 0 ? source : [...chunks, ...pieces, source.slice(position)].join("");
 }
 
-/** The source characters that spell the view's character at `offset`. */
-function spellingOf(substitutions: Substitution[], offset: number): Span {
-  const before = substitutions[countWhile(substitutions, ({ viewStart }) => viewStart <= offset) - 1];
-  if (before && offset < before.viewEnd) return [before.sourceStart, before.sourceEnd];
-  const start = before ? before.sourceEnd + offset - before.viewEnd : offset;
-  return [start, start + 1];
-}
-
-function project(source: string, markup: RegExp): View {
-  // Most texts hold no match, so the way back is worked out only when one is found.
-  let substitutions: Substitution[] | undefined;
-  return {
-    text: source.replace(markup, meaningOf),
-    toSource([start, end]) {
-      substitutions ??= substitutionsIn(source, markup);
-      return [spellingOf(substitutions, start)[0], spellingOf(substitutions, end - 1)[1]];
-    },
+function spellingIn(source: string, markup: RegExp): Spelling {
+  const tokens = source.matchAll(markup);
+  let token = tokens.next().value;
+  let removed = 0;
+  return (offset) => {
+    for (; token && token.index - removed <= offset; token = tokens.next().value) {
+      const { length } = meaningOf(token[0]);
+      if (offset < token.index - removed + length) return [token.index, token.index + token[0].length];
+      removed += token[0].length - length;
+    }
+    return [offset + removed, offset + removed + 1];
   };
 }
 
 /**
  * The text as written, without escapes (for what stands inside a tag), without HTML, and without Markdown too.
- * A pattern is tried on each.
+ * A pattern is tried on each. They are made one at a time, since each is as large as the text.
  */
-export function viewsOf(source: string): View[] {
+export function* viewsOf(source: string): Generator<View> {
+  yield { text: source, spelling: () => (offset) => [offset, offset + 1] };
   const markups = [HTML_MARKUP, MARKDOWN];
   if (/<[a-z/!]/i.test(source)) markups.unshift(ESCAPES);
   if (DOUBTFUL.test(source)) markups.push(ALL_MARKUP);
-  const views = [{ text: source, toSource: (span: Span) => span }, ...markups.map((markup) => project(source, markup))];
-  return views.filter((view, index) => view.text !== views[index - 1]?.text);
+  let previous = source;
+  for (const markup of markups) {
+    const text = withoutMarkup(source, markup);
+    if (text !== previous) yield { text, spelling: () => spellingIn(source, markup) };
+    previous = text;
+  }
 }
 
-/** Every view of some texts, for rules to match against. They are worked out once, and only if a rule asks. */
-export function readingsOf(texts: () => readonly string[]): () => readonly string[] {
-  let readings: string[] | undefined;
-  return () => {
-    readings ??= texts().flatMap((text) => viewsOf(text).map((view) => view.text));
-    return readings;
-  };
+/** Every view of a short text at once. */
+export function readingsOf(source: string): string[] {
+  return Array.from(viewsOf(source), ({ text }) => text);
 }

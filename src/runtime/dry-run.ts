@@ -3,7 +3,7 @@ import { literalAddress, reservedFor } from "../net/addresses.js";
 import { ADDRESS_RULE } from "../net/resolve.js";
 import { factsOf, judge, type Step } from "../policy/judge.js";
 import type { Outbound, Policy } from "../policy/policy.js";
-import { type Facts, matchRules, type Rule, type ToolUse } from "../policy/rules.js";
+import { type Facts, matchRules, mayMatch, type Rule, type ToolUse } from "../policy/rules.js";
 import { rawFileOf } from "../tools/fetch/redirects.js";
 
 export interface DryStep {
@@ -30,10 +30,10 @@ function responseSteps(policy: Policy, sent: Facts): DryStep[] {
   // Once a rule that depends on the content may have decided, no later rule is certain to be reached.
   let mayBeSettled = false;
   for (const rule of policy.rules.filter(({ hook }) => hook === "POST_TOOL_RESPONSE")) {
-    if (rule.conditions.some(({ holds, readsContent }) => !readsContent && !holds(sent))) continue;
+    if (!mayMatch(rule, sent)) continue;
     const candidate = { ...rule, conditions: [] };
     if (!matchRules([...certain, candidate], rule.hook, sent).includes(candidate)) continue;
-    const isCertain = !mayBeSettled && !rule.conditions.some(({ readsContent }) => readsContent);
+    const isCertain = !mayBeSettled && !rule.conditions.some(({ patterns }) => patterns);
     if (isCertain) certain.push(candidate);
     else mayBeSettled ||= rule.action === "ALLOW" || rule.action === "REQUIRE_APPROVAL";
     steps.push(ruleStep(rule, policy, isCertain));

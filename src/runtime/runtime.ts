@@ -1,6 +1,7 @@
 import type { Profile } from "../config/profile.js";
 import { Deadline } from "../core/deadline.js";
 import { exceeds, type Level } from "../core/labels.js";
+import { Pool } from "../core/pool.js";
 import type { Services } from "../gate/call.js";
 import type { Approver, Hooks } from "../gate/callbacks.js";
 import { type CallRequest, runCall } from "../gate/run.js";
@@ -22,6 +23,8 @@ export interface RuntimeOptions {
   readonly hooks?: Hooks;
   readonly approve?: Approver;
   readonly searchProvider?: SearchProvider;
+  /** For a command that makes one call, which is quicker without worker threads. */
+  readonly isOneShot?: boolean;
   /** Tests replace the network and watch the store. No public function passes these on. */
   readonly network?: Network;
   readonly openStore?: typeof openStore;
@@ -41,10 +44,14 @@ export class Runtime {
     const network = options.network ?? systemNetwork(fetch.dnsServers);
     const client = new HttpClient(fetch, network);
     const hostPacer = fetch.perSecond ? new HostPacer(fetch.perSecond) : undefined;
+    const pool = new Pool({ isOneShot: options.isOneShot });
     this.profile = profile;
     this.#callbacks = options;
-    this.#services = { store, network, client, hostPacer };
-    this.#forTools = { ...openFetchResources(), provider: options.searchProvider ?? chooseProvider(search, client) };
+    this.#services = { store, network, client, pool, hostPacer };
+    this.#forTools = {
+      ...openFetchResources(pool),
+      provider: options.searchProvider ?? chooseProvider(search, client),
+    };
   }
 
   /** Rejects with `store_failed` when the store cannot be opened. */
@@ -88,11 +95,8 @@ export class Runtime {
     this.#closed ??= (async () => {
       for (const deadline of this.#running.keys()) deadline.cancel();
       await Promise.all(this.#running.values());
-      await Promise.all([
-        this.#services.client.close(),
-        this.#services.store.close(),
-        closeFetchResources(this.#forTools),
-      ]);
+      const { client, store, pool } = this.#services;
+      await Promise.all([client.close(), store.close(), pool.close(), closeFetchResources(this.#forTools)]);
     })();
     return this.#closed;
   }

@@ -1,6 +1,7 @@
 // No released tool reads several pages in a call, so this gives the gate one that does.
 import { expect, onTestFinished, test } from "vitest";
 import { Deadline } from "../../src/core/deadline.ts";
+import { Pool } from "../../src/core/pool.ts";
 import { runCall } from "../../src/gate/run.ts";
 import { HttpClient } from "../../src/net/client.ts";
 import { profileOf } from "../../src/runtime/config.ts";
@@ -20,8 +21,9 @@ const routes = { "*": article("Drip lines"), "wiki.corp.test/moved": redirect("h
 async function labelsOf(urls, { arriving = urls.length, refused } = {}) {
   const { network } = await recordingNetwork(routes);
   const profile = await profileOf({ web: { domains: { classifications } } });
-  const [store, client, resources] = [await openStore(), new HttpClient(profile.fetch, network), openFetchResources()];
-  onTestFinished(() => Promise.all([store.close(), client.close(), closeFetchResources(resources)]));
+  const [store, client, pool] = [await openStore(), new HttpClient(profile.fetch, network), new Pool()];
+  const resources = openFetchResources(pool);
+  onTestFinished(() => Promise.all([store.close(), client.close(), pool.close(), closeFetchResources(resources)]));
 
   const waiting = [];
   async function POST_TOOL_RESPONSE({ url }) {
@@ -40,7 +42,8 @@ async function labelsOf(urls, { arriving = urls.length, refused } = {}) {
   }
   const setting = { sessionId: "s", profile, deadline: new Deadline(30_000), hooks: { POST_TOOL_RESPONSE } };
   const request = { name: fetchTool.name, written: { url: urls[0] }, lastTaint: "PUBLIC" };
-  return (await runCall(request, { ...setting, store, client, network }, [{ ...fetchTool, run }], resources)).data;
+  return (await runCall(request, { ...setting, store, client, network, pool }, [{ ...fetchTool, run }], resources))
+    .data;
 }
 
 test("pages that are read side by side each keep their own label", async () => {

@@ -1,5 +1,6 @@
 import type { Reading, ReadOptions, Warning } from "../document.js";
 import { render } from "../markdown/render.js";
+import { NOTICE_CHARS } from "../refresh.js";
 import { selectContent } from "../select/index.js";
 import { loadPage } from "./load.js";
 import { LinkResolver, refreshOf } from "./urls.js";
@@ -11,14 +12,15 @@ const TRUNCATED: Warning = {
 };
 
 /** No real page comes near this; one that is built to swell, by spans or a long base URL, is cut here. */
-const maxOutputLength = (html: string | Buffer): number => Math.min(100_000_000, 1_000_000 + 8 * html.length);
+const maxOutputLength = (html: string | Buffer): number =>
+  Math.min(100_000_000, 1_000_000 + 8 * html.length, 17_000_000 + html.length);
 
 export function readHtml(bytes: Uint8Array, options: ReadOptions): Reading {
   const page = loadPage(bytes, options);
   const { html, metadata, footnotes } = page;
   const maxLength = maxOutputLength(html);
   const resolver = new LinkResolver(page.base);
-  const refresh = refreshOf(page.resources, page.base, page.url, page.proseLength < 200);
+  const refresh = refreshOf(page.resources, page.base, page.url, page.proseLength < NOTICE_CHARS);
   // Walls are judged before selection, which prunes the tree.
   const warnings = wallWarnings(page);
   const common = {

@@ -1,3 +1,4 @@
+import { refreshTarget } from "../refresh.js";
 import { attribute, type Node } from "./tree.js";
 
 /** A longer base would let a small page of short links grow without bound. */
@@ -63,11 +64,6 @@ export class LinkResolver {
 
 const encodeSafely = (text: string): string => encodeURIComponent(Buffer.from(text).toString());
 
-/** A refresh after longer than this is a page that reloads, or one that is meant to be read first. */
-const MAX_REFRESH_SECONDS = 5;
-/** A page that only says where it has moved may take longer. */
-const MAX_NOTICE_SECONDS = 30;
-
 /** Where a meta refresh leads. One inside `noscript` counts only on a page with nothing else to read. */
 export function refreshOf(
   resources: readonly Node[],
@@ -75,17 +71,11 @@ export function refreshOf(
   pageUrl: string | undefined,
   isEmpty: boolean,
 ): string | undefined {
-  const maxSeconds = isEmpty ? MAX_NOTICE_SECONDS : MAX_REFRESH_SECONDS;
   for (const meta of resources) {
     if (meta.tag !== "meta" || attribute(meta, "http-equiv")?.trim().toLowerCase() !== "refresh") continue;
     if (meta.parent?.tag === "template" || (meta.parent?.tag === "noscript" && !isEmpty)) continue;
-    const [, seconds, written] =
-      /^\s*([\d.]+)[\s;,]+(?:url\s*=\s*)?(.*)/is.exec(attribute(meta, "content") ?? "") ?? [];
-    if (!written || !(Number.parseFloat(seconds as string) <= maxSeconds)) continue;
-    const quote = /^["']/.exec(written)?.[0];
-    const url = parseUrl(quote ? (written.split(quote)[1] as string) : written, base);
-    const withoutFragment = (href: string | undefined): string | undefined => href?.split("#")[0];
-    if (isWeb(url) && withoutFragment(url.href) !== withoutFragment(pageUrl)) return url.href;
+    const target = refreshTarget(attribute(meta, "content"), { pageUrl, base, isEmpty });
+    if (target) return target;
   }
   return undefined;
 }

@@ -3,15 +3,15 @@ import type { HopWanted } from "../../gate/admit.js";
 import type { Gate } from "../../gate/gate.js";
 import type { Answer } from "../../gate/tool.js";
 import type { Trail } from "../../gate/trail.js";
-import { withoutFragment } from "../../policy/urls.js";
 import { knownMark } from "../marks.js";
 import { httpError } from "./http-error.js";
 import { inboundPage } from "./inbound.js";
 import { present } from "./present.js";
-import { discardBody, readHttpError, readPage, receive } from "./receive.js";
+import { discardBody, readHttpError, readPage, receive, refreshOf } from "./receive.js";
 import { CallCookies, locationOf, MAX_REDIRECTS, nextUrl, rawFileOf, tooManyRedirects } from "./redirects.js";
 import { obeyRobots } from "./robots.js";
-import { SessionPages, snapshotOf } from "./snapshots.js";
+import { BodyRoom } from "./room.js";
+import { SessionPages } from "./snapshots.js";
 import type {
   Download,
   DownloadContext,
@@ -31,24 +31,35 @@ export async function fetchPage(
   gate: Gate,
   resources: FetchResources,
 ): Promise<Labelled<Answer<FetchData>>> {
-  const { profile } = gate;
   const { mode } = parameters;
   const url = new URL(parameters.url);
-  const pages = new SessionPages(gate, resources.snapshots, mode);
+  const pages = new SessionPages(gate, resources, mode);
+  const room = new BodyRoom(resources.largeBodies, gate.deadline.signal);
+  const afresh = (trail: Trail): Promise<Download> => download(url, mode, { ...resources, gate, trail, room });
+  try {
+    const { held, lastVersion } = await pages.lookUp(url, parameters);
+    const snapshot = held ?? pages.snapshotOf(await gate.labelledDownload(afresh));
 
-  const { held, lastVersion } = await pages.lookUp(url, parameters);
-  const afresh = (trail: Trail): Promise<Download> => download(url, mode, { ...resources, gate, trail });
-  const snapshot = held ?? snapshotOf(await gate.labelledDownload(afresh));
-
-  return gate.release(inboundPage(snapshot, mode, profile), async (shown, classification) => {
-    if (snapshot.status >= 300) throw httpError(snapshot.status, shown, mode, profile);
-    if (!held) pages.keep(url, snapshot);
-    // A redirect may set the fragment at which a new download starts. A held one starts at this call's own.
-    const target = held ? url : (snapshot.chain.at(-1) as URL);
-    const hasChanged = lastVersion !== undefined && lastVersion !== snapshot.version;
-    const answer = await present({ shown, classification, parameters, target, hasChanged, profile });
-    return { ...answer, ...pages.memoryOf(url, snapshot, answer.data) };
-  });
+    return await gate.release(inboundPage(snapshot), async (shown, classification) => {
+      if (shown.status >= 300) throw httpError(shown, mode, gate.profile);
+      if (!held) pages.keep(url, snapshot);
+      // A redirect may set the fragment at which a new download starts. A held one starts at this call's own.
+      const target = held ? url : (snapshot.chain.at(-1) as URL);
+      const hasChanged = lastVersion !== undefined && lastVersion !== snapshot.page.version;
+      const answer = await present({
+        shown,
+        classification,
+        parameters,
+        target,
+        hasChanged,
+        gate,
+        pool: resources.pool,
+      });
+      return { ...answer, ...(await pages.memoryOf(url, shown, answer.data, !held)) };
+    });
+  } finally {
+    room.free();
+  }
 }
 
 /** The redirect loop. Each hop, however it was arrived at, is admitted before its host is looked up. */
@@ -82,16 +93,14 @@ async function download(first: URL, mode: FetchMode, context: DownloadContext): 
     } else if (response.status >= 300) {
       return { chain, ...(await readHttpError(response, url, context)) };
     } else {
-      const body = await receive(response, url, gate);
+      const body = await receive(response, url, context);
       if (mode === "rendered" && body.isHtml) {
         const { renderPage } = await import("./rendered/render.js");
         return renderPage({ chain, redirects, document: { url, response, body } }, context);
       }
       const page = await readPage(body, context, { raw: mode === "raw" });
-      target = page.refresh;
-      // A page that refreshes to itself is reloading, not moving.
-      if (!target || withoutFragment(new URL(target)) === withoutFragment(url))
-        return { chain, status: response.status, page };
+      target = refreshOf(response, url, page);
+      if (!target) return { chain, status: response.status, page };
     }
     redirects.push({ url, response });
     await cookies.keep(response, url);

@@ -3,8 +3,7 @@ import { ToolError } from "../../core/errors.js";
 import { oneLine } from "../../core/text.js";
 import { enclose } from "../boundary.js";
 import { explainWarning } from "./header.js";
-import type { Shown } from "./inbound.js";
-import type { FetchMode } from "./types.js";
+import type { FetchMode, Snapshot } from "./types.js";
 
 const MAX_QUOTED_CHARS = 400;
 
@@ -18,12 +17,7 @@ function adviceFor(status: number): string {
 }
 
 /** The status, when to come back, and the start of what the server said, which is a page's text like any other. */
-export function httpError(
-  status: number,
-  { page, url, retryAfter }: Shown,
-  mode: FetchMode,
-  profile: Profile,
-): ToolError {
+export function httpError({ status, page, url, retryAfter }: Snapshot, mode: FetchMode, profile: Profile): ToolError {
   const wait =
     retryAfter &&
     /^(?:\d{1,10}|\w{3}, \d\d \w{3} \d{4} [\d:]{8} GMT)$/.test(retryAfter) &&

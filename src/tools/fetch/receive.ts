@@ -1,14 +1,16 @@
 import { ToolError } from "../../core/errors.js";
+import type { ReadOptions } from "../../extract/document.js";
+import { effortOf } from "../../extract/effort.js";
 import { formatsOf, unsupportedContent } from "../../extract/formats.js";
+import { NOTICE_CHARS, refreshTarget } from "../../extract/refresh.js";
 import { SNIFF_BYTES, sniff } from "../../extract/sniff.js";
-import type { Gate } from "../../gate/gate.js";
 import { readBody } from "../../net/body.js";
 import { type HttpResponse, headerOf } from "../../net/exchange.js";
+import { READ } from "./jobs.js";
 import type { Download, DownloadContext, FetchWarning, Page } from "./types.js";
 
 const MAX_ERROR_BYTES = 256 * 1024;
 const MAX_REDIRECT_BYTES = 16 * 1024;
-const EMPTY: Page = { title: "", content: "", warnings: [], syntax: "verbatim", anchors: new Map(), links: [] };
 
 /** A downloaded body of a format that we read. */
 export interface ReceivedBody {
@@ -20,7 +22,12 @@ export interface ReceivedBody {
 }
 
 /** Downloads a document, and stops as soon as it shows itself binary or too large. */
-export async function receive(response: HttpResponse, url: URL, { profile, deadline }: Gate): Promise<ReceivedBody> {
+export async function receive(
+  response: HttpResponse,
+  url: URL,
+  { gate, room }: DownloadContext,
+): Promise<ReceivedBody> {
+  const { profile, deadline } = gate;
   const { maxBytes } = profile.fetch;
   const source = { url: url.href, contentType: headerOf(response, "content-type") };
   const declaredBytes = Number(headerOf(response, "content-length")) || undefined;
@@ -29,17 +36,22 @@ export async function receive(response: HttpResponse, url: URL, { profile, deadl
       "too_large",
       `The document is larger than the limit of ${maxBytes} bytes (web.fetch.max_bytes). Look for a smaller version or a part of it.`,
     );
+  if (declaredBytes && declaredBytes > maxBytes) {
+    response.body.destroy();
+    // A smaller version of a video or an archive would be no use either.
+    const declared = sniff(new Uint8Array(), source);
+    throw formatsOf(declared, source).length > 0 ? tooLarge() : unsupportedContent(declared.mediaType, declaredBytes);
+  }
   let isHtml = false;
   const inspect = (head: Buffer): void => {
     const sniffed = sniff(head, source);
     if (formatsOf(sniffed, source).length === 0)
       throw unsupportedContent(sniffed.mediaType, head.length < SNIFF_BYTES ? head.length : declaredBytes);
-    if (declaredBytes && declaredBytes > maxBytes) throw tooLarge();
     isHtml = sniffed.kind === "html";
   };
   const { bytes, ending } = await readBody(
     response,
-    { maxBytes, head: { bytes: SNIFF_BYTES, inspect } },
+    { maxBytes, head: { bytes: SNIFF_BYTES, inspect }, reserve: room.reserve },
     deadline.signal,
   );
   if (ending === "over") throw tooLarge();
@@ -56,35 +68,47 @@ export function cutWarnings({ wasCut, bytes }: ReceivedBody): FetchWarning[] {
   return wasCut ? [{ code: "truncated", message }] : [];
 }
 
-/** Extracts the page. Do not use `body.bytes` afterwards: they may have moved to a thread. */
-export async function readPage(
-  body: ReceivedBody,
-  { gate, extractor }: DownloadContext,
-  { raw = false } = {},
-): Promise<Page> {
+/** Do not use `bytes` afterwards: they may have moved to a thread. */
+function read(bytes: Uint8Array, options: ReadOptions, { gate, pool }: DownloadContext): Promise<Page> {
+  // Only a whole buffer can move. Node cuts small ones from a shared one.
+  const input = { bytes: bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes), options };
+  return pool.run(
+    READ,
+    input,
+    { ...effortOf(input), transfer: input.bytes.buffer as ArrayBuffer },
+    gate.deadline.signal,
+  );
+}
+
+export async function readPage(body: ReceivedBody, context: DownloadContext, { raw = false } = {}): Promise<Page> {
   const { bytes, url, contentType } = body;
   const cut = cutWarnings(body);
   // Links are wanted only to tell the session which URLs it has met.
-  const skipLinks = !gate.profile.policy.knownUrlsOnly;
-  const page = await extractor.read(bytes, { url, contentType, raw, skipLinks, handOver: true }, gate.deadline.signal);
+  const page = await read(
+    bytes,
+    { url, contentType, raw, skipLinks: !context.gate.profile.policy.knownUrlsOnly },
+    context,
+  );
   return { ...page, warnings: [...cut, ...page.warnings] };
+}
+
+/** Where a `Refresh` header, or else the page's meta refresh, sends the reader at once. */
+export function refreshOf(response: HttpResponse, { href }: URL, page: Page): string | undefined {
+  const isEmpty = page.content.length < NOTICE_CHARS;
+  return refreshTarget(headerOf(response, "refresh"), { pageUrl: href, base: href, isEmpty }) ?? page.refresh;
 }
 
 /** The body of an HTTP error often says why. One that cannot be read must not hide the status. */
 export async function readHttpError(
   response: HttpResponse,
   url: URL,
-  { gate, extractor }: DownloadContext,
+  context: DownloadContext,
 ): Promise<Omit<Download, "chain">> {
-  const { signal } = gate.deadline;
-  let page = EMPTY;
-  try {
-    const { bytes } = await readBody(response, { maxBytes: MAX_ERROR_BYTES }, signal);
-    const source = { url: url.href, contentType: headerOf(response, "content-type") };
-    page = await extractor.read(bytes, { ...source, format: "text", skipLinks: true }, signal);
-  } catch {
-    signal.throwIfAborted();
-  }
+  const { signal } = context.gate.deadline;
+  const source = { url: url.href, contentType: headerOf(response, "content-type") };
+  const page = await readBody(response, { maxBytes: MAX_ERROR_BYTES }, signal)
+    .then(({ bytes }) => read(bytes, { ...source, format: "text", skipLinks: true }, context))
+    .catch(() => read(new Uint8Array(), { contentType: "text/plain" }, context));
   return { status: response.status, retryAfter: headerOf(response, "retry-after"), page };
 }
 

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { Limiter } from "../../core/limiter.js";
-import { createExtractor } from "../../extract/pool.js";
+import type { Pool } from "../../core/pool.js";
+import { largeBodies } from "./room.js";
 import type { FetchResources } from "./types.js";
 
 const MEBIBYTE = 1024 * 1024;
@@ -13,22 +14,18 @@ function cacheOf<Value extends {}>(maxSize: number, ttl: number): LRUCache<strin
   return new LRUCache({ maxSize, ttl, perf: { now: () => Date.now() }, ttlResolution: 0, ttlAutopurge: true });
 }
 
-export function openFetchResources(): FetchResources {
+export function openFetchResources(pool: Pool): FetchResources {
   return {
-    extractor: createExtractor(),
+    pool,
+    largeBodies: largeBodies(),
     browsers: new Limiter(MAX_BROWSERS),
     snapshots: cacheOf(48 * MEBIBYTE, 15 * 60_000),
     robotsFiles: cacheOf(8 * MEBIBYTE, 60 * 60_000),
   };
 }
 
-export async function closeFetchResources({
-  extractor,
-  browsers,
-  snapshots,
-  robotsFiles,
-}: FetchResources): Promise<void> {
+export async function closeFetchResources({ browsers, snapshots, robotsFiles }: FetchResources): Promise<void> {
   snapshots.clear();
   robotsFiles.clear();
-  await Promise.all([extractor.close(), browsers.idle()]);
+  await browsers.idle();
 }

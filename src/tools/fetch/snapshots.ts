@@ -1,34 +1,38 @@
 import type { Labelled } from "../../core/labels.js";
-import { destination } from "../../extract/markdown/escape.js";
 import type { Gate } from "../../gate/gate.js";
 import type { Answer } from "../../gate/tool.js";
 import { withoutFragment } from "../../policy/urls.js";
-import { digest, knownMarks, marksOf, readMark, versionMark } from "../marks.js";
+import { knownMarks, marksOf, readMark, versionMark } from "../marks.js";
+import { LINKS } from "./jobs.js";
+import { shownWords } from "./links.js";
 import { ENTRY_BYTES } from "./resources.js";
 import { routeOf } from "./route.js";
-import type { Download, FetchData, FetchMode, FetchParameters, FetchResources, Snapshot } from "./types.js";
-
-export function snapshotOf(download: Labelled<Download>): Snapshot {
-  // A string cut from the HTML keeps all of the HTML in memory. A copy does not.
-  const page = structuredClone(download.page);
-  return { ...download, page, version: digest(page.content) };
-}
+import type { Download, FetchData, FetchMode, FetchParameters, FetchResources, Page, Snapshot } from "./types.js";
 
 /** Two bytes a character, for the text and a redacted copy. */
-function bytesOf({ page: { content, anchors, links }, chain, parts = [] }: Snapshot): number {
+function bytesOf({ page: { content, anchors, linkMarks }, chain, parts = [] }: Snapshot): number {
   const urlChars = [...chain, ...parts].reduce((sum, { href }) => sum + href.length, 0);
-  return ENTRY_BYTES + 4 * content.length + 100 * anchors.size + 200 * links.length + 2 * urlChars;
+  return (
+    ENTRY_BYTES +
+    4 * content.length +
+    2 * anchors.names.length +
+    8 * anchors.offsets.length +
+    50 * linkMarks.length +
+    2 * urlChars
+  );
 }
 
 /** What one session has of the pages that it read in one mode: snapshots in this process, and marks in the store. */
 export class SessionPages {
   readonly #gate: Gate;
   readonly #cache: FetchResources["snapshots"];
+  readonly #pool: FetchResources["pool"];
   readonly #mode: FetchMode;
 
-  constructor(gate: Gate, cache: FetchResources["snapshots"], mode: FetchMode) {
+  constructor(gate: Gate, { snapshots, pool }: FetchResources, mode: FetchMode) {
     this.#gate = gate;
-    this.#cache = cache;
+    this.#cache = snapshots;
+    this.#pool = pool;
     this.#mode = mode;
   }
 
@@ -40,11 +44,16 @@ export class SessionPages {
     if (start === undefined && find === undefined && url.hash === this.#routeOf(url)) return {};
     const lastVersion = await this.#gate.recall(this.#markOf(url));
     const held = this.#cache.get(this.#keyOf(url));
-    if (!held || held.version !== lastVersion) return { lastVersion };
+    if (!held || held.page.version !== lastVersion) return { lastVersion };
     const from = held.chain.findIndex((hop) => withoutFragment(hop) === withoutFragment(url));
     for (const hop of [...held.chain.slice(Math.max(from, 0)), ...(held.parts ?? [])])
       await this.#gate.admitHop({ url: hop, cached: true });
     return { held, lastVersion };
+  }
+
+  snapshotOf(download: Labelled<Download>): Snapshot {
+    const finalUrl = download.chain.at(-1) as URL;
+    return { ...download, url: withoutFragment(finalUrl) + this.#routeOf(finalUrl) };
   }
 
   /** Caches it under the requested and the final URL, which share its size. An oversized one evicts all others. */
@@ -55,16 +64,17 @@ export class SessionPages {
   }
 
   /** What the store is to remember once the session has been shown `data`. */
-  memoryOf(
+  async memoryOf(
     asked: URL,
-    { chain, page, version }: Snapshot,
+    { chain, page }: Snapshot,
     data: FetchData,
-  ): Pick<Answer<FetchData>, "marks" | "source"> {
+    isNew: boolean,
+  ): Promise<Pick<Answer<FetchData>, "marks" | "source">> {
     const addresses = chain.map(({ href }) => href);
-    // Markdown must encode some characters of a link, and the model knows only that spelling.
-    const links = page.links.flatMap((link) => [link, destination(link).replaceAll("\\&", "&")]);
-    const marks = marksOf(this.#gate.profile.policy.knownUrlsOnly ? knownMarks([...addresses, ...links]) : []);
-    for (const url of [asked, chain.at(-1) as URL]) marks.set(this.#markOf(url), version);
+    // The page's first links were marked by the call that downloaded it.
+    const links = [...(isNew ? page.linkMarks : []), ...(page.hasMoreLinks ? await this.#shownLinks(page, data) : [])];
+    const marks = marksOf(this.#gate.profile.policy.knownUrlsOnly ? [...knownMarks(addresses), ...links] : []);
+    for (const url of [asked, chain.at(-1) as URL]) marks.set(this.#markOf(url), page.version);
 
     // A login, consent or bot check is no source to cite. Nor is a page that is empty without JavaScript, unless it
     // was read raw, since its scripts may hold the data.
@@ -73,6 +83,12 @@ export class SessionPages {
     const { url, title, classification } = data;
     for (const address of [url, ...addresses]) marks.set(readMark(address), "");
     return { marks, source: { url, title, time: new Date().toISOString(), classification } };
+  }
+
+  /** Of a page with too many links to mark them all, the marks of those that this answer shows. */
+  #shownLinks(page: Page, data: FetchData): Promise<readonly string[]> {
+    const input = { content: shownWords(page, data), syntax: page.syntax, url: data.url };
+    return this.#pool.run(LINKS, input, { size: input.content.length }, this.#gate.deadline.signal);
   }
 
   #routeOf(url: URL): string {

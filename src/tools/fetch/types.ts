@@ -1,13 +1,14 @@
 import type { LRUCache } from "lru-cache";
 import type { Labelled, Level } from "../../core/labels.js";
 import type { Limiter } from "../../core/limiter.js";
+import type { Pool } from "../../core/pool.js";
 import type { Metadata, Reading, Warning } from "../../extract/document.js";
-import type { Extractor } from "../../extract/pool.js";
 import type { Gate } from "../../gate/gate.js";
 import type { Trail } from "../../gate/trail.js";
 import type { HttpResponse } from "../../net/exchange.js";
 import type { Passage } from "../../paging/find.js";
 import type { OutlineEntry } from "../../paging/outline.js";
+import type { BodyRoom, LargeBodies } from "./room.js";
 
 export type FetchMode = "readability" | "raw" | "rendered";
 
@@ -47,8 +48,23 @@ export interface FetchData extends Metadata {
   passages?: Passage[];
 }
 
-/** A document as it was read, with the warnings of its download too. */
-export type Page = Omit<Reading, "warnings"> & { warnings: FetchWarning[] };
+/** Where each fragment identifier starts. A Map of a large page's would take long to cross between threads. */
+export interface Anchors {
+  /** A list, in JSON. */
+  readonly names: string;
+  readonly offsets: Int32Array;
+}
+
+/** A document as a fetch keeps it, with the warnings of its download too. */
+export interface Page extends Omit<Reading, "warnings" | "anchors" | "links"> {
+  readonly warnings: FetchWarning[];
+  readonly anchors: Anchors;
+  /** A digest of the content before redaction. */
+  readonly version: string;
+  /** Under `known_urls_only`, the marks of its links, or of the first of very many. */
+  readonly linkMarks: readonly string[];
+  readonly hasMoreLinks: boolean;
+}
 
 export interface HopResponse {
   readonly url: URL;
@@ -67,14 +83,15 @@ export interface Download {
 
 /** A download kept for reading on. It is unredacted, so that policy judges each use afresh. */
 export interface Snapshot extends Labelled<Download> {
-  /** A digest of the content. */
-  readonly version: string;
+  /** The final URL, as the model is shown it. */
+  readonly url: string;
 }
 
 /** What the fetches of one process share. Both caches are keyed by session, so none sees another's entries. */
 export interface FetchResources {
-  readonly extractor: Extractor;
+  readonly pool: Pool;
   readonly browsers: Limiter;
+  readonly largeBodies: LargeBodies;
   readonly snapshots: LRUCache<string, Snapshot>;
   readonly robotsFiles: LRUCache<string, string>;
 }
@@ -83,4 +100,5 @@ export interface FetchResources {
 export interface DownloadContext extends FetchResources {
   readonly gate: Gate;
   readonly trail: Trail;
+  readonly room: BodyRoom;
 }

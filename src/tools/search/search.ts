@@ -7,7 +7,6 @@ import type { Inbound } from "../../gate/release.js";
 import type { Answer } from "../../gate/tool.js";
 import { checkDomainLists } from "../../policy/checks.js";
 import { hostOf } from "../../policy/domains.js";
-import { type Redaction, redact } from "../../policy/redact.js";
 import { cleanHits, shortenHit } from "../../search/hits.js";
 import type { SearchHit, SearchProvider, SearchRequest } from "../../search/provider.js";
 import { knownMarks, marksOf, searchedMark } from "../marks.js";
@@ -28,11 +27,6 @@ async function ask(provider: SearchProvider, request: SearchRequest, signal: Abo
   }
 }
 
-function redactHits(hits: SearchHit[], redactions: readonly Redaction[]): SearchHit[] {
-  const clean = (text: string): string => redact(text, redactions).text;
-  return hits.map(({ title, url, snippet }) => ({ title: clean(title), url: clean(url), snippet: clean(snippet) }));
-}
-
 function listHits(hits: SearchHit[]): string {
   return hits
     .map(({ title, url, snippet }, index) => `${index + 1}. ${[title, url, snippet].filter(Boolean).join("\n   ")}`)
@@ -44,9 +38,13 @@ function inboundHits(hits: SearchHit[]): Inbound<SearchHit[]> {
     body: hits,
     label: PUBLIC_LABEL,
     reason: "read search results",
-    texts: (all) => all.flatMap(({ title, url, snippet }) => [title, url, snippet]),
+    textsOf: (all) => ({ texts: all.flatMap(({ title, url, snippet }) => [title, url, snippet]) }),
+    withTexts: (all, { texts }) =>
+      all.map((_, index) => {
+        const [title = "", url = "", snippet = ""] = texts.slice(3 * index);
+        return { title, url, snippet };
+      }),
     summary: (all) => ({ title: "", content: listHits(all) }),
-    redact: redactHits,
   };
 }
 
@@ -56,11 +54,12 @@ export async function search(
   { provider }: SearchResources,
 ): Promise<Labelled<Answer<SearchData>>> {
   const { policy } = gate.profile;
-  const query = await gate.admitQuery(parameters.query);
   if (typeof provider === "string") {
+    await gate.refuseIfForbidden(parameters.query);
     const message = `Search is unavailable: ${provider}. web_fetch still works, so fetch a URL that you know.`;
     throw new ToolError("search_unavailable", message);
   }
+  const query = await gate.admitQuery(parameters.query);
 
   // Ask for more when the domain lists may drop some.
   const maxResults = policy.allowlist.length + policy.denylist.length > 0 ? MAX_RESULTS : parameters.max_results;

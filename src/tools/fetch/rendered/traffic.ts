@@ -171,7 +171,7 @@ export class Traffic implements PageTraffic {
     const { status } = response;
     // These tell a browser to stay where it is.
     if (status === 204 || status === 205) return void discardBody(response);
-    const body = status < 300 ? await receive(response, url, this.#context.gate) : undefined;
+    const body = status < 300 ? await receive(response, url, this.#context) : undefined;
     this.signal.throwIfAborted();
     if (body?.isHtml) {
       this.#bytesLeft -= body.bytes.length;

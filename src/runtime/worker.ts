@@ -1,20 +1,14 @@
+// The script of a worker thread. It runs the jobs that core/pool.ts sends it.
 import { Console } from "node:console";
 import { getPriority, setPriority } from "node:os";
 import { parentPort } from "node:worker_threads";
-import { type ErrorCode, messageOf, ToolError } from "../core/errors.js";
-import type { Reading, ReadOptions } from "./document.js";
-import { readDocument } from "./read.js";
+import { messageOf, ToolError } from "../core/errors.js";
+import type { Job, JobReply, JobRequest } from "../core/job.js";
+import { EXTRACT } from "../extract/index.js";
+import { MATCH, REDACT } from "../gate/screen.js";
+import { FIND, FRAGMENT, INDEX, LINKS, READ } from "../tools/fetch/jobs.js";
 
-export interface Request {
-  bytes: Uint8Array;
-  options: ReadOptions;
-}
-
-/** An error's class and fields do not survive `structuredClone`, so a ToolError travels as its parts. */
-export type Reply =
-  | { reading: Reading }
-  | { failure: { code: ErrorCode; message: string; retryable: boolean; rule: string | undefined } }
-  | { error: Error };
+const JOBS: readonly Job<never, unknown>[] = [EXTRACT, READ, MATCH, REDACT, INDEX, FIND, FRAGMENT, LINKS];
 
 /** About a third of the event loop's share of a core that both want. */
 const NICENESS = 5;
@@ -31,9 +25,10 @@ if (process.platform === "linux") {
   }
 }
 
-async function answer({ bytes, options }: Request): Promise<Reply> {
+async function answer({ name, input }: JobRequest): Promise<JobReply> {
   try {
-    return { reading: await readDocument(bytes, options) };
+    const work = await (JOBS.find((job) => job.name === name) as Job<unknown, unknown>).load();
+    return { output: await work(input, () => {}) };
   } catch (error) {
     if (!(error instanceof ToolError)) return { error: error instanceof Error ? error : new Error(messageOf(error)) };
     const { code, message, retryable, rule } = error;
@@ -41,4 +36,4 @@ async function answer({ bytes, options }: Request): Promise<Reply> {
   }
 }
 
-parentPort?.on("message", async (request: Request) => parentPort?.postMessage(await answer(request)));
+parentPort?.on("message", async (request: JobRequest) => parentPort?.postMessage(await answer(request)));

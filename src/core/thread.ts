@@ -1,27 +1,21 @@
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
-import { codeOf, ToolError } from "../core/errors.js";
-import type { Reading, ReadOptions } from "./document.js";
-import type { Reply, Request } from "./worker.js";
+import { codeOf, ToolError } from "./errors.js";
+import type { JobReply, JobRequest } from "./job.js";
 
 const require = createRequire(import.meta.url);
 
-export interface ThreadReadOptions extends ReadOptions {
-  /** The caller is done with the bytes, so they may move to the thread, leaving it an empty array. */
-  readonly handOver?: boolean;
-}
-
-/** One worker thread, which reads one document at a time. It keeps the process alive only while it reads. */
-export class ReaderThread {
+/** One worker thread, which runs one job at a time. It keeps the process alive only while it works. */
+export class Thread {
   readonly #worker: Worker;
-  #pending: { resolve(reading: Reading): void; reject(reason: unknown): void } | undefined;
+  #pending: { resolve(output: unknown): void; reject(reason: unknown): void } | undefined;
   #alive = true;
-  #reads = 0;
+  #jobs = 0;
 
-  constructor(heapLimitMb: number, entry: string | URL = require.resolve("#extract-worker")) {
+  constructor(heapLimitMb: number, entry: string | URL = require.resolve("#worker")) {
     // The parent's flags are not the worker's: with --input-type, for one, it would refuse to load a file.
     this.#worker = new Worker(entry, { execArgv: [], resourceLimits: { maxOldGenerationSizeMb: heapLimitMb } });
-    this.#worker.on("message", (reply: Reply) => this.#receive(reply));
+    this.#worker.on("message", (reply: JobReply) => this.#receive(reply));
     this.#worker.on("error", (error) => this.#fail(crashError(error)));
     this.#worker.on("exit", (status) => this.#fail(crashError(new Error(`The worker exited with status ${status}`))));
   }
@@ -30,32 +24,29 @@ export class ReaderThread {
     return this.#alive;
   }
 
-  get reads(): number {
-    return this.#reads;
+  get jobs(): number {
+    return this.#jobs;
   }
 
-  read(bytes: Uint8Array, { handOver, ...options }: ThreadReadOptions): Promise<Reading> {
-    this.#reads++;
+  run(request: JobRequest, transfer: ArrayBuffer | undefined): Promise<unknown> {
+    this.#jobs++;
     return new Promise((resolve, reject) => {
-      // Moving frees the bytes at once, where a copy's source would wait for a full collection. Only a whole buffer can move.
-      const moved = handOver && bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes);
-      const request: Request = { bytes: moved, options };
-      this.#worker.postMessage(request, [moved.buffer as ArrayBuffer]);
+      this.#worker.postMessage(request, transfer ? [transfer] : []);
       this.#pending = { resolve, reject };
       this.#worker.ref();
     });
   }
 
-  /** Ends the thread, wherever it is. A read in progress rejects with `reason`. */
+  /** Ends the thread, wherever it is. A job in progress rejects with `reason`. */
   async end(reason?: unknown): Promise<void> {
     this.#fail(reason);
     await this.#worker.terminate();
   }
 
-  #receive(reply: Reply): void {
+  #receive(reply: JobReply): void {
     if (!this.#alive) return;
     this.#worker.unref();
-    if ("reading" in reply) this.#pending?.resolve(reply.reading);
+    if ("output" in reply) this.#pending?.resolve(reply.output);
     else if ("error" in reply) this.#pending?.reject(reply.error);
     else this.#pending?.reject(new ToolError(reply.failure.code, reply.failure.message, reply.failure));
     this.#pending = undefined;

@@ -2,26 +2,34 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { ToolError } from "../../src/core/errors.ts";
-import { createExtractor } from "../../src/extract/pool.ts";
+import { Pool } from "../../src/core/pool.ts";
+import { effortOf } from "../../src/extract/effort.ts";
+import { READ } from "../../src/tools/fetch/jobs.ts";
+import { knownMarks } from "../../src/tools/marks.ts";
+import { makePdf } from "../extract/make-pdf.js";
 import { stopClock } from "../support/clock.js";
-import { makePdf } from "./make-pdf.js";
 
 const PDF = makePdf([["Hello from a thread"]]);
 const LINK = "/Annots [<< /Subtype /Link /Rect [0 0 9 9] /A << /S /URI /URI (https://a.test/x) >> >>]";
 const never = new AbortController().signal;
 const entry = new URL("./pool-worker.js", import.meta.url);
 
+/** A pool, as a reader of documents. */
 function start(options) {
-  const extractor = createExtractor(options);
-  onTestFinished(() => extractor.close());
-  return extractor;
+  const pool = new Pool(options);
+  onTestFinished(() => pool.close());
+  const read = (bytes, readOptions, signal, more) => {
+    const input = { bytes, options: readOptions };
+    return pool.run(READ, input, { ...effortOf(input), ...more }, signal);
+  };
+  return { read, pool, close: () => pool.close() };
 }
 
 test("a reading and a ToolError cross the thread intact, and the caller keeps its bytes", async () => {
   const extractor = start();
   const bytes = new Uint8Array(makePdf([["Hello"]], { page: LINK }));
   const reading = await extractor.read(bytes, {}, never);
-  expect(reading).toMatchObject({ content: "[Page 1]\n\nHello", anchors: new Map(), links: ["https://a.test/x"] });
+  expect(reading).toMatchObject({ content: "[Page 1]\n\nHello", linkMarks: knownMarks(["https://a.test/x"]) });
   expect(bytes.length).toBeGreaterThan(0);
   const error = await extractor.read(PDF.subarray(0, 40), {}, never).catch((thrown) => thrown);
   expect(error).toBeInstanceOf(ToolError);
@@ -32,27 +40,63 @@ test("a thread is told to skip links", async () => {
   const linked = makePdf([["Hello"]], { page: LINK });
   expect(await start().read(linked, { skipLinks: true }, never)).toMatchObject({
     content: "[Page 1]\n\nHello",
-    links: [],
+    linkMarks: [],
   });
 });
 
-test("bytes that are handed over move to the thread, unless their buffer holds others", async () => {
-  const extractor = start();
-  const [own, shared] = [new Uint8Array(PDF), new Uint8Array([...PDF, 0])];
-  for (const bytes of [own, shared.subarray(0, -1)])
-    expect((await extractor.read(bytes, { handOver: true }, never)).content).toContain("Hello from a thread");
-  expect([own.length, shared.length]).toEqual([0, PDF.length + 1]);
+test("bytes that are handed over move to the thread", async () => {
+  const own = new Uint8Array(PDF);
+  expect((await start().read(own, {}, never, { transfer: own.buffer })).content).toContain("Hello from a thread");
+  expect(own.length).toBe(0);
 });
 
-test("small pages and the first ordinary one are read inline, the rest on a thread that is reused", async () => {
-  const extractor = start({ entry });
+test.each([
+  ["a server reads only small pages inline", false, [true, false, true, true, false]],
+  ["a one-shot command reads ordinary ones inline too", true, [true, false, false, true, false]],
+])("%s, and the rest on a thread that is reused", async (_name, isOneShot, threaded) => {
+  const extractor = start({ entry, isOneShot });
   const page = (bytes) => Buffer.from(`<html><p>${"word ".repeat(bytes / 5)}`);
   const threads = [];
-  for (const bytes of [2_000_000, 1000, 100_000, 100_000, 1000]) {
+  for (const bytes of [2_000_000, 1000, 100_000, 2_000_000, 1000]) {
     threads.push(/^thread \d+/.exec((await extractor.read(page(bytes), {}, never)).content)?.[0]);
   }
   expect(threads[0]).toBeDefined();
-  expect(threads).toEqual([threads[0], undefined, undefined, threads[0], undefined]);
+  expect(threads).toEqual(threaded.map((isOnThread) => (isOnThread ? threads[0] : undefined)));
+});
+
+test("a small job that turns out slow moves to a thread", async () => {
+  const pass = stopClock();
+  const work = async (_input, checkTime) => {
+    checkTime();
+    await pass(1000);
+    checkTime();
+    return "inline";
+  };
+  const job = { name: "slow", inlineSize: 10, load: async () => work };
+  expect((await start({ entry }).pool.run(job, { options: {} }, { size: 1 }, never)).content).toMatch(/^thread/);
+});
+
+test("huge jobs take turns, each on a new thread, and hold up no ordinary one", async () => {
+  stopClock();
+  const extractor = start({ entry, cores: 1 });
+  const [huge, deadline] = [{ size: 15_000_000 }, new AbortController()];
+  const first = extractor.read(PDF, { url: "hang:" }, deadline.signal, huge).catch((reason) => reason);
+  const ended = [];
+  const second = extractor.read(PDF, {}, never, huge).finally(() => ended.push("huge"));
+  const ordinary = await extractor.read(PDF, {}, never);
+  expect([await extractor.read(PDF, {}, never), ended]).toEqual([ordinary, []]);
+  deadline.abort("too slow");
+  const later = [await second, await extractor.read(PDF, {}, never, huge)];
+  expect([await first, new Set([ordinary, ...later].map(({ content }) => content)).size]).toEqual(["too slow", 3]);
+});
+
+test("a small job goes before larger ones that came just before it", async () => {
+  stopClock();
+  const extractor = start({ entry, cores: 1 });
+  const ended = [];
+  const sizes = [3_000_000, 3_000_001, 3_000_002, 100_000];
+  await Promise.all(sizes.map((size) => extractor.read(PDF, {}, never, { size }).then(() => ended.push(size))));
+  expect(ended).toEqual([3_000_000, 100_000, 3_000_001, 3_000_002]);
 });
 
 test("slow reads on every core do not hold up the next, and end when aborted", async () => {

@@ -1,0 +1,41 @@
+import { promisify } from "node:util";
+import { inflateRaw } from "node:zlib";
+
+type Inflated = { buffer: Buffer; engine: { bytesWritten: number } };
+
+const TRAILER_BYTES = 8;
+
+/** RFC 1952, 2.3: ten bytes, then extra data, a name, a comment and a checksum, as the flags say. */
+function headerLength(member: Buffer): number {
+  const flags = member[3] ?? 0;
+  let length = flags & 4 ? 12 + member.readUInt16LE(10) : 10;
+  for (const flag of [8, 16]) if (flags & flag) length = member.indexOf(0, length) + 1 || member.length;
+  return flags & 2 ? length + 2 : length;
+}
+
+/**
+ * The content of a whole gzip stream that has other bytes after it, or undefined if it is not that. Browsers and curl
+ * ignore such bytes, while Node's gunzip fails on them and drops the end of its output.
+ */
+export async function beforeTrailingBytes(
+  sent: Buffer,
+  maxBytes: number,
+  signal: AbortSignal,
+): Promise<Buffer | undefined> {
+  const members: Buffer[] = [];
+  let [rest, room] = [sent, maxBytes];
+  try {
+    while (rest[0] === 0x1f && rest[1] === 0x8b && !signal.aborted) {
+      const data = rest.subarray(headerLength(rest));
+      const inflated = await promisify(inflateRaw)(data, { info: true, maxOutputLength: room });
+      const { buffer, engine } = inflated as unknown as Inflated;
+      members.push(buffer);
+      room -= buffer.length;
+      rest = data.subarray(engine.bytesWritten + TRAILER_BYTES);
+    }
+  } catch {
+    return undefined;
+  }
+  signal.throwIfAborted();
+  return members.length > 0 && rest.length > 0 ? Buffer.concat(members) : undefined;
+}
