@@ -33,7 +33,7 @@ function addReading(program: Command): void {
       .description("search the web")
       .argument("<query...>", "what to search for")
       .option("--max-results <n>", "how many results, from 1 to 20 (default: 5)", wholeNumber)
-      .option("--freshness <period>", `only results from the last ${FRESHNESS.join(", ")}`),
+      .option("--freshness <period>", `only results from the last ${FRESHNESS.join(", ")} (default: any)`),
     async ([words], options) => (await import("./calls.js")).search(words.join(" "), options),
   );
   runs(
@@ -133,7 +133,7 @@ function addOperating(program: Command): void {
     (await import("./init.js")).init(options),
   );
   runs(
-    program.command("doctor").description("check the config, store, key, DNS, proxy and browser"),
+    program.command("doctor").description("check the config, store, key, DNS, proxy, browser and MCP set-up"),
     async (_args, options) => (await import("./doctor.js")).doctor(options),
   );
 }
@@ -142,7 +142,10 @@ export function createProgram(): Command {
   const program = new Command("triggerfish-web")
     .description("Web search and fetch for AI agents, under policy.")
     .version(VERSION)
-    .option("--config <file>", "the config (default: $TRIGGERFISH_CONFIG, or ~/.triggerfish/triggerfish.yaml)")
+    .option(
+      "--config <file>",
+      "the config (default: $TRIGGERFISH_CONFIG, or triggerfish.yaml in $TRIGGERFISH_DATA_DIR or ~/.triggerfish)",
+    )
     .option("--session <name>", "make or continue this session (default: a new one)", sessionName)
     .option("--json", "print the result as JSON")
     .configureHelp({ showGlobalOptions: true })

@@ -16,6 +16,13 @@ export function shapeOf({ name, inputSchema }: ToolDefinition): ToolShape & { na
   return { name, parameters: Object.keys(inputSchema.properties) };
 }
 
+/** A model under a strict schema must fill in every parameter, and uses these for "none". An offset of 0 is a place. */
+function isLeftOut(name: string, value: unknown): boolean {
+  if (typeof value === "string") return value.trim() === "";
+  if (Array.isArray(value)) return value.length === 0;
+  return value === undefined || value === null || (value === 0 && name !== "start");
+}
+
 /**
  * The arguments that have a value. Model APIs hand them over as an object or as its JSON. More than the audit log
  * keeps is refused, so that a call never acts on something that its record lacks.
@@ -34,9 +41,7 @@ export function givenFor({ name: tool, parameters }: ToolShape, written: unknown
   }
   if (Object.keys(value).length > MAX_ENTRIES)
     throw invalid(`There are too many arguments. ${tool} takes ${parameters.join(", ")}.`);
-  const entries = Object.entries(value).filter(
-    ([, item]) => (typeof item === "string" ? item.trim() : (item ?? "")) !== "",
-  );
+  const entries = Object.entries(value).filter(([name, item]) => !isLeftOut(name, item));
   const unknown = entries.find(([name]) => !parameters.includes(name));
   if (unknown)
     throw invalid(`${tool} has no parameter ${JSON.stringify(unknown[0])}. It takes ${parameters.join(", ")}.`);

@@ -62,10 +62,10 @@ describe.each([
   test("gives five hits unless told, and from one to twenty", async () => {
     const { session } = await open({ hits: numbered(30) });
     const counts = [];
-    for (const max_results of [undefined, null, 3, 0, 99]) {
+    for (const max_results of [undefined, null, 3, 0, -1, 99]) {
       counts.push((await session.search({ query: "q", max_results })).data.results.length);
     }
-    expect(counts).toEqual([5, 5, 3, 1, 20]);
+    expect(counts).toEqual([5, 5, 3, 5, 1, 20]);
   });
 
   test("has tags, entities, line breaks and control sequences cleaned out", async () => {

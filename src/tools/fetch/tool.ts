@@ -6,8 +6,10 @@ import type { FetchData, FetchMode, FetchParameters, FetchResources } from "./ty
 
 const NO_BROWSER = { rendered: "No browser is configured (the operator can set web.fetch.browser)." };
 
+export const MODES: readonly FetchMode[] = ["readability", "raw", "rendered"];
+
 function modesOf(profile?: Profile): FetchMode[] {
-  return profile?.fetch.browser ? ["readability", "raw", "rendered"] : ["readability", "raw"];
+  return MODES.filter((mode) => mode !== "rendered" || profile?.fetch.browser);
 }
 
 function definition(profile?: Profile): ToolDefinition {
@@ -53,7 +55,7 @@ export const fetchTool: Tool<FetchResources, FetchParameters, FetchData> = {
       url: parseUrl(url).href,
       mode: readChoice(given, "mode", modesOf(profile), NO_BROWSER) ?? profile.fetch.defaultMode,
       start: readInteger(given, "start", 0),
-      max_chars: readInteger(given, "max_chars", 1),
+      max_chars: readInteger(given, "max_chars", 0) || undefined,
       find: readText(given, "find", MAX_WORDS_CHARS),
     };
   },

@@ -2,14 +2,16 @@ import type { Level } from "../../core/labels.js";
 import type { SearchHit, SearchProvider, SearchRequest } from "../../search/provider.js";
 
 export const FRESHNESS = ["day", "week", "month", "year"] as const;
+/** For a model that must give every parameter a value. It is the same as giving none. */
+export const ANY_TIME = "any";
 export const MAX_RESULTS = 20;
 
 /** `null` counts as left out, as strict tool schemas send it. */
 export interface SearchArguments {
   query: string;
-  /** Default 5, or `web.search.max_results`; clamped to 1–20. */
+  /** Default 5, or `web.search.max_results`; clamped to 1–20. 0 counts as left out. */
   max_results?: number | null;
-  freshness?: SearchRequest["freshness"] | null;
+  freshness?: SearchRequest["freshness"] | typeof ANY_TIME | null;
 }
 
 export type SearchParameters = { query: string; max_results: number; freshness?: SearchRequest["freshness"] };
