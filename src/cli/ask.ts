@@ -81,7 +81,7 @@ export async function ask(question: string, options: CommonOptions): Promise<num
   // The SDK would print its warnings to stdout, among the answer.
   globalThis.AI_SDK_LOG_WARNINGS = false;
   const runtime = await Runtime.open(profile, { hooks: clearanceHooks(profile.ask.clearance), approve });
-  const session = withProgress(sessionFor(runtime, options), profile.policy.secrets);
+  const session = withProgress(await sessionFor(runtime, options), profile.policy.secrets);
   const researcher = { session, runtime, signal };
   try {
     await show(await research(question, researcher), session, options);

@@ -38,7 +38,7 @@ async function runTool<Data>(
   show: (data: Data, text: string) => Promise<void>,
 ): Promise<number> {
   const runtime = await Runtime.open(profile);
-  const session = sessionFor(runtime, options);
+  const session = await sessionFor(runtime, options);
   const result = await call(session, terminalControls());
   await runtime.close();
   if (options.json) await printJson(result);
@@ -79,6 +79,6 @@ export async function fetchUrl(url: string, options: FetchOptions): Promise<numb
   const configured = await readProfile(options);
   // The configured size of an answer is for a model's context. A pipe takes the whole document.
   const unlimited = { ...configured, fetch: { ...configured.fetch, maxChars: Number.MAX_SAFE_INTEGER } };
-  const profile = find && maxChars === undefined ? configured : unlimited;
+  const profile = find && !maxChars ? configured : unlimited;
   return runTool(profile, options, (session, controls) => session.fetch(args, controls), showPage);
 }

@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
+import { throwStoreFailure } from "../core/errors.js";
 import { commandProfileOf, loadConfig } from "../runtime/config.js";
-import { CONFIG_NAME, type Config, findConfig, type Profile } from "../runtime/exports.js";
+import { CONFIG_NAME, type Config, describeNotice, findConfig, type Notice, type Profile } from "../runtime/exports.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Session } from "../runtime/session.js";
+import { leastLevelOf, unexpandedWarning } from "../runtime/session-id.js";
 import { note } from "./output.js";
 
 export interface CommonOptions {
@@ -12,18 +14,37 @@ export interface CommonOptions {
   json?: boolean;
 }
 
-export function readConfig({ config }: CommonOptions): Promise<Config> {
+export function warn(warning: Notice): void {
+  note(`Warning: ${describeNotice(warning)}`, "yellow");
+}
+
+export function sessionWarnings(id: string | undefined): Notice[] {
+  const message = id && unexpandedWarning(id);
+  return message ? [{ message }] : [];
+}
+
+export function readConfig({ config }: CommonOptions, report = warn): Promise<Config> {
   if (findConfig(config) === undefined && existsSync(CONFIG_NAME)) {
-    note(`${CONFIG_NAME} in this folder is not loaded unasked. To use it, pass --config ${CONFIG_NAME}.`, "yellow");
+    report({
+      message: `${CONFIG_NAME} in this folder is not loaded unasked. To use it, pass --config ${CONFIG_NAME}.`,
+    });
   }
   return loadConfig(config);
 }
 
-export async function readProfile(options: CommonOptions): Promise<Profile> {
-  return commandProfileOf(await readConfig(options));
+/** For a command that makes calls. It reports what is amiss in the config and the session's name. */
+export async function readProfile(options: CommonOptions, report = warn): Promise<Profile> {
+  const profile = await commandProfileOf(await readConfig(options, report));
+  for (const warning of [...profile.warnings, ...sessionWarnings(options.session)]) report(warning);
+  return profile;
 }
 
-/** The session named by `--session`, or a new one. */
-export function sessionFor(runtime: Runtime, options: CommonOptions): Session {
-  return runtime.session(options.session ?? randomUUID());
+/** The session named by `--session`, or a new one. A token's session has that token's level, as it has over HTTP. */
+export async function sessionFor(runtime: Runtime, { session: id = randomUUID() }: CommonOptions): Promise<Session> {
+  const level = leastLevelOf(id, runtime.profile);
+  if (level === "PUBLIC") return runtime.session(id);
+  return runtime.createSession(id, level).catch(async (error: unknown) => {
+    await runtime.close();
+    return throwStoreFailure(error);
+  });
 }

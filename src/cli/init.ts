@@ -27,8 +27,7 @@ web:
 
   domains:
     # When it has entries, only these hosts are fetched. "*.example.com" covers example.com too.
-    allowlist:
-      # - "*.example.com"
+    # allowlist: ["*.example.com"]
     denylist:
       # - "*.tracker.example"
     # Reading a host raises the session to its level: PUBLIC, INTERNAL, CONFIDENTIAL or RESTRICTED.

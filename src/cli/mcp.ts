@@ -1,5 +1,6 @@
+import { describeStore, findConfig, type Notice } from "../runtime/exports.js";
 import { Runtime } from "../runtime/runtime.js";
-import { type CommonOptions, readProfile, sessionFor } from "./context.js";
+import { type CommonOptions, readProfile, sessionFor, sessionWarnings, warn } from "./context.js";
 import { EXIT, note, toJson, UsageError } from "./output.js";
 import { tuneEngine } from "./tune-engine.js";
 
@@ -30,12 +31,20 @@ function stopRequested(): Promise<void> {
   });
 }
 
+/** A client starts the server without the shell's variables, so these may not be the ones that its user expects. */
+function sourcesOf({ profile }: Runtime, options: CommonOptions): { config: string | null; store: string } {
+  return { config: findConfig(options.config) ?? null, store: describeStore(profile.store) };
+}
+
 async function overStdio(runtime: Runtime, options: CommonOptions): Promise<void> {
   const { stdin: input, stdout: output } = process;
   void stopRequested().then(() => input.destroy());
   const { serveOverStdio } = await import("../mcp/stdio.js");
-  const session = sessionFor(runtime, options);
+  const session = await sessionFor(runtime, options);
+  const { config, store } = sourcesOf(runtime, options);
   note(`Serving MCP on stdio, as session ${session.id}.`);
+  note(`Config: ${config ?? "none, so no policy applies. Name one with --config FILE."}`, config ? "dim" : "yellow");
+  note(`Store: ${store}`);
   const onError = (error: Error): void => note(runtime.profile.policy.secrets.scrub(error.message), "yellow");
   await serveOverStdio(runtime, session, { input, output, onError }).finally(() => input.destroy());
 }
@@ -44,11 +53,30 @@ function log(level: string, event: string, fields?: object): void {
   process.stderr.write(`${toJson({ time: new Date().toISOString(), level, event, ...fields })}\n`);
 }
 
-async function overHttp(runtime: Runtime, address: Address): Promise<void> {
+/** The server's log, with what only the command knows. `listening` stays the first line, which scripts wait for. */
+function serverLog(sources: object, warnings: readonly Notice[]): typeof log {
+  let hasWarnedOfName = false;
+  return (level, event, fields) => {
+    log(level, event, event === "listening" ? { ...fields, ...sources } : fields);
+    if (event === "listening") for (const warning of warnings) log("warn", "warning", warning);
+    if (event !== "call" || hasWarnedOfName) return;
+    // Callers choose these names, so only the first is pointed out.
+    const [warning] = sessionWarnings((fields as { session?: string }).session);
+    hasWarnedOfName = warning !== undefined;
+    if (warning) log("warn", "warning", warning);
+  };
+}
+
+async function overHttp(
+  runtime: Runtime,
+  address: Address,
+  options: CommonOptions,
+  warnings: readonly Notice[],
+): Promise<void> {
   const { serveOverHttp } = await import("../mcp/http.js");
   tuneEngine();
   const stopped = stopRequested();
-  const server = await serveOverHttp(runtime, { ...address, log });
+  const server = await serveOverHttp(runtime, { ...address, log: serverLog(sourcesOf(runtime, options), warnings) });
   await stopped;
   await server.drain();
 }
@@ -57,7 +85,11 @@ export async function mcp(options: CommonOptions & { http?: string }): Promise<n
   const address = options.http === undefined ? undefined : parseAddress(options.http);
   if (address && options.session !== undefined)
     throw new UsageError("--session is for stdio. Over HTTP, the token and the Triggerfish-Session header name it.");
-  const runtime = await Runtime.open(await readProfile(options));
-  await (address ? overHttp(runtime, address) : overStdio(runtime, options)).finally(() => runtime.close());
+  // Over HTTP, every line of stderr is JSON.
+  const held: Notice[] = [];
+  const runtime = await Runtime.open(await readProfile(options, address ? (warning) => void held.push(warning) : warn));
+  await (address ? overHttp(runtime, address, options, held) : overStdio(runtime, options)).finally(() =>
+    runtime.close(),
+  );
   return EXIT.done;
 }

@@ -5,7 +5,7 @@ import type { SessionRecord, Source } from "../runtime/exports.js";
 import { withRecords } from "../runtime/records.js";
 import { Runtime } from "../runtime/runtime.js";
 import type { Session } from "../runtime/session.js";
-import { type CommonOptions, readConfig } from "./context.js";
+import { type CommonOptions, readConfig, sessionWarnings, warn } from "./context.js";
 import { EXIT, note, paint, print, printJson, printPainted, shortTime, toJson } from "./output.js";
 
 function row(used: string, level: string, id: string): string {
@@ -60,6 +60,7 @@ async function tellSession<T>(id: string, options: CommonOptions, tell: (session
   const store = await commandStoreOf(config);
   // A script that raises taint may lack the server's keys, and that must not stop it.
   const profile = await profileOf(config).catch(() => profileOf({}));
+  for (const warning of [...profile.warnings, ...sessionWarnings(id)]) warn(warning);
   const runtime = await Runtime.open({ ...profile, store });
   try {
     // A mistyped name would otherwise pass for the session that was meant.

@@ -3,7 +3,7 @@ import { messageOf } from "../core/errors.js";
 import { percentDecode } from "../policy/urls.js";
 import { expandPath } from "./files.js";
 import { configError, locate, type Path } from "./problems.js";
-import { isReference, resolveReference } from "./references.js";
+import { referenceTo, resolveReference, splitHeader } from "./references.js";
 
 const HARMLESS_HEADER =
   /^(?:accept(?:-.*)?|user-agent|content-type|cache-control|origin|referer|from|x-requested-with|.*-version)$/i;
@@ -28,10 +28,19 @@ function secretsInHeader(name: string, value: string): string[] {
 /** Resolves the config's secret references, and collects every value that must be kept in. */
 export class Credentials {
   readonly secrets: string[] = [];
+  /** The environment variables that gave a value. A process started without them would behave otherwise. */
+  readonly variables = new Set<string>();
   readonly #written: unknown;
 
   constructor(written: unknown) {
     this.#written = written;
+  }
+
+  /** A variable that stands in for a key of the config. Its lower-case name wins, as with curl. */
+  variable(name: string): string | undefined {
+    const found = [name.toLowerCase(), name].find((spelling) => process.env[spelling]?.trim());
+    if (found) this.variables.add(found);
+    return found && process.env[found]?.trim();
   }
 
   /** A key that travels in a header. */
@@ -43,8 +52,8 @@ export class Credentials {
 
   /** A header's value, in which a reference may follow a scheme or a cookie's name: `Bearer env:WIKI_TOKEN`. */
   async header(path: Path, name: string, value: string): Promise<string> {
-    const [, scheme = "", rest = value] = /^([\w.-]+(?: +|=))(.+)$/.exec(value) ?? [];
-    const resolved = isReference(rest) ? scheme + (await this.#line(path, rest)) : await this.#line(path, value);
+    const [prefix, rest] = splitHeader(value);
+    const resolved = prefix + (await this.#line(path, rest));
     const isHarmless = HARMLESS_HEADER.test(name) || (PLACEHOLDER.test(value) && !CREDENTIAL_HEADER.test(name));
     if (resolved !== value || !isHarmless) this.secrets.push(...secretsInHeader(name, resolved));
     return resolved;
@@ -77,6 +86,8 @@ export class Credentials {
   }
 
   #resolve(path: Path, value: string): Promise<string> {
+    const variable = referenceTo("env", value);
+    if (variable) this.variables.add(variable);
     return resolveReference(value, this.#folderOf(path)).catch((error: unknown) => {
       throw configError(this.#written, [{ path, message: messageOf(error) }]);
     });

@@ -4,13 +4,18 @@ import { isAbsolute, join, resolve } from "node:path";
 
 export const CONFIG_NAME = "triggerfish.yaml";
 
-export function defaultConfigPath(): string {
+export function homeConfigPath(): string {
   return join(homedir(), ".triggerfish", CONFIG_NAME);
 }
 
+/** Where Triggerfish keeps its config: `$TRIGGERFISH_DATA_DIR` takes the place of `~/.triggerfish`. */
+export function defaultConfigPath(): string {
+  const folder = process.env.TRIGGERFISH_DATA_DIR?.trim();
+  return folder ? join(expandPath(folder), CONFIG_NAME) : homeConfigPath();
+}
+
 /** Where the command and the MCP server keep their store. The XDG specification ignores a relative variable. */
-export function defaultStorePath(): string {
-  const state = process.env.XDG_STATE_HOME;
+export function defaultStorePath({ XDG_STATE_HOME: state }: NodeJS.ProcessEnv = process.env): string {
   return join(state && isAbsolute(state) ? state : join(homedir(), ".local", "state"), "triggerfish-web", "web.db");
 }
 

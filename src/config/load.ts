@@ -1,9 +1,10 @@
 import { lstatSync } from "node:fs";
 import { dirname } from "node:path";
 import { codeOf, messageOf } from "../core/errors.js";
+import { anchorPaths } from "./anchor.js";
 import type { ToolShape } from "./conditions.js";
-import { defaultConfigPath, expandPath, readText } from "./files.js";
-import { ConfigError } from "./problems.js";
+import { defaultConfigPath, expandPath, homeConfigPath, readText } from "./files.js";
+import { ConfigError, places } from "./problems.js";
 import type { Config } from "./schema.js";
 import { validate } from "./validate.js";
 
@@ -25,7 +26,7 @@ function mayExist(file: string): boolean {
 export function findConfig(path?: string): string | undefined {
   const named = path ?? (process.env.TRIGGERFISH_CONFIG || undefined);
   if (named !== undefined) return expandPath(named);
-  return mayExist(defaultConfigPath()) ? defaultConfigPath() : undefined;
+  return [defaultConfigPath(), homeConfigPath()].find(mayExist);
 }
 
 /** The validated contents of the file that `findConfig` gives, or `{}` if there is none. */
@@ -39,5 +40,8 @@ export async function readConfigFile(path: string | undefined, tools: readonly T
   });
   const written = (await import("./yaml.js")).parseYaml(source, file) ?? {};
   await validate(written, tools);
+  // An empty file has no node to give it a place, and its warning must still name it.
+  if (!places.has(written)) places.set(written, { file, line: 1, lines: new Map() });
+  await anchorPaths(written, dirname(file));
   return written as Config;
 }

@@ -15,6 +15,8 @@ export interface Place {
   readonly line: number;
   /** The line of each key or item, by its lower-case name. */
   readonly lines: ReadonlyMap<string, number>;
+  /** For a list in brackets that holds nothing but comments. */
+  readonly isCommentedOut?: boolean;
 }
 
 /** Where each map and list was written. It is keyed by object, so a section keeps its lines inside another config. */
@@ -23,6 +25,11 @@ export const places = new WeakMap<object, Place>();
 /** Keys may be written in any letter case. */
 export function childOf(parent: object, name: string): unknown {
   return Object.entries(parent).find(([key]) => key.toLowerCase() === name)?.[1];
+}
+
+/** What was written at `path`, before any default or tidying. */
+export function writtenAt(config: unknown, path: Path): unknown {
+  return path.reduce((value, key) => childOf(Object(value), String(key)), config);
 }
 
 /** The file and line nearest to `path`. */
@@ -39,14 +46,27 @@ export function locate(config: unknown, path: Path): { file: string; line: numbe
   return found;
 }
 
+/** A problem with its place. One of the environment has no key, and a config made in code has no file. */
+export interface Notice {
+  readonly file?: string;
+  readonly line?: number;
+  readonly key?: string;
+  readonly message: string;
+}
+
+export function noticeOf(config: unknown, { path, message }: Problem): Notice {
+  const key = path
+    .map((part) => (typeof part === "number" ? `[${part}]` : `.${String(part)}`))
+    .join("")
+    .slice(1);
+  const place = locate(config, path) ?? places.get(Object(config));
+  return { file: place?.file, line: place?.line, key: key || "the configuration", message };
+}
+
+export function describeNotice({ file, line, key, message }: Notice): string {
+  return [file && `${file}, line ${line}`, key, message].filter(Boolean).join(": ");
+}
+
 export function configError(config: unknown, problems: readonly Problem[]): ConfigError {
-  const lines = problems.map(({ path, message }) => {
-    const place = locate(config, path);
-    const key = path
-      .map((part) => (typeof part === "number" ? `[${part}]` : `.${String(part)}`))
-      .join("")
-      .slice(1);
-    return `${place ? `${place.file}, line ${place.line}: ` : ""}${key || "the configuration"}: ${message}`;
-  });
-  return new ConfigError(lines.join("\n"));
+  return new ConfigError(problems.map((problem) => describeNotice(noticeOf(config, problem))).join("\n"));
 }

@@ -1,4 +1,5 @@
 import { VERSION } from "../core/version.js";
+import type { ProxySettings } from "../net/proxy.js";
 import { compileDomainPattern } from "../policy/domains.js";
 import type { Policy } from "../policy/policy.js";
 import type { Rule } from "../policy/rules.js";
@@ -6,8 +7,11 @@ import { Secrets } from "../policy/secrets.js";
 import type { ToolShape } from "./conditions.js";
 import { Credentials } from "./credentials.js";
 import { configError } from "./problems.js";
+import { chooseProxy } from "./proxy.js";
 import type { Config } from "./schema.js";
 import { type ValidConfig, validate } from "./validate.js";
+import { warningsFor } from "./warnings/collect.js";
+import type { ParameterValues } from "./warnings/samples.js";
 
 /**
  * The policy and limits by which a call is judged: a config with its defaults filled in, its patterns compiled and its
@@ -20,13 +24,9 @@ type Web = NonNullable<Config["web"]>;
 export const DEFAULT_MAX_RESULTS = 5;
 export const DEFAULT_MODE = "readability";
 
-function variable(name: string): string | undefined {
-  return process.env[name.toLowerCase()]?.trim() || process.env[name]?.trim() || undefined;
-}
-
 async function searchSettings({ search = {} }: Web, credentials: Credentials) {
   const provider = search.provider ?? "brave";
-  const key = provider === "brave" ? (search.api_key ?? variable("BRAVE_API_KEY")) : undefined;
+  const key = provider === "brave" ? (search.api_key ?? credentials.variable("BRAVE_API_KEY")) : undefined;
   return {
     provider,
     apiKey: key && (await credentials.key(["web", "search", "api_key"], key)),
@@ -55,12 +55,8 @@ async function domainHeaders({ domains }: Web, credentials: Credentials) {
   return all;
 }
 
-async function fetchSettings(web: Web, credentials: Credentials) {
+async function fetchSettings(web: Web, credentials: Credentials, proxy: ProxySettings) {
   const written = web.fetch ?? {};
-  const proxyFrom = async (name: string): Promise<string | undefined> => {
-    const proxy = written.proxy ?? variable(name);
-    return proxy && credentials.url(["web", "fetch", "proxy"], proxy);
-  };
   const { browser } = written;
   return {
     defaultMode: written.default_mode ?? DEFAULT_MODE,
@@ -70,14 +66,7 @@ async function fetchSettings(web: Web, credentials: Credentials) {
     perSecond: written.rate_limit,
     respectRobots: written.respect_robots ?? false,
     userAgent: written.user_agent ?? `triggerfish-web/${VERSION} (reads pages for an AI agent)`,
-    proxy: {
-      http: await proxyFrom("HTTP_PROXY"),
-      https: await proxyFrom("HTTPS_PROXY"),
-      bypass:
-        variable("NO_PROXY")
-          ?.split(/[\s,]+/)
-          .filter(Boolean) ?? [],
-    },
+    proxy,
     dnsServers: written.dns_servers ?? [],
     /** A path, a program's name or "auto". */
     browser: browser && /[/\\]/.test(browser) ? credentials.filePath(["web", "fetch", "browser"], browser) : browser,
@@ -138,7 +127,7 @@ export async function resolveStore(written: unknown, tools: readonly ToolShape[]
 }
 
 /** Throws a ConfigError when the config is invalid or one of its secrets cannot be read. */
-export async function resolveProfile(written: unknown, tools: readonly ToolShape[]) {
+export async function resolveProfile(written: unknown, tools: readonly ToolShape[], values: ParameterValues) {
   const valid = await validate(written, tools);
   const web = valid.config.web ?? {};
   const credentials = new Credentials(written);
@@ -148,9 +137,10 @@ export async function resolveProfile(written: unknown, tools: readonly ToolShape
   }
   const { endpoint, model, api_key: key, clearance = "PUBLIC" } = web.ask ?? {};
   const apiKey = key && (await credentials.key(["web", "ask", "api_key"], key, { mayBePlaceholder: true }));
+  const proxy = await chooseProxy(web.fetch?.proxy, credentials);
   const parts = {
     search: await searchSettings(web, credentials),
-    fetch: await fetchSettings(web, credentials),
+    fetch: await fetchSettings(web, credentials, proxy.settings),
     store: await storeLocation(web, credentials, written),
     ask: {
       endpoint: endpoint && (await credentials.url(["web", "ask", "endpoint"], endpoint)),
@@ -160,5 +150,7 @@ export async function resolveProfile(written: unknown, tools: readonly ToolShape
     },
     tokens,
   };
-  return { ...parts, policy: policyOf(valid, tools, new Secrets(credentials.secrets)), skippedRules: valid.skipped };
+  const policy = policyOf(valid, tools, new Secrets(credentials.secrets));
+  const warnings = [...(await warningsFor({ ...valid, written, policy, tokens, tools, values })), ...proxy.warnings];
+  return { ...parts, policy, skippedRules: valid.skipped, warnings, variables: [...credentials.variables] };
 }

@@ -8,6 +8,18 @@ export function isReference(value: string): boolean {
   return REFERENCE.test(value) || SHELL_VARIABLE.test(value);
 }
 
+/** Splits a header's value into a scheme or a cookie's name, if a reference follows one, and the rest. */
+export function splitHeader(value: string): [prefix: string, rest: string] {
+  const [, prefix = "", rest = value] = /^([\w.-]+(?: +|=))(.+)$/.exec(value) ?? [];
+  return isReference(rest) ? [prefix, rest] : ["", value];
+}
+
+/** What follows `env:`, `file:` or `secret:`, if the value is a reference of that kind. */
+export function referenceTo(kind: "env" | "file" | "secret", value: string): string | undefined {
+  const [, written, name] = REFERENCE.exec(value) ?? [];
+  return written?.toLowerCase() === kind ? name?.trim() : undefined;
+}
+
 /** Under the service and key that Triggerfish stores its secrets by. */
 async function readKeychain(key: string): Promise<string> {
   const [program, args] =

@@ -55,7 +55,9 @@ export function parseYaml(source: string, file: string): unknown {
       if (isNode(start)) lines.set(name.toLowerCase(), lineAt(start.range?.[0]));
       note(child, (value as Record<string, unknown>)[name]);
     }
-    places.set(value, { file, line: lineAt((node as Node).range?.[0]), lines });
+    const [start, end] = (node as Node).range ?? [];
+    const isCommentedOut = children.length === 0 && source.slice(start, end).includes("#");
+    places.set(value, { file, line: lineAt(start), lines, isCommentedOut });
   };
   try {
     const value: unknown = document.toJS();

@@ -1,4 +1,5 @@
-import { locate } from "../config/problems.js";
+import { locate, type Notice } from "../config/problems.js";
+import type { Profile } from "../config/profile.js";
 import type { Config } from "../config/schema.js";
 import { highest, type Level } from "../core/labels.js";
 import { type DomainPattern, hostOf } from "../policy/domains.js";
@@ -9,6 +10,7 @@ import { searchTool } from "../tools/search/tool.js";
 import { profileOf } from "./config.js";
 import { type DryStep, dryRun } from "./dry-run.js";
 import { withRecords } from "./records.js";
+import { leastLevelOf, tokenNameOf } from "./session-id.js";
 
 interface Supposed {
   /** A fetch of this URL, or else a search for `query`. */
@@ -31,11 +33,17 @@ function lineOf(config: Config, policy: Policy, { rule, outcome }: DryStep, url:
   return outcome === "block" && /^(?:web|policy)\./.test(rule) ? locate(config, rule.split("."))?.line : undefined;
 }
 
+function unknownToken(id: string | undefined, { tokens }: Profile): Notice[] {
+  const owner = tokenNameOf(id);
+  if (owner === undefined || tokens.some(({ name }) => name === owner)) return [];
+  return [{ message: `web.server.tokens has no token named "${owner}", so no token's level is counted.` }];
+}
+
 /** What policy would decide for a call, step by step. Nothing is sent or recorded. */
 export async function checkCall(
   config: Config,
   supposed: Supposed,
-): Promise<{ steps: DryStep[]; taint: Level; isNewSession: boolean }> {
+): Promise<{ steps: DryStep[]; taint: Level; isNewSession: boolean; warnings: Notice[] }> {
   const profile = await profileOf(config);
   const { policy } = profile;
   const { session: id, query } = supposed;
@@ -52,11 +60,12 @@ export async function checkCall(
   const known = policy.knownUrlsOnly ? Boolean(marks?.size) : undefined;
   const to: Outbound =
     "query" in parameters ? { kind: "query", query: parameters.query } : { kind: "url", url: url as URL, known };
-  const taint = highest(session?.level ?? "PUBLIC", supposed.taint ?? "PUBLIC");
+  const taint = [session?.level ?? "PUBLIC", supposed.taint ?? "PUBLIC"].reduce(highest, leastLevelOf(id, profile));
   const steps = dryRun(policy, { tool: tool.name, parameters, taint }, to).map((step) => ({
     ...step,
     line: step.line ?? lineOf(config, policy, step, url),
     detail: policy.secrets.scrub(step.detail),
   }));
-  return { steps, taint, isNewSession: id !== undefined && !session };
+  const warnings = [...profile.warnings, ...unknownToken(id, profile)];
+  return { steps, taint, isNewSession: id !== undefined && !session, warnings };
 }

@@ -2,10 +2,20 @@ import { defaultStorePath } from "../config/files.js";
 import { readConfigFile } from "../config/load.js";
 import { type Profile, resolveProfile, resolveStore } from "../config/profile.js";
 import type { Config } from "../config/schema.js";
+import type { ParameterValues } from "../config/warnings/samples.js";
+import { MODES } from "../tools/fetch/tool.js";
+import { FRESHNESS, MAX_RESULTS } from "../tools/search/types.js";
 import { TOOLS } from "../tools/table.js";
 
+const PARAMETER_VALUES: ParameterValues = {
+  mode: MODES,
+  freshness: [...FRESHNESS, undefined],
+  max_results: Array.from({ length: MAX_RESULTS }, (_, index) => index + 1),
+};
+
 /**
- * Reads `path`, else `$TRIGGERFISH_CONFIG`, else `~/.triggerfish/triggerfish.yaml`; having none of them gives `{}`.
+ * Reads `path`, else `$TRIGGERFISH_CONFIG`, else `triggerfish.yaml` in `$TRIGGERFISH_DATA_DIR` or `~/.triggerfish`;
+ * having none of them gives `{}`. Relative paths come back absolute, so the result can be copied and changed.
  * Rejects, naming the line, when the file is invalid. Secret references are resolved later, by `createWebTools`.
  */
 export function loadConfig(path?: string): Promise<Config> {
@@ -14,7 +24,7 @@ export function loadConfig(path?: string): Promise<Config> {
 
 /** Rejects with a ConfigError when the config is invalid or one of its secrets cannot be read. */
 export function profileOf(config: Config | undefined): Promise<Profile> {
-  return resolveProfile(config, TOOLS);
+  return resolveProfile(config, TOOLS, PARAMETER_VALUES);
 }
 
 /** The command's store: the configured one, or else the user's own. It needs none of the config's other secrets. */

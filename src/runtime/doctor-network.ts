@@ -84,7 +84,7 @@ function remedyFor(error: unknown, proxy: URL | undefined): string {
     return "If this network inspects TLS, set NODE_EXTRA_CA_CERTS to its authority's PEM file. Check the clock too.";
   }
   return proxy
-    ? "Check the address and login in web.fetch.proxy, HTTPS_PROXY or HTTP_PROXY, and that the proxy allows CONNECT to IP addresses on ports 443 and 80."
+    ? "Check the address and login in web.fetch.proxy, HTTPS_PROXY, HTTP_PROXY or ALL_PROXY, and that the proxy allows CONNECT to IP addresses on ports 443 and 80."
     : "Check the connection. If this network needs a proxy, set web.fetch.proxy or HTTPS_PROXY.";
 }
 

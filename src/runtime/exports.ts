@@ -1,7 +1,7 @@
 // What the library, the command and the MCP server may use of the lower layers. None of it sends or stores anything.
 export { CONFIG_NAME, defaultConfigPath } from "../config/files.js";
 export { findConfig } from "../config/load.js";
-export { ConfigError } from "../config/problems.js";
+export { ConfigError, describeNotice, type Notice } from "../config/problems.js";
 export type { Profile } from "../config/profile.js";
 export type { Config } from "../config/schema.js";
 export type { ExtractedDocument, ExtractOptions } from "../extract/document.js";
@@ -15,6 +15,7 @@ export { compileDomainPattern } from "../policy/domains.js";
 export type { Secrets } from "../policy/secrets.js";
 export type { SearchHit, SearchProvider, SearchRequest } from "../search/provider.js";
 export type { LogFilter } from "../store/log.js";
+export { describeStore } from "../store/open.js";
 export { type AuditRecord, type SessionRecord, type Source, type Taint, VERDICTS } from "../store/store.js";
 export { describePage } from "../tools/fetch/header.js";
 export type { FetchArguments, FetchData } from "../tools/fetch/types.js";

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { describeNotice } from "../config/problems.js";
 import type { Config } from "../config/schema.js";
 import { type Level, parseLevel } from "../core/labels.js";
 import type { Approver, Hooks } from "../gate/callbacks.js";
@@ -30,9 +31,15 @@ export interface WebTools {
   close(): Promise<void>;
 }
 
-/** Rejects when the config is invalid, one of its secrets cannot be read, or the store cannot be opened. */
+/**
+ * Rejects when the config is invalid, one of its secrets cannot be read, or the store cannot be opened. Where a valid
+ * config protects less than it seems to, it emits a process warning named `TriggerfishConfigWarning`.
+ */
 export async function createWebTools(options: WebToolsOptions = {}): Promise<WebTools> {
-  return webToolsOf(await openRuntime(options));
+  const runtime = await openRuntime(options);
+  for (const warning of runtime.profile.warnings)
+    process.emitWarning(describeNotice(warning), "TriggerfishConfigWarning");
+  return webToolsOf(runtime);
 }
 
 /** `replacements` is the seam for tests. The package's exports never pass any. */

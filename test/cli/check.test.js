@@ -1,8 +1,10 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { checkCall } from "../../src/runtime/check.ts";
 import { command } from "../support/cli.js";
 import { plain, router } from "../support/servers.js";
-import { serve, setup } from "../support/world.js";
+import { scratchFolder, serve, setup } from "../support/world.js";
 
 const CONFIG = `web:
   domains:
@@ -78,6 +80,32 @@ test("--session gives the taint and the known URLs, and --taint cannot lower it"
   expect(await statusOf()).toBe(0);
   await run("session", "raise", "s", "INTERNAL");
   expect(await statusOf("--taint", "PUBLIC")).toBe(3);
+});
+
+const TOKENS = [
+  { name: "finance", token: "finance-0123456789abcdef", level: "CONFIDENTIAL" },
+  { name: "support", token: "support-0123456789abcdef" },
+];
+
+test.each([
+  [{ session: "token:finance" }, "CONFIDENTIAL", 0],
+  [{ session: "token:finance/chat/81", taint: "INTERNAL" }, "CONFIDENTIAL", 0],
+  [{ session: "token:finance", taint: "RESTRICTED" }, "RESTRICTED", 0],
+  [{ session: "token:support/finance" }, "PUBLIC", 0],
+  [{ session: "finance" }, "PUBLIC", 0],
+  [{ session: "token:financ" }, "PUBLIC", 1],
+])("%j is judged at %s, with %i warnings", async (supposed, level, count) => {
+  const config = { web: { store: join(scratchFolder(), "web.db"), server: { tokens: TOKENS } } };
+  const { taint, warnings } = await checkCall(config, { query: "drip", ...supposed });
+  expect([taint, warnings.length]).toEqual([level, count]);
+});
+
+test("a token's level blocks a call in its session, in check and in the real call", async () => {
+  const { run } = command({ config: { web: { server: { tokens: TOKENS } } } });
+  const session = ["--session", "token:finance/chat", "--json"];
+  const checked = JSON.parse((await run("check", "--query", "drip", ...session)).stdout);
+  const real = JSON.parse((await run("search", "drip", ...session)).stdout);
+  expect([checked.rule, real.error.rule]).toEqual(["no-write-down", "no-write-down"]);
 });
 
 test("a query is judged without being sent or recorded, and a key in it is not shown", async () => {

@@ -7,7 +7,7 @@ import { parse } from "yaml";
 import { configJsonSchema } from "../../src/config/schema.ts";
 import { command, watch } from "../support/cli.js";
 import { article, braveResults, json, router } from "../support/servers.js";
-import { serve } from "../support/world.js";
+import { scratchFolder, serve } from "../support/world.js";
 
 const DENY_ALL = { web: { domains: { denylist: ["*"] } } };
 
@@ -156,10 +156,16 @@ describe("init", () => {
     const path = join(home, ".triggerfish", "triggerfish.yaml");
     expect(await run("init")).toMatchObject({ status: 0, stdout: `Wrote ${path}.\n` });
     expect(statSync(path).mode & 0o777).toBe(0o600);
-    expect((await run("check", "site.test")).status).toBe(0);
+    expect(await run("check", "site.test")).toMatchObject({ status: 0, stderr: "" });
     writeFileSync(path, "mine: true");
     expect(await run("init")).toMatchObject({ status: 1, stderr: expect.stringContaining("already exists") });
     expect(readFileSync(path, "utf8")).toBe("mine: true");
+  });
+
+  test("writes into TRIGGERFISH_DATA_DIR when there is no config yet", async () => {
+    const folder = scratchFolder();
+    const { stdout } = await command({ env: { TRIGGERFISH_DATA_DIR: folder } }).run("init");
+    expect(stdout).toBe(`Wrote ${join(folder, "triggerfish.yaml")}.\n`);
   });
 
   test("points at the current schema, which its commented examples fit too", async () => {

@@ -27,6 +27,8 @@ test("a sound set-up passes, and leaves no session or audit record", async () =>
   const { status, stdout } = await run("doctor");
   expect(stdout.match(/^\w+ +\w+/gm).map((line) => line.replace(/ +/, " "))).toEqual([
     ...["ok config", "ok rules", "ok store", "ok key", "skipped dns", "skipped proxy", "skipped browser"],
+    // The test names its config in a variable, which an MCP client would not pass on.
+    "warning mcp",
     "No check",
   ]);
   expect(status).toBe(0);

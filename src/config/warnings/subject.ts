@@ -1,0 +1,15 @@
+import type { Policy } from "../../policy/policy.js";
+import type { ToolShape } from "../conditions.js";
+import type { ValidConfig } from "../validate.js";
+import type { ParameterValues } from "./samples.js";
+
+/** A valid config, in each of the forms that the search for slips needs. */
+export interface Subject extends ValidConfig {
+  /** Before validation, which drops empty keys. It also knows its lines. */
+  readonly written: unknown;
+  readonly policy: Policy;
+  /** With their references resolved. */
+  readonly tokens: readonly { readonly token: string }[];
+  readonly tools: readonly ToolShape[];
+  readonly values: ParameterValues;
+}
