@@ -8,7 +8,7 @@ import { openStore } from "../dist/store/open.js";
 import { startSite } from "./tour-site.js";
 
 // A proxy would be asked for the made-up address below.
-for (const name of Object.keys(process.env)) if (/^https?_proxy$/i.test(name)) delete process.env[name];
+for (const name of Object.keys(process.env)) if (/^(?:https?|all)_proxy$/i.test(name)) delete process.env[name];
 process.stdout.on("error", () => process.exit());
 
 const site = await startSite();

@@ -37,7 +37,7 @@ async function runTool<Data>(
   call: (session: Session, controls: CallOptions) => Promise<ToolResult<Data>>,
   show: (data: Data, text: string) => Promise<void>,
 ): Promise<number> {
-  const runtime = await Runtime.open(profile);
+  const runtime = await Runtime.open(profile, { isOneShot: true });
   const session = await sessionFor(runtime, options);
   const result = await call(session, terminalControls());
   await runtime.close();

@@ -3,13 +3,13 @@ import { countWhile } from "./sorted.js";
 interface Claim {
   /** How much of the capacity the job takes. One that is heavier than all of it runs alone. Default: 1. */
   readonly weight?: number;
-  /** The job queues as if it had come this much later, so that quick jobs pass a slow one, but not for ever. */
-  readonly yieldMs?: number;
+  /** The job queues as if it had come at this `performance.now()`. Default: now. */
+  readonly since?: number;
 }
 
 interface Waiter {
   readonly weight: number;
-  readonly dueAt: number;
+  readonly since: number;
   start(): void;
 }
 
@@ -34,7 +34,7 @@ export class Limiter {
   }
 
   /** Waits for a turn, and resolves to the function that ends it. Rejects if the signal aborts first. */
-  take(signal: AbortSignal, { weight = 1, yieldMs = 0 }: Claim = {}): Promise<() => void> {
+  take(signal: AbortSignal, { weight = 1, since = performance.now() }: Claim = {}): Promise<() => void> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const leave = (): void => {
@@ -50,8 +50,8 @@ export class Limiter {
           this.#advance();
         });
       };
-      const waiter = { weight, dueAt: performance.now() + yieldMs, start };
-      const place = countWhile(this.#waiting, ({ dueAt }) => dueAt <= waiter.dueAt);
+      const waiter = { weight, since, start };
+      const place = countWhile(this.#waiting, (other) => other.since <= since);
       this.#waiting.splice(place, 0, waiter);
       signal.addEventListener("abort", leave, { once: true });
       this.#advance();

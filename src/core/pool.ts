@@ -41,6 +41,7 @@ export class Pool {
   readonly #idle = new Map<Thread, NodeJS.Timeout>();
   readonly #ordinaryTurns: Limiter;
   readonly #hugeTurns = new Limiter(HUGE_SIZE_AT_ONCE);
+  readonly #firstQueuedAt = new WeakMap<AbortSignal, number>();
   #closed = false;
 
   constructor({ isOneShot = false, cores = availableParallelism(), heapLimitMb = 1024, entry }: PoolOptions = {}) {
@@ -70,9 +71,15 @@ export class Pool {
       }
     }
     const work = () => this.#runOnThread({ name: job.name, input }, effort, signal) as Promise<Output>;
+    // A call's later jobs keep the place of its first. Otherwise a crowd's calls would all time out half done.
+    const since = this.#firstQueuedAt.get(signal) ?? performance.now();
+    this.#firstQueuedAt.set(signal, since);
     if (size <= HUGE_SIZE)
-      return this.#ordinaryTurns.run(work, signal, { yieldMs: (size / MEBIBYTE) * YIELD_MS_PER_MEBIBYTE });
-    return this.#hugeTurns.run(work, signal, { weight: Math.max(size, Math.floor(HUGE_SIZE_AT_ONCE / this.#cores)) });
+      return this.#ordinaryTurns.run(work, signal, { since: since + (size / MEBIBYTE) * YIELD_MS_PER_MEBIBYTE });
+    return this.#hugeTurns.run(work, signal, {
+      since,
+      weight: Math.max(size, Math.floor(HUGE_SIZE_AT_ONCE / this.#cores)),
+    });
   }
 
   async close(): Promise<void> {

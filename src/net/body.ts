@@ -106,10 +106,11 @@ export async function readBody(response: HttpResponse, limits: BodyLimits, signa
     signal.throwIfAborted();
     if (error instanceof ToolError) throw error;
     const isGzipFault = sent && codeOf(error)?.startsWith("Z_");
-    const content = isGzipFault && (await beforeTrailingBytes(Buffer.concat(sent ?? []), maxBytes, signal));
+    const content = isGzipFault && (await beforeTrailingBytes(Buffer.concat(sent ?? []), size, signal));
     if (content) {
       chunks.splice(0, chunks.length, content);
       size = content.length;
+      if (size > maxBytes) ending = "over";
     } else if (size === 0) {
       const message = `The answer was cut off or could not be decompressed (${codeOf(error)}). Try again, or use another source.`;
       throw new ToolError("network_error", message, { retryable: true, cause: error });

@@ -4,6 +4,8 @@ import { inflateRaw } from "node:zlib";
 type Inflated = { buffer: Buffer; engine: { bytesWritten: number } };
 
 const TRAILER_BYTES = 8;
+/** More than the streams can have held when they failed. */
+const MAX_DROPPED_BYTES = 1024 * 1024;
 
 /** RFC 1952, 2.3: ten bytes, then extra data, a name, a comment and a checksum, as the flags say. */
 function headerLength(member: Buffer): number {
@@ -15,15 +17,15 @@ function headerLength(member: Buffer): number {
 
 /**
  * The content of a whole gzip stream that has other bytes after it, or undefined if it is not that. Browsers and curl
- * ignore such bytes, while Node's gunzip fails on them and drops the end of its output.
+ * ignore such bytes, while Node's gunzip fails on them and drops the end of its output. `bytesSoFar` is what it gave.
  */
 export async function beforeTrailingBytes(
   sent: Buffer,
-  maxBytes: number,
+  bytesSoFar: number,
   signal: AbortSignal,
 ): Promise<Buffer | undefined> {
   const members: Buffer[] = [];
-  let [rest, room] = [sent, maxBytes];
+  let [rest, room] = [sent, bytesSoFar + MAX_DROPPED_BYTES];
   try {
     while (rest[0] === 0x1f && rest[1] === 0x8b && !signal.aborted) {
       const data = rest.subarray(headerLength(rest));

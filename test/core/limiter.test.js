@@ -54,3 +54,26 @@ test("growing starts a waiting job at once, and shrinking holds the next back un
   (await turns[1])();
   expect(counts()).toEqual([1, 0]);
 });
+
+test("jobs start by their place in the queue, as far as their weights fit, and one that is too heavy runs alone", async () => {
+  const limiter = new Limiter(10);
+  const [started, ends] = [[], {}];
+  const claims = {
+    a: { weight: 6, since: 0 },
+    b: { weight: 99, since: 5 },
+    c: { weight: 1, since: 9 },
+    d: { weight: 4, since: 1 },
+  };
+  for (const [name, claim] of Object.entries(claims)) {
+    limiter.take(never, claim).then((end) => {
+      started.push(name);
+      ends[name] = end;
+    });
+  }
+  const after = async (...names) => {
+    for (const name of names) ends[name]();
+    await tick();
+    return started.join("");
+  };
+  expect([await after(), await after("a"), await after("d"), await after("b")]).toEqual(["ad", "ad", "adb", "adbc"]);
+});

@@ -127,7 +127,10 @@ describe("when the store fails", () => {
   test("at commit, nothing is returned", async () => {
     const { fetch, audit } = await failing("commit");
     const result = await fetch(PAGE);
-    expect(result.error.code).toBe("store_failed");
+    expect(result.error).toMatchObject({
+      code: "store_failed",
+      message: expect.stringContaining("may have been sent"),
+    });
     expect(JSON.stringify(result)).not.toContain("Drip");
     expect(await audit()).toMatchObject([{ verdict: "pending" }]);
   });
