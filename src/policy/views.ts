@@ -23,7 +23,7 @@ const SUBSCRIPT_DIGIT = "[₀-₉]";
 const LINK_TARGET = String.raw`\]\([^()\s]*(?:\([^()\s]*\)[^()\s]*){0,8}(?: "[^"\n]{0,256}")?\)`;
 const FOOTNOTE = String.raw`\[\^[\w-]{1,32}\]`;
 const LINE_MARKER = String.raw`\\(?=\n)|>(?<=\n[ >]{0,32}>) ?`;
-const EMPHASIS = String.raw`[*\x60^[]+|[~\]]`;
+const EMPHASIS = String.raw`[*\x60^]+|[~[\]]`;
 const UNDERSCORES = String.raw`(?<![a-z\d_])_{1,3}|(?<!_)_{1,3}(?![a-z\d_])`;
 const SEAM = String.raw`(?<=[)*\x60]) [[*\x60]| ~(?=~)|~~ `;
 

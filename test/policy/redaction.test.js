@@ -71,6 +71,7 @@ describe("a response", () => {
     ["a titled link", send('[Project](/p "the plan") Falcon', { "content-type": "text/markdown" })],
     ["underscore emphasis", send("_Project_ __Falcon__", { "content-type": "text/markdown" })],
     ["a footnote", send("Project[^1] Falcon", { "content-type": "text/markdown" })],
+    ["a footnote after emphasis", send("**Project**[^1] Falcon", { "content-type": "text/markdown" })],
     ["JSON", send('{"id":"123\\u002d45-6789","name":"Project\\nFalcon"}', { "content-type": "application/json" })],
     ["a JSON key", json({ [SSN]: 1 })],
     ["an error page", plain(`No record of ${SSN}`, {}, 404)],
