@@ -4,12 +4,12 @@ type Wanted = Pick<SearchRequest, "country" | "language">;
 
 // Brave refuses the whole search for a value that is not on these lists.
 const BRAVE_COUNTRIES = new Set(
-  "AR AT AU BE BR CA CH CL CN DE DK ES FI FR GB HK ID IN IT JP KR MX MY NL NO NZ PH PL PT RU SA SE TR TW US ZA".split(
+  "AR AT AU BE BR CA CH CL CN DE DK ES FI FR GB GR HK ID IN IT JP KR MX MY NL NO NZ PH PL PT RU SA SE TR TW US ZA".split(
     " ",
   ),
 );
 const BRAVE_LANGUAGES = new Set(
-  `ar bg bn ca cs da de en es et eu fi fr gl gu he hi hr hu is it jp kn ko lt lv ml mr ms nb nl pa pl ro ru sk sl sr sv
+  `ar bg bn ca cs da de el en es et eu fi fr gl gu he hi hr hu is it jp kn ko lt lv ml mr ms nb nl pa pl ro ru sk sl sr sv
   ta te th tr uk vi`.split(/\s+/),
 );
 const BRAVE_SPELLINGS: Record<string, string> = { ja: "jp", no: "nb", nn: "nb" };

@@ -9,6 +9,15 @@ import type { ProviderSettings, SearchHit, SearchProvider, SearchRequest } from 
 const SAFE_SEARCH = { off: "0", moderate: "1", strict: "2" };
 /** `!` and searx's `?` choose engines, `!!` redirects to another site, `:` sets the language and `<` the timeout. */
 const COMMAND = /^(?:!|[?:<]\S)/;
+/**
+ * SearXNG's limiter refuses a request that does not accept HTML or names no language, and one with a browser's user
+ * agent and no fetch mode. The language is `*`, since a real one would become the search's when none is configured.
+ */
+const LIMITER_HEADERS = {
+  accept: "application/json, text/html;q=0.1",
+  "accept-language": "*",
+  "sec-fetch-mode": "cors",
+};
 
 /** Quotes each word that SearXNG would obey. Within a phrase, where quotes cannot nest, the word loses its mark. */
 function withoutCommands(query: string): string {
@@ -74,7 +83,7 @@ export function searxngProvider(settings: ProviderSettings, endpoint: string, cl
   return {
     async search(request, { signal }) {
       await pacer.turn(signal);
-      const reply = await askEndpoint(client, urlFor(request, endpoint), {}, signal);
+      const reply = await askEndpoint(client, urlFor(request, endpoint), LIMITER_HEADERS, signal);
       if (reply.response.status !== 200) throw failureOf(reply);
       return hitsOf(reply);
     },

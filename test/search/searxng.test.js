@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { searxngStandIn } from "../support/providers.js";
+import { behindLimiter, searxngStandIn } from "../support/providers.js";
 import { json, redirect, send } from "../support/servers.js";
 import { serve } from "../support/world.js";
 import { searchingAt } from "./searching.js";
@@ -25,6 +25,15 @@ test.each([
   const { session, requests, origin } = await searxng(undefined, { search: (at) => ({ endpoint: at + base }) });
   await session.search({ query: "q" });
   expect(requests[0].url).toContain(origin + start);
+});
+
+test.each([
+  ["our user agent", {}],
+  ["a browser's user agent", { user_agent: "Mozilla/5.0 Chrome/140.0" }],
+])("with %s, the headers pass the limiter and choose no language", async (_name, fetch) => {
+  const { session, requests } = await searxng(behindLimiter(searxngStandIn()), { web: { fetch } });
+  expect((await session.search({ query: "q" })).data?.results).toHaveLength(2);
+  expect(requests[0].headers["accept-language"]).toBe("*");
 });
 
 test("a login in the endpoint is sent as Basic authentication", async () => {

@@ -1,4 +1,4 @@
-import { braveResults, json, send } from "./servers.js";
+import { braveResults, json, redirect, send } from "./servers.js";
 
 export const BRAVE_KEY = "BSAq7Zk3xW9mPd2Lr8Tv5Nc1";
 
@@ -40,6 +40,14 @@ export function braveStandIn({ hits = DRIP_HITS, perSecond = 50, tellsLimits = t
     statuses.push(response.statusCode);
   };
 }
+
+/** Refuses what SearXNG's limiter refuses for its headers, and hands the rest on. */
+export const behindLimiter = (handler) => (request, response) => {
+  const { accept = "", "accept-encoding": codings = "", "accept-language": language, ...rest } = request.headers;
+  const isBot = !accept.includes("text/html") || !/gzip|deflate/.test(codings) || !language;
+  const isFalseBrowser = /Chrome\//.test(rest["user-agent"]) && !["navigate", "cors"].includes(rest["sec-fetch-mode"]);
+  (isBot ? send("Too Many Requests", {}, 429) : isFalseBrowser ? redirect("/") : handler)(request, response);
+};
 
 export function searxngStandIn({ hits = DRIP_HITS, unresponsive = [] } = {}) {
   return json({
