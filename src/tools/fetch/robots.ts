@@ -1,46 +1,47 @@
-import { runInNewContext } from "node:vm";
-import { codeOf, refusal, ToolError } from "../../core/errors.js";
+import { refusal, ToolError } from "../../core/errors.js";
 import type { AdmittedHop } from "../../gate/admit.js";
 import { readBody } from "../../net/body.js";
 import { locationOf, nextUrl } from "./redirects.js";
 import { ENTRY_BYTES } from "./resources.js";
+import { judgeByRobots, parseRobots } from "./robots-rules.js";
 import type { DownloadContext } from "./types.js";
 
 // The limits are RFC 9309's.
 const MAX_BYTES = 512 * 1024;
 const MAX_REDIRECTS = 5;
-const MAX_MATCH_MS = 1000;
+/** What a parsed rule costs in memory beyond its pattern. */
+const RULE_BYTES = 80;
 const RULE = "web.fetch.respect_robots";
+const NO_FILE = Buffer.alloc(0);
 
-type RobotsParser = (url: string, text: string) => { isDisallowed(url: string, agent: string): boolean | undefined };
+/** A file that a server or network error keeps from us forbids everything (RFC 9309, 2.3.1.4). */
+function unreachable(page: AdmittedHop, why: string): ToolError {
+  const message = `The robots.txt of ${page.url.host} cannot be read (${why}), so the site is taken to forbid fetching. Try again later.`;
+  return new ToolError("policy_blocked", message, { rule: RULE, retryable: true });
+}
 
-async function downloadRobots(page: AdmittedHop, { gate, trail }: DownloadContext): Promise<string> {
+/** Half a line is another rule: `Allow: /` is the start of `Allow: /public`. */
+function wholeLinesOf(bytes: Buffer): Buffer {
+  return bytes.subarray(0, Math.max(bytes.lastIndexOf("\n"), bytes.lastIndexOf("\r")) + 1);
+}
+
+async function downloadRobots(page: AdmittedHop, { gate, trail }: DownloadContext): Promise<Buffer> {
   let hop = page.robotsFile();
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const response = await trail.send(hop, { headers: { accept: "text/plain" } });
-    const { bytes } = await readBody(response, { maxBytes: MAX_BYTES }, gate.deadline.signal);
-    const location = locationOf(response);
-    if (response.status >= 500) {
-      const message = `The robots.txt of ${page.url.host} cannot be read (HTTP ${response.status}), so the site is taken to forbid fetching. Try again later.`;
-      throw new ToolError("policy_blocked", message, { rule: RULE, retryable: true });
+    if (response.status < 300) {
+      const { bytes, ending } = await readBody(response, { maxBytes: MAX_BYTES }, gate.deadline.signal);
+      if (ending === "cut") throw unreachable(page, "it was cut off");
+      // What lies past the limit may be ignored (RFC 9309, 2.5).
+      return ending === "over" ? wholeLinesOf(bytes) : bytes;
     }
-    if (location === undefined) return response.status < 300 ? new TextDecoder().decode(bytes) : "";
+    response.body.destroy();
+    if (response.status >= 500) throw unreachable(page, `HTTP ${response.status}`);
+    const location = locationOf(response);
+    if (location === undefined) return NO_FILE;
     hop = await gate.admitHop({ url: nextUrl(location, hop.url) });
   }
-  return "";
-}
-
-/** Matching can take the file's length times the URL's, and a site chooses both. A match that overruns forbids. */
-async function forbids(text: string, url: URL, userAgent: string): Promise<boolean> {
-  const parse = (await import("robots-parser")).default as unknown as RobotsParser;
-  const robots = parse(`${url.origin}/robots.txt`, text);
-  const match = (): boolean => robots.isDisallowed(url.href, userAgent) === true;
-  try {
-    return runInNewContext("match()", { match }, { timeout: MAX_MATCH_MS }) as boolean;
-  } catch (error) {
-    if (codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT") return true;
-    throw error;
-  }
+  return NO_FILE;
 }
 
 export async function obeyRobots(page: AdmittedHop, context: DownloadContext): Promise<void> {
@@ -48,12 +49,15 @@ export async function obeyRobots(page: AdmittedHop, context: DownloadContext): P
   const { origin, host, pathname } = page.url;
   if (pathname === "/robots.txt") return;
   const key = `${gate.sessionId}\n${origin}`;
-  let text = robotsFiles.get(key);
-  if (text === undefined) {
-    text = await downloadRobots(page, context);
-    robotsFiles.set(key, text, { size: ENTRY_BYTES + 2 * text.length });
+  let rules = robotsFiles.get(key);
+  if (rules === undefined) {
+    rules = await parseRobots(await downloadRobots(page, context), gate.profile.fetch.userAgent);
+    const size = rules.reduce((bytes, { pattern }) => bytes + RULE_BYTES + pattern.length, ENTRY_BYTES);
+    robotsFiles.set(key, rules, { size });
   }
-  if (!(await forbids(text, page.url, gate.profile.fetch.userAgent))) return;
+  const verdict = judgeByRobots(rules, page.url);
+  if (verdict === "allowed") return;
   page.note({ refusedBy: RULE });
-  throw refusal(RULE, `the robots.txt of ${host} forbids this page`, { advice: "Use another source." });
+  const why = verdict === "forbidden" ? "forbids this page" : "has too many wildcards to check so long a URL against";
+  throw refusal(RULE, `the robots.txt of ${host} ${why}`, { advice: "Use another source." });
 }

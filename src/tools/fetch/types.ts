@@ -76,7 +76,7 @@ export interface FetchResources {
   readonly extractor: Extractor;
   readonly browsers: Limiter;
   readonly snapshots: LRUCache<string, Snapshot>;
-  readonly robotsFiles: LRUCache<string, string>;
+  readonly robotsFiles: LRUCache<string, import("./robots-rules.js").RobotsRules>;
 }
 
 /** All that one download works with. */
