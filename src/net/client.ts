@@ -1,18 +1,17 @@
 import { setMaxListeners } from "node:events";
-import { LRUCache } from "lru-cache";
-import type { buildConnector, Pool } from "undici";
+import type { Socket } from "node:net";
 import { withinTime } from "../core/abort.js";
-import { codeOf, messageOf, ToolError } from "../core/errors.js";
+import { ToolError } from "../core/errors.js";
 import { literalAddress, type Vetted } from "./addresses.js";
 import { ACCEPT_ENCODING } from "./body.js";
 import { connectRoute, type Route } from "./connect.js";
-import { exchange, type HttpRequest, type HttpResponse } from "./exchange.js";
+import type { Connections } from "./connections.js";
+import { type HttpRequest, type HttpResponse, responseTo } from "./exchange.js";
+import { explain, isHangUp } from "./failures.js";
 import type { Network } from "./network.js";
 import { type ProxySettings, proxyFor } from "./proxy.js";
 
-const MAX_POOLS = 256;
-const MAX_HEADER_BYTES = 64 * 1024;
-const RESET_CODES = ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET", "UND_ERR_INFO", "ERR_HTTP2_STREAM_ERROR"];
+export { isCertificateFault } from "./failures.js";
 
 export interface ClientSettings {
   readonly userAgent: string;
@@ -20,28 +19,12 @@ export interface ClientSettings {
   readonly proxy: ProxySettings;
 }
 
-export function isCertificateFault(error: unknown): boolean {
-  return /CERT|SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET)/.test(codeOf(error) ?? "");
-}
-
-function explain(error: unknown, host: string): ToolError {
-  if (error instanceof ToolError) return error;
-  const code = codeOf(error) ?? messageOf(error);
-  if (isCertificateFault(error)) {
-    const message = `The certificate of ${host} could not be verified (${code}). Use another source; for a private authority the operator can set NODE_EXTRA_CA_CERTS.`;
-    return new ToolError("network_error", message, { cause: error });
-  }
-  const message = `The request to ${host} failed (${code}). Try again later, or use another source.`;
-  return new ToolError("network_error", message, { retryable: true, cause: error });
-}
-
 /** The only way out to the web. It never resolves a page's host and never follows a redirect. */
 export class HttpClient {
   readonly #settings: ClientSettings;
   readonly #network: Network;
-  /** Keyed by origin and addresses, so that a kept connection always leads to an address checked for this hop. */
-  readonly #pools = new LRUCache<string, Pool>({ max: MAX_POOLS, dispose: (pool) => pool.close(() => {}) });
   readonly #closing = new AbortController();
+  #connections: Connections | undefined;
 
   constructor(settings: ClientSettings, network: Network) {
     this.#settings = settings;
@@ -62,46 +45,32 @@ export class HttpClient {
 
   async close(): Promise<void> {
     this.#closing.abort();
-    await Promise.all([...this.#pools.values()].map((pool) => pool.destroy()));
-    this.#pools.clear();
+    this.#connections?.destroy();
   }
 
   async #send(request: HttpRequest, route: Route, signal: AbortSignal): Promise<HttpResponse> {
+    const { host } = request.url;
     const headers = { "user-agent": this.#settings.userAgent, ...request.headers, "accept-encoding": ACCEPT_ENCODING };
-    const undici = await import("undici");
+    const { Connections } = await import("./connections.js");
+    this.#connections ??= new Connections((wanted) => this.#connect(wanted));
     for (let mayRetry = (request.method ?? "GET") === "GET"; ; mayRetry = false) {
       try {
-        return await exchange(this.#poolFor(route, undici.Pool), { ...request, headers }, signal);
+        signal.throwIfAborted();
+        return await responseTo(this.#connections.send(route, { ...request, headers }), host, signal);
       } catch (error) {
         signal.throwIfAborted();
-        if (!mayRetry || !RESET_CODES.includes(codeOf(error) ?? "")) throw explain(error, request.url.host);
+        if (!mayRetry || !isHangUp(error)) throw explain(error, host);
       }
     }
   }
 
-  #poolFor(route: Route, PoolClass: typeof Pool): Pool {
-    const key = `${route.origin.origin} ${route.to === "configured" ? route.to : route.to.toSorted()}`;
-    // The call's one deadline stands in for undici's timers.
-    const limits = { maxHeaderSize: MAX_HEADER_BYTES, headersTimeout: 0, bodyTimeout: 0 };
-    const pool =
-      this.#pools.get(key) ??
-      new PoolClass(route.origin.origin, { ...limits, allowH2: true, connect: this.#connector(route) });
-    this.#pools.set(key, pool);
-    return pool;
-  }
-
-  #connector(route: Route): buildConnector.connector {
+  #connect(route: Route): Promise<Socket> {
     const overrun = (): Error =>
       new ToolError("timeout", `${route.origin.host} did not accept a connection in time. Try again later.`, {
         retryable: true,
       });
-    return (_options, done) => {
-      withinTime(this.#settings.timeoutMs, this.#closing.signal, overrun, (signal) =>
-        connectRoute(route, this.#network, signal),
-      ).then(
-        (socket) => done(null, socket),
-        (error: Error) => done(error, null),
-      );
-    };
+    return withinTime(this.#settings.timeoutMs, this.#closing.signal, overrun, (signal) =>
+      connectRoute(route, this.#network, signal),
+    );
   }
 }

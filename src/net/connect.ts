@@ -19,18 +19,12 @@ function bareHost(url: URL): string {
   return url.hostname.replace(/^\[|\]$/g, "");
 }
 
-async function secure(
-  socket: Socket,
-  url: URL,
-  protocols: string[],
-  network: Network,
-  signal: AbortSignal,
-): Promise<Socket> {
+async function secure(socket: Socket, url: URL, network: Network, signal: AbortSignal): Promise<Socket> {
   if (url.protocol !== "https:") return socket;
   const { connect } = await import("node:tls");
   const host = bareHost(url).replace(/\.$/, "");
   const servername = isIP(host) ? undefined : host;
-  const secured = connect({ socket, host, servername, ALPNProtocols: protocols, ca: network.ca });
+  const secured = connect({ socket, host, servername, ALPNProtocols: ["http/1.1"], ca: network.ca });
   try {
     await once(secured, "secureConnect", { signal });
     return secured;
@@ -78,7 +72,7 @@ function firstSocket<T>(
 
 async function reachProxy(proxy: URL, network: Network, signal: AbortSignal): Promise<Socket> {
   try {
-    return await secure(await openSocket(bareHost(proxy), portOf(proxy), signal), proxy, ["http/1.1"], network, signal);
+    return await secure(await openSocket(bareHost(proxy), portOf(proxy), signal), proxy, network, signal);
   } catch (cause) {
     const message = `The proxy could not be reached (${codeOf(cause) ?? messageOf(cause)}). The operator should check web.fetch.proxy, HTTPS_PROXY or HTTP_PROXY.`;
     throw new ToolError("network_error", message, { retryable: true, cause });
@@ -102,5 +96,5 @@ export async function connectRoute(
   } else {
     socket = await firstSocket(to, (address, attempt) => network.dial(address, port, attempt), signal);
   }
-  return secure(socket, origin, ["h2", "http/1.1"], network, signal);
+  return secure(socket, origin, network, signal);
 }

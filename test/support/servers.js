@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { createSecureServer } from "node:http2";
+import { createServer as createSecureServer } from "node:https";
 import { generate } from "selfsigned";
 
 /** A self-signed certificate for some host names. It serves as its own authority. */
@@ -16,9 +16,9 @@ export async function makeCertificate(names) {
   return { cert: pems.cert, key: pems.private };
 }
 
-/** Starts a server: HTTP/1.1, or HTTP/2 and HTTP/1.1 over TLS when given a certificate. */
+/** Starts an HTTP server, over TLS when given a certificate. */
 export async function listen(handler, { tls, host = "127.0.0.1", port = 0 } = {}) {
-  const server = tls ? createSecureServer({ ...tls, allowHTTP1: true }, handler) : createServer(handler);
+  const server = tls ? createSecureServer(tls, handler) : createServer(handler);
   const sockets = new Set();
   server.on("connection", (socket) => {
     sockets.add(socket);
@@ -65,9 +65,8 @@ summer, because algae grow quickly in warm water and the drippers are easily blo
  */
 export function router(routes, requests = []) {
   return (request, response) => {
-    const host = request.headers[":authority"] ?? request.headers.host;
-    const url = new URL(`${request.socket.encrypted ? "https" : "http"}://${host}${request.url}`);
-    requests.push({ url: url.href, method: request.method, headers: request.headers, version: request.httpVersion });
+    const url = new URL(`${request.socket.encrypted ? "https" : "http"}://${request.headers.host}${request.url}`);
+    requests.push({ url: url.href, method: request.method, headers: request.headers });
     const name = url.hostname + url.pathname;
     const route =
       routes[name + url.search] ?? routes[name] ?? routes[url.pathname] ?? routes["*"] ?? plain("Not found", {}, 404);

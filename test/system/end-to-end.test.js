@@ -65,10 +65,7 @@ test("the command searches, then fetches a result over HTTPS", async () => {
   expect(page).toMatchObject({ status: 0, stderr: "Title: Drip lines\nURL: https://docs.example.org/drip\n" });
   expect(page.stdout).toContain("deliver water slowly");
   expect(page.stdout).not.toContain("untrusted-page");
-  expect(requests.map(({ version, headers }) => [version, headers["x-subscription-token"]])).toEqual([
-    ["2.0", "test-key-123"],
-    ["2.0", undefined],
-  ]);
+  expect(requests.map(({ headers }) => headers["x-subscription-token"])).toEqual(["test-key-123", undefined]);
 });
 
 test("the command prints a long document whole, unless a limit is asked for", async () => {

@@ -13,14 +13,14 @@ async function fetchWith(url, fetch, env) {
 
 describe("tinyproxy", () => {
   test.each([
-    ["https", 443, "2.0"],
-    ["http", 80, "1.1"],
-  ])("carries %s to the checked address, and the site sees its own name", async (scheme, port, version) => {
+    ["https", 443],
+    ["http", 80],
+  ])("carries %s to the checked address, and the site sees its own name", async (scheme, port) => {
     const [{ trust, requests }, proxy] = [await startSite(), await startTinyproxy()];
     const url = `${scheme}://www.example.org/`;
     expect((await fetchWith(url, { proxy: proxy.address }, trust)).data.content).toBe(PAGE);
     expect(proxy.asked()).toEqual([`CONNECT ${PUBLIC_ADDRESS}:${port}`]);
-    expect(requests).toMatchObject([{ url, version }]);
+    expect(requests).toMatchObject([{ url }]);
   });
 
   test("is taken from the environment, less NO_PROXY", async () => {

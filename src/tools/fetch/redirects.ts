@@ -22,13 +22,13 @@ export function nextUrl(reference: string, from: URL): URL {
 
 function asUtf8(latin1: string): string {
   const bytes = Buffer.from(latin1, "latin1");
-  return bytes.toString("latin1") === latin1 && isUtf8(bytes) ? bytes.toString() : latin1;
+  return isUtf8(bytes) ? bytes.toString() : latin1;
 }
 
-/** The Location of a redirect. Its bytes arrive read as Latin-1 (over HTTP/2, twice), where browsers read UTF-8. */
+/** The Location of a redirect. Its bytes arrive read as Latin-1, where browsers read UTF-8. */
 export function locationOf(response: HttpResponse): string | undefined {
   const location = REDIRECT_STATUSES.includes(response.status) ? headerOf(response, "location") : undefined;
-  return location && asUtf8(asUtf8(location));
+  return location && asUtf8(location);
 }
 
 /** For a github.com page that shows a file, the address of the file itself. The page needs scripts to show it. */

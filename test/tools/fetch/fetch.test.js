@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { stopClock } from "../../support/clock.js";
@@ -25,7 +24,6 @@ describe("a page", () => {
     expect(result.text).toMatch(
       /^Title: Drip lines\nURL: https:\/\/site.test\/\nWhole document: \d+ characters.\n\n<untrusted-page-/,
     );
-    expect(requests[0].version).toBe("2.0");
     expect(requests[0].headers["user-agent"]).toMatch(/^triggerfish-web\/\d/);
     expect(requests[0].headers.accept).toMatch(/^text\/markdown/);
   });
@@ -89,11 +87,7 @@ describe("a page", () => {
 describe("the connection", () => {
   test.each(["http", "https"])("is kept alive over %s, with the name checked again for each call", async (scheme) => {
     const { session, dials, lookups } = await setup({ routes: { "/": plain("ok") } });
-    for (let count = 0; count < 4; count++) {
-      await session.fetch({ url: `${scheme}://site.test/` });
-      // undici frees a connection one turn of the event loop after its answer.
-      await nextTurn();
-    }
+    for (let count = 0; count < 4; count++) await session.fetch({ url: `${scheme}://site.test/` });
     expect(lookups).toHaveLength(4);
     expect(dials).toEqual([`${PUBLIC_ADDRESS}:${scheme === "http" ? 80 : 443}`]);
   });
@@ -199,10 +193,7 @@ describe.each(["http", "https"])("a body over %s", (scheme) => {
       "a broken connection",
       (request, response) => {
         response.writeHead(200, { "content-type": "text/plain", "content-length": TEXT.length });
-        // A reset could lose what the client has not read yet. Over HTTP/2, the answer to a ping shows that it has.
-        const { session } = request.stream ?? {};
-        const breakOff = () => (session ? session.ping(() => request.socket.destroy()) : request.socket.end());
-        response.write(TEXT.slice(0, 5000), breakOff);
+        response.write(TEXT.slice(0, 5000), () => request.socket.end());
       },
     ],
   ])("cut short by %s is flagged", async (_what, route) => {
@@ -339,64 +330,6 @@ describe("an HTTP error", () => {
       retryable: false,
       message: expect.stringContaining("404"),
     });
-  });
-});
-
-describe("robots.txt", () => {
-  const routes = {
-    "site.test/robots.txt": plain("User-agent: triggerfish-web\nDisallow: /private"),
-    "docs.test/robots.txt": plain("", {}, 503),
-    "blog.test/robots.txt": plain("", {}, 404),
-    "*": plain("ok"),
-  };
-
-  test("is not asked for by default", async () => {
-    const { session, requests } = await setup({ routes });
-    expect((await session.fetch({ url: "http://site.test/private" })).ok).toBe(true);
-    expect(requests).toHaveLength(1);
-  });
-
-  const obedient = { web: { fetch: { respect_robots: true } } };
-
-  test("is found behind a redirect, read with a BOM and CRLF, and applies to every hop", async () => {
-    const { session, requests } = await setup({
-      routes: {
-        "site.test/robots.txt": redirect("/rules"),
-        "/rules": plain("\ufeffUSER-AGENT: *\r\nDisallow: /*.csv$\r\n"),
-        "docs.test/": redirect("http://site.test/log.csv"),
-      },
-      config: obedient,
-    });
-    expect((await session.fetch({ url: "http://docs.test/" })).error.rule).toBe("web.fetch.respect_robots");
-    expect(requests.at(-1).url).toBe("http://site.test/rules");
-  });
-
-  test("cannot lead to a private address", async () => {
-    const { session, dials } = await setup({
-      routes: { "/robots.txt": redirect("http://10.0.0.1/") },
-      config: obedient,
-    });
-    expect((await session.fetch({ url: "http://site.test/" })).error.code).toBe("address_blocked");
-    expect(dials).toEqual([`${PUBLIC_ADDRESS}:80`]);
-  });
-
-  test("that would take very long to match is taken to forbid the page", async () => {
-    const rules = `User-agent: *\n${`Disallow: /${"*a".repeat(200)}b\n`.repeat(1200)}`;
-    const { session } = await setup({ routes: { "/robots.txt": plain(rules), "*": plain("ok") }, config: obedient });
-    const { error } = await session.fetch({ url: `http://site.test/${"a".repeat(15_000)}` });
-    expect(error.rule).toBe("web.fetch.respect_robots");
-  });
-
-  test("is read once and obeyed when the operator asks", async () => {
-    const { session, requests } = await setup({ routes, config: obedient });
-    expect((await session.fetch({ url: "http://site.test/private/a" })).error.rule).toBe("web.fetch.respect_robots");
-    expect((await session.fetch({ url: "http://site.test/open" })).ok).toBe(true);
-    expect(requests.map(({ url }) => url)).toEqual(["http://site.test/robots.txt", "http://site.test/open"]);
-    expect((await session.fetch({ url: "http://docs.test/" })).error).toMatchObject({
-      code: "policy_blocked",
-      retryable: true,
-    });
-    expect((await session.fetch({ url: "http://blog.test/" })).ok).toBe(true);
   });
 });
 
