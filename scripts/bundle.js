@@ -8,7 +8,7 @@ const FOLDER = resolve("dist/cli");
 const PREFIX = "bundle-";
 
 /** On the way to a first answer, and made of many files. Other packages load from node_modules. */
-const BUNDLED = /^(?:@modelcontextprotocol\/|(?:commander|entities|htmlparser2|ipaddr\.js|undici|yaml|zod)(?:\/|$))/;
+const BUNDLED = /^(?:@modelcontextprotocol\/|(?:commander|entities|htmlparser2|ipaddr\.js|yaml|zod)(?:\/|$))/;
 
 const GROUPS = [
   ["start", /dist[\\/]cli[\\/](?:program|calls|mcp)\.js$/],

@@ -29,7 +29,7 @@ async function startSite(smallPages) {
   );
   return (await siteStarter())((request, response) => {
     const [, kind, number] = request.url.split("/");
-    const isSlowHost = (request.headers.host ?? request.headers[":authority"]).startsWith(HOSTS[1]);
+    const isSlowHost = request.headers.host.startsWith(HOSTS[1]);
     if (kind === "robots.txt") return plain(isSlowHost ? SLOW_ROBOTS : "")(request, response);
     return (kind === "costly" ? costly[number] : sendPage(smallPages[number] ?? smallPages[0]))(request, response);
   });

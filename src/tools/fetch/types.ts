@@ -8,6 +8,7 @@ import type { Trail } from "../../gate/trail.js";
 import type { HttpResponse } from "../../net/exchange.js";
 import type { Passage } from "../../paging/find.js";
 import type { OutlineEntry } from "../../paging/outline.js";
+import type { RobotsRules } from "./robots-rules.js";
 import type { BodyRoom, LargeBodies } from "./room.js";
 
 export type FetchMode = "readability" | "raw" | "rendered";
@@ -93,7 +94,7 @@ export interface FetchResources {
   readonly browsers: Limiter;
   readonly largeBodies: LargeBodies;
   readonly snapshots: LRUCache<string, Snapshot>;
-  readonly robotsFiles: LRUCache<string, string>;
+  readonly robotsFiles: LRUCache<string, RobotsRules>;
 }
 
 /** All that one download works with. */
