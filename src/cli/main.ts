@@ -13,12 +13,24 @@ function report(error: unknown): number {
   return isUsage ? EXIT.usage : EXIT.failed;
 }
 
-// A reader that has had enough, such as `head`, is no failure.
-process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? process.exitCode : report(error)));
+let isServer = false;
+let outputStatus: number | undefined;
+
+process.stdout.on("error", (error) => {
+  // A reader that has had enough, such as `head`, is no failure.
+  if (codeOf(error) !== "EPIPE") outputStatus ??= report(error);
+  // The MCP server stops by itself, once it has cancelled and recorded the calls that are running.
+  if (!isServer) process.exit(outputStatus ?? process.exitCode);
+});
 process.stderr.on("error", () => {});
 
 try {
-  await createProgram().parseAsync();
+  await createProgram()
+    .hook("preAction", (_program, command) => {
+      isServer = command.name() === "mcp";
+    })
+    .parseAsync();
+  if (outputStatus !== undefined) process.exitCode = outputStatus;
 } catch (error) {
   process.exitCode = report(error);
 }

@@ -9,7 +9,7 @@ interface StdioOptions {
   onError(error: Error): void;
 }
 
-/** Serves one session until the input ends or is destroyed. Calls that are running then are cancelled. */
+/** Serves one session until the input ends, or either stream breaks. Calls that are running then are cancelled. */
 export function serveOverStdio(runtime: Runtime, session: ServedSession, options: StdioOptions): Promise<void> {
   const { input, output, onError } = options;
   const messages = new PassThrough();
@@ -18,6 +18,8 @@ export function serveOverStdio(runtime: Runtime, session: ServedSession, options
   input.pipe(messages, { end: false });
   // The SDK drops its pending answers when its input ends. Passing the end on a turn later lets the instant ones out.
   finished(input, { writable: false }, () => setImmediate(() => messages.end()));
+  // The SDK notices an output that fails, but not one that is only closed.
+  output.once("close", () => void transport.close());
   return new Promise((resolve) => {
     const { onclose } = transport;
     transport.onclose = () => {

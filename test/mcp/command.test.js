@@ -6,6 +6,7 @@ import { braveResults, json } from "../support/servers.js";
 import { serve } from "../support/world.js";
 
 const SEARCH = { name: "web_search", arguments: { query: "drip" } };
+const PING = `${JSON.stringify({ jsonrpc: "2.0", id: 2, method: "ping" })}\n`;
 const answer = json(braveResults([{ title: "Drip lines", url: "https://site.test/" }]));
 const until = (condition) => vi.waitUntil(condition, 30_000);
 const linesOf = (text) => text.trim().split("\n").map(JSON.parse);
@@ -30,6 +31,8 @@ describe("mcp", () => {
   test.each([
     ["the end of its input", (child) => child.stdin.end()],
     ["SIGTERM", (child) => child.kill("SIGTERM")],
+    // A pipe shows that its reader has gone only when it is written to.
+    ["the closing of its output", (child) => child.stdout.destroy().on("close", () => child.stdin.write(PING))],
   ])("outlives a bad line, and at %s records the running call and exits", async (_name, stop) => {
     const held = [];
     const { start, run } = await withSearch((request) => held.push(request));

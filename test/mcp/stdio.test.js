@@ -1,7 +1,7 @@
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
-import { expect, test } from "vitest";
-import { CURRENT, OLD, serveStreams } from "../support/mcp.js";
+import { expect, test, vi } from "vitest";
+import { CURRENT, fetchCall, OLD, serveStreams } from "../support/mcp.js";
 import { setup } from "../support/world.js";
 
 const clientInfo = { name: "Grüne Zeile", version: "1" };
@@ -65,4 +65,19 @@ test.each([
   const answers = await answersOf(serve, messages);
   expect(answers.map(kindOf)).toEqual(kinds);
   expect(await answersOf(serve, messages, "not JSON\n")).toEqual(answers);
+});
+
+test.each([
+  ["is closed", undefined],
+  ["fails", new Error("No room")],
+])("when the output %s, running calls are cancelled and recorded", async (_name, error) => {
+  const world = await setup({ routes: { "/": () => {} } });
+  const [input, output] = [new PassThrough(), new PassThrough()];
+  const served = serveStreams(world, input, output);
+  const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: fetchCall("http://site.test/") };
+  input.write(`${JSON.stringify(call)}\n`);
+  await vi.waitUntil(() => world.requests.length === 1, 20_000);
+  output.destroy(error);
+  await served;
+  await expect.poll(world.audit, { timeout: 20_000 }).toMatchObject([{ code: "cancelled" }]);
 });
