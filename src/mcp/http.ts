@@ -10,10 +10,11 @@ import { ConfigError, type Profile } from "../runtime/exports.js";
 import type { Runtime } from "../runtime/runtime.js";
 import { type Caller, callerIdentifier, checkHostAndOrigin, isLoopback } from "./http-access.js";
 import { BUSY, type Log, SERVER_ERROR, servedSession } from "./http-calls.js";
+import { Cancellations } from "./http-cancel.js";
 import { Refusal, readJson, sendJson } from "./http-exchange.js";
 import { changeSession, SESSION_ROUTES } from "./http-session.js";
 import { Metrics } from "./metrics.js";
-import { createServer } from "./server.js";
+import { type Cancellable, createServer } from "./server.js";
 import { Turnstile } from "./turnstile.js";
 
 /** Longer than a load balancer's usual 60 s, so that it never reuses a connection that we are closing. */
@@ -62,14 +63,16 @@ export async function serveOverHttp(runtime: Runtime, options: HttpOptions): Pro
   const queue = new Limiter(maxRunning);
   const isFull = (): boolean => queue.running >= maxRunning && queue.waiting >= maxWaiting;
   const turnstile = new Turnstile();
+  const cancellations = new Cancellations();
   const metrics = new Metrics(queue);
   const serving = { runtime, queue, isFull, metrics, log };
   const unanswered = new Set<ServerResponse>();
   let isDraining = false;
 
-  const mcp = createMcpHandler(({ era, authInfo }) =>
-    createServer(runtime, servedSession(serving, authInfo?.extra?.caller as Caller), era),
-  );
+  const mcp = createMcpHandler(({ era, authInfo }) => {
+    const { caller, cancellable } = (authInfo?.extra ?? {}) as { caller: Caller; cancellable: Cancellable };
+    return createServer(runtime, servedSession(serving, caller), era, cancellable);
+  });
   const serveMcp = toNodeHandler(mcp);
 
   function refuseIfDraining(): void {
@@ -92,10 +95,12 @@ export async function serveOverHttp(runtime: Runtime, options: HttpOptions): Pro
     const body = await readJson(request);
     // Taint must be able to rise however busy the server is, so these do not queue.
     if (readChange) return sendJson(response, 200, await changeSession(runtime, caller, () => readChange(body)));
+    // Before any wait, so that a cancellation cannot overtake its call.
+    const cancellable = cancellations.receive(caller, request, response, body);
     if (!isFull()) await turnstile.pass();
     refuseIfDraining();
     if (isFull() && (body as { method?: unknown } | null)?.method === "tools/call") throw new Refusal("busy", BUSY);
-    const auth = { token: "", clientId: caller.sessionId, scopes: [], extra: { caller } };
+    const auth = { token: "", clientId: caller.sessionId, scopes: [], extra: { caller, cancellable } };
     await serveMcp(Object.assign(request, { auth }), response, body);
   }
 

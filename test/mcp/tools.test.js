@@ -72,7 +72,7 @@ describe.each([
 
   test("other methods are not found", async () => {
     const { client } = await open();
-    await expect(client.request({ method: "prompts/list" })).rejects.toMatchObject({ code: -32601 });
+    await expect(client.request({ method: "prompts/list" })).rejects.toThrow("Method not found");
   });
 
   test("cancelling ends the call", async () => {
