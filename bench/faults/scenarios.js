@@ -1,3 +1,4 @@
+import { renameSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
@@ -75,6 +76,11 @@ async function locked(trial) {
   };
 }
 
+function moved({ place: { location } }) {
+  renameSync(location, `${location}.away`);
+  return () => renameSync(`${location}.away`, location);
+}
+
 async function diskFull({ place }) {
   place.fill();
   return async () => {
@@ -136,6 +142,7 @@ export const SCENARIOS = [
   { name: "crash", stores: ["postgres"], times: 3, run: outage(stopped("immediate")) },
   { name: "hang", stores: ["postgres"], times: 1, run: outage(hung) },
   { name: "lock", stores: ["sqlite"], times: 1, run: outage(locked) },
+  { name: "move", stores: ["sqlite"], times: 3, run: outage(moved) },
   { name: "disk", stores: BOTH, times: 3, smallDisk: true, run: outage(diskFull, { isTotal: false }) },
   // Only a long page is read on a worker thread.
   { name: "worker", stores: BOTH, times: 5, paragraphs: 1000, run: workersEnded },

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import type Database from "libsql";
 import { codeOf } from "../core/errors.js";
 import { closedStore, storable } from "./rows.js";
+import type { FileCheck } from "./sqlite-watch.js";
 
 export type Value = string | number;
 
@@ -15,7 +16,7 @@ const LOCK_WAIT_MS = 10_000;
 /** Keeps one transaction, during which the event loop stands still, to a few milliseconds. */
 const MAX_WRITES_TOGETHER = 64;
 
-function isLocked(error: unknown): boolean {
+export function isLocked(error: unknown): boolean {
   return codeOf(error)?.startsWith("SQLITE_BUSY") ?? false;
 }
 
@@ -48,13 +49,15 @@ export function inTransaction<T>(database: Database.Database, work: () => T): T 
 /** Runs statements on an open database. Writes that arrive together share a transaction, and so one flush to disk. */
 export class Connection {
   readonly #database: Database.Database;
+  readonly #files: readonly FileCheck[];
   readonly #statements = new Map<string, Database.Statement<unknown[]>>();
   readonly #waiting: Write[] = [];
   #draining: Promise<void> | undefined;
   #isClosing = false;
 
-  constructor(database: Database.Database) {
+  constructor(database: Database.Database, files: readonly FileCheck[]) {
     this.#database = database;
+    this.#files = files;
   }
 
   /** Resolves once `work`, which may be run more than once, is on disk. It uses `one` and `run`. */
@@ -67,7 +70,10 @@ export class Connection {
   }
 
   read<Row>(sql: string, ...values: Value[]): Promise<Row[]> {
-    return whenUnlocked(() => this.#using(sql, (statement) => statement.all(values.map(storable)) as Row[]));
+    return whenUnlocked(() => {
+      this.#checkFiles();
+      return this.#using(sql, (statement) => statement.all(values.map(storable)) as Row[]);
+    });
   }
 
   one<Row>(sql: string, ...values: Value[]): Row {
@@ -85,12 +91,33 @@ export class Connection {
     this.#statements.clear();
     if (!this.#database.open) return;
     try {
+      this.#checkFiles();
       // The driver closes the file only at garbage collection. Until then, a copy of it would lack the newest writes.
-      this.#database.exec("PRAGMA wal_checkpoint(PASSIVE)");
+      this.#checkpoint("PASSIVE");
+    } catch {
+      // The check has saved what it could.
+    }
+    this.#database.close();
+  }
+
+  #checkFiles(): void {
+    if (!this.#database.open) throw closedStore();
+    try {
+      for (const check of this.#files) check();
+    } catch (error) {
+      // A log that has lost its name would vanish with this process, and one that has lost its database would be
+      // replayed into the next. Both are still open here, so the log is emptied into the database that it belongs to.
+      this.#checkpoint("TRUNCATE");
+      throw error;
+    }
+  }
+
+  #checkpoint(mode: "PASSIVE" | "TRUNCATE"): void {
+    try {
+      this.#database.exec(`PRAGMA wal_checkpoint(${mode})`);
     } catch {
       // On a full disk, say. What was committed stays in the write-ahead log, where the next use finds it.
     }
-    this.#database.close();
   }
 
   async #drain(): Promise<void> {
@@ -103,7 +130,12 @@ export class Connection {
 
   async #commit(writes: Write[]): Promise<void> {
     try {
-      const results = await whenUnlocked(() => inTransaction(this.#database, () => writes.map(({ work }) => work())));
+      const results = await whenUnlocked(() => {
+        this.#checkFiles();
+        return inTransaction(this.#database, () => writes.map(({ work }) => work()));
+      });
+      // The files may have gone during the flush, and a call must not go ahead on a record that nobody can read.
+      this.#checkFiles();
       for (const [index, { resolve }] of writes.entries()) resolve(results[index]);
     } catch (error) {
       // When the lock is never freed, the queued writes fail too, or each batch would wait out the limit in turn.

@@ -1,9 +1,10 @@
-import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, statSync } from "node:fs";
+import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import type Database from "libsql";
 import { newerStore } from "./rows.js";
-import { inTransaction, whenUnlocked } from "./sqlite-connection.js";
+import { Connection, inTransaction, isLocked, whenUnlocked } from "./sqlite-connection.js";
+import { logFilesOf, watchFile } from "./sqlite-watch.js";
 
 /** "TFWB", which tells our files from other programs' databases. */
 const APPLICATION_ID = 0x54465742;
@@ -42,7 +43,8 @@ function prepare(database: Database.Database): void {
   // Read first: a file that is not ours to use must be left exactly as it is.
   const isCurrent = formatOf(database) === MIGRATIONS.length;
   database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-  if (isCurrent) return;
+  // SQLite makes the log's files at the first read in this mode.
+  if (isCurrent) return void formatOf(database);
   inTransaction(database, () => {
     for (const migration of MIGRATIONS.slice(formatOf(database))) database.exec(migration);
     database.exec(`PRAGMA user_version = ${MIGRATIONS.length}; PRAGMA application_id = ${APPLICATION_ID}`);
@@ -51,8 +53,12 @@ function prepare(database: Database.Database): void {
 
 /** Makes the file, for its owner only, or says what is wrong with it: the driver would give only a number. */
 function ensureFile(path: string): void {
+  // Looked for first, so that they cannot be those of a store that another process has just made.
+  const leftovers = [`${path}-wal`, `${path}-shm`].filter((file) => existsSync(file));
   // Closing a descriptor drops this process's locks on the file, so an existing one is never opened here.
   if (!existsSync(path)) {
+    // A process that has the lost database open may still be using them.
+    for (const file of leftovers) rmSync(file, { force: true });
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     closeSync(openSync(path, "a", 0o600));
   }
@@ -72,13 +78,42 @@ function loadDriver(): typeof Database {
   }
 }
 
-/** Opens the file, or a database in memory, in the current format. */
-export async function openDatabase(path: string | undefined): Promise<Database.Database> {
-  if (path) ensureFile(path);
-  const database = new (loadDriver())(path ?? ":memory:");
+/**
+ * A database without its log files should be open nowhere. If it is, they were deleted under that process, and a second
+ * log would give one database two histories, of which the last to be saved would overwrite the other.
+ */
+async function refuseSecondLog(path: string, Driver: typeof Database): Promise<void> {
   try {
+    await whenUnlocked(() => {
+      if (logFilesOf(path).every((file) => existsSync(file))) return;
+      const database = new Driver(path);
+      try {
+        // In this mode a read gets its lock only if no other connection is open.
+        database.exec("PRAGMA locking_mode = EXCLUSIVE; PRAGMA schema_version");
+      } finally {
+        database.close();
+      }
+    });
+  } catch (cause) {
+    if (!isLocked(cause)) throw cause;
+    throw new Error("another process has it open, and its -wal or -shm file is gone. Stop that process first", {
+      cause,
+    });
+  }
+}
+
+/** Opens the file, or a database in memory, in the current format. */
+export async function openDatabase(location: string | undefined): Promise<Connection> {
+  const path = location && resolve(location);
+  if (path) ensureFile(path);
+  const Driver = loadDriver();
+  if (path) await refuseSecondLog(path, Driver);
+  const database = new Driver(path ?? ":memory:");
+  try {
+    const files = path ? [watchFile(path, "database file")] : [];
     await whenUnlocked(() => prepare(database));
-    return database;
+    if (path) files.push(...logFilesOf(path).map((file) => watchFile(file, `${file.slice(-4)} file`)));
+    return new Connection(database, files);
   } catch (error) {
     database.close();
     throw error;

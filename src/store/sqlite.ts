@@ -1,7 +1,9 @@
 import { setTimeout as sleep, setImmediate as yieldToOthers } from "node:timers/promises";
 import { type Level, rankOf } from "../core/labels.js";
+import { rehearsal } from "./rehearsal.js";
 import { auditFilters, levelAt, type SessionRow, sessionRecordOf, storable, storableMarks } from "./rows.js";
-import { Connection, type Value } from "./sqlite-connection.js";
+import { SeenTaints } from "./seen-taints.js";
+import type { Connection, Value } from "./sqlite-connection.js";
 import { openDatabase } from "./sqlite-file.js";
 import type { Allowance, AuditEntry, AuditQuery, AuditRecord, Outcome, SessionRecord, Source, Store } from "./store.js";
 
@@ -20,6 +22,7 @@ const WRITES_BETWEEN_TRIMS = 5_000;
 class SqliteStore implements Store {
   readonly #sql: Connection;
   readonly #isBounded: boolean;
+  readonly #seen = new SeenTaints();
   #writesSinceTrim = 0;
 
   constructor(connection: Connection, isBounded: boolean) {
@@ -41,39 +44,12 @@ class SqliteStore implements Store {
     ).map(sessionRecordOf);
   }
 
-  begin(record: AuditRecord): Promise<Level> {
-    return this.#write(() => {
-      const taintBefore = this.#touch(record.session, record.time);
-      this.#append({ ...record, taintBefore });
-      return taintBefore;
-    });
+  async begin(record: AuditRecord): Promise<Level> {
+    return this.#seen.note(record.session, await this.#write(() => this.#begin(record)));
   }
 
-  commit({ record, raise, source, marks = new Map() }: Outcome): Promise<Level> {
-    const { session, callId } = record;
-    const now = new Date().toISOString();
-    return this.#write(() => {
-      const before = this.#touch(session, now);
-      let taintAfter = before;
-      if (raise && rankOf(raise.level) > rankOf(before)) {
-        const update = "UPDATE sessions SET level = ?, reason = ?, raised_at = ?, raised_by = ? WHERE id = ?";
-        this.#sql.run(update, rankOf(raise.level), raise.reason, now, callId, session);
-        taintAfter = raise.level;
-      }
-      this.#sql.run("DELETE FROM audit WHERE call_id = ? AND verdict = 'pending'", callId);
-      this.#append({ ...record, taintBefore: record.taintBefore ?? before, taintAfter });
-      if (source) {
-        const upsert = `INSERT INTO sources VALUES (?, ?, ?, ?, ?) ON CONFLICT (session, url) DO UPDATE SET
-          title = excluded.title, time = excluded.time, classification = max(classification, excluded.classification)`;
-        this.#sql.run(upsert, session, source.url, source.title, source.time, rankOf(source.classification));
-      }
-      if (marks.size > 0) {
-        const upsert = "INSERT OR REPLACE INTO marks SELECT ?, key, value, ? FROM json_each(?)";
-        this.#sql.run(upsert, session, now, JSON.stringify(Object.fromEntries(storableMarks(marks))));
-        this.#writesSinceTrim += marks.size;
-      }
-      return taintAfter;
-    });
+  async commit(outcome: Outcome): Promise<Level> {
+    return this.#seen.note(outcome.record.session, await this.#write(() => this.#commit(outcome)));
   }
 
   async marks(session: string, keys: readonly string[]): Promise<Map<string, string>> {
@@ -94,17 +70,8 @@ class SqliteStore implements Store {
     return rows.map((row) => ({ ...row, classification: levelAt(row.classification) }));
   }
 
-  take(session: string, { key, count, windowMs }: Allowance): Promise<number> {
-    return this.#write(() => {
-      const now = Date.now();
-      this.#touch(session, new Date(now).toISOString());
-      this.#sql.run("DELETE FROM turns WHERE session = ? AND key = ? AND expires_ms <= ?", session, key, now);
-      const select = "SELECT count(*) AS used, min(expires_ms) AS next FROM turns WHERE session = ? AND key = ?";
-      const { used, next } = this.#sql.one<{ used: number; next: number | null }>(select, session, key);
-      if (used >= count) return next === null ? windowMs : next - now;
-      this.#sql.run("INSERT INTO turns VALUES (?, ?, ?)", session, key, now + windowMs);
-      return 0;
-    });
+  take(session: string, allowance: Allowance): Promise<number> {
+    return this.#write(() => this.#take(session, allowance));
   }
 
   async lastPosition(): Promise<number> {
@@ -135,7 +102,16 @@ class SqliteStore implements Store {
   }
 
   async probe(): Promise<void> {
-    await this.#write(() => this.#sql.run("INSERT INTO turns VALUES ('', 'probe', 0)"));
+    const { intent, allowance, outcome } = rehearsal();
+    await this.#write(() => {
+      this.#sql.run("SAVEPOINT rehearsal");
+      this.#begin(intent);
+      this.#take(intent.session, allowance);
+      this.#commit(outcome);
+      this.#sql.run("ROLLBACK TO rehearsal");
+      // Only a write that is kept shows that the disk takes one.
+      this.#sql.run("INSERT INTO turns VALUES ('', 'probe', 0)");
+    });
   }
 
   close(): Promise<void> {
@@ -157,11 +133,55 @@ class SqliteStore implements Store {
     }
   }
 
+  #begin(record: AuditRecord): Level {
+    const taintBefore = this.#touch(record.session, record.time);
+    this.#append({ ...record, taintBefore });
+    return taintBefore;
+  }
+
+  #commit({ record, raise, source, marks = new Map() }: Outcome): Level {
+    const { session, callId } = record;
+    const now = new Date().toISOString();
+    const before = this.#touch(session, now);
+    let taintAfter = before;
+    if (raise && rankOf(raise.level) > rankOf(before)) {
+      const update = "UPDATE sessions SET level = ?, reason = ?, raised_at = ?, raised_by = ? WHERE id = ?";
+      this.#sql.run(update, rankOf(raise.level), raise.reason, now, callId, session);
+      taintAfter = raise.level;
+    }
+    this.#sql.run("DELETE FROM audit WHERE call_id = ? AND verdict = 'pending'", callId);
+    this.#append({ ...record, taintBefore: record.taintBefore ?? before, taintAfter });
+    if (source) {
+      const upsert = `INSERT INTO sources VALUES (?, ?, ?, ?, ?) ON CONFLICT (session, url) DO UPDATE SET
+          title = excluded.title, time = excluded.time, classification = max(classification, excluded.classification)`;
+      this.#sql.run(upsert, session, source.url, source.title, source.time, rankOf(source.classification));
+    }
+    if (marks.size > 0) {
+      const upsert = "INSERT OR REPLACE INTO marks SELECT ?, key, value, ? FROM json_each(?)";
+      this.#sql.run(upsert, session, now, JSON.stringify(Object.fromEntries(storableMarks(marks))));
+      this.#writesSinceTrim += marks.size;
+    }
+    return taintAfter;
+  }
+
+  #take(session: string, { key, count, windowMs }: Allowance): number {
+    const now = Date.now();
+    this.#touch(session, new Date(now).toISOString());
+    this.#sql.run("DELETE FROM turns WHERE session = ? AND key = ? AND expires_ms <= ?", session, key, now);
+    const select = "SELECT count(*) AS used, min(expires_ms) AS next FROM turns WHERE session = ? AND key = ?";
+    const { used, next } = this.#sql.one<{ used: number; next: number | null }>(select, session, key);
+    if (used >= count) return next === null ? windowMs : next - now;
+    this.#sql.run("INSERT INTO turns VALUES (?, ?, ?)", session, key, now + windowMs);
+    return 0;
+  }
+
   #touch(id: string, time: string): Level {
     const upsert =
       "INSERT INTO sessions (id, created_at, used_at) VALUES (?1, ?2, ?2) ON CONFLICT (id) DO UPDATE SET used_at = ?2";
     this.#sql.run(upsert, id, time);
-    return levelAt(this.#sql.one<SessionRow>("SELECT level FROM sessions WHERE id = ?", id).level);
+    const level = levelAt(this.#sql.one<SessionRow>("SELECT level FROM sessions WHERE id = ?", id).level);
+    this.#seen.check(id, level);
+    return level;
   }
 
   #append(record: AuditRecord): void {
@@ -188,5 +208,5 @@ class SqliteStore implements Store {
 
 /** With no path, a bounded store in memory. */
 export async function openSqlite(path?: string): Promise<Store> {
-  return new SqliteStore(new Connection(await openDatabase(path)), path === undefined);
+  return new SqliteStore(await openDatabase(path), path === undefined);
 }

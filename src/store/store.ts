@@ -125,7 +125,7 @@ export interface Store {
   audit(query: AuditQuery): Promise<AuditEntry[]>;
   /** Removes records, sources, marks and PUBLIC sessions older than `before`, and returns the number of records. */
   prune(before: string): Promise<number>;
-  /** Rejects if the store refuses writes. It leaves only a spent turn, which pruning removes. */
+  /** Rejects unless the store can do all that a call asks of it. It leaves only a spent turn, which pruning removes. */
   probe(): Promise<void>;
   close(): Promise<void>;
 }

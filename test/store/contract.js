@@ -275,6 +275,8 @@ export function storeContract(newLocation) {
     const store = await fresh();
     await store.probe();
     expect([await store.sessions("", 1), await store.audit({ limit: 1 })]).toEqual([[], []]);
+    await store.begin(record());
+    expect([await store.sessions("", 9), await recordsIn(store)]).toMatchObject([[{ id: "s" }], [{ session: "s" }]]);
     await store.close();
     await expect(store.probe()).rejects.toThrow(/closed/);
   });

@@ -74,6 +74,16 @@ describe("in a file", () => {
     expect(readFileSync(path).equals(before)).toBe(true);
   });
 
+  test.each(["DELETE ON audit", "INSERT ON sources", "INSERT ON marks", "UPDATE OF level ON sessions"])(
+    "a probe fails if the file refuses %s",
+    async (write) => {
+      const path = newFile();
+      const store = await opened(path);
+      otherProgram(path, `CREATE TRIGGER refuse BEFORE ${write} BEGIN SELECT RAISE(ABORT, 'not here'); END`);
+      await expect(store.probe()).rejects.toThrow("not here");
+    },
+  );
+
   test("a folder is refused by name", async () => {
     const folder = scratchFolder();
     await expect(openStore(folder)).rejects.toThrow(`The store ${folder} cannot be opened: it is a folder`);
