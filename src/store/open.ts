@@ -17,6 +17,8 @@ export function describeStore(location: string | undefined): string {
 
 async function open(location: string | undefined): Promise<Store> {
   if (location === undefined || !POSTGRES.test(location)) return (await import("./sqlite.js")).openSqlite(location);
+  if (/^[^/?#@]*,[^@]*$/.test(POSTGRES.exec(location)?.[2] ?? ""))
+    throw new Error("its URL lists several hosts. Name one, which leads to the primary");
   if (!publicPart(location))
     throw new Error("its URL is not valid. Percent-encode any / ? # or @ in the user name, password and options");
   return (await import("./postgres.js")).openPostgres(location);

@@ -1,4 +1,5 @@
 import type pg from "pg";
+import { BEGIN, SLOW_WAIT_MS, send } from "./postgres-transaction.js";
 import { newerStore } from "./rows.js";
 
 /** Our two advisory locks. The first half spells "TFWB". */
@@ -118,9 +119,10 @@ async function formatOf(client: pg.ClientBase): Promise<{ hasSchema: boolean; fo
 }
 
 /** Brings the schema to the current format, in one transaction. After a failure the connection must be dropped. */
-export async function migrate(client: pg.ClientBase, slowly: (sql: string) => Promise<unknown>): Promise<void> {
+export async function migrate(client: pg.ClientBase): Promise<void> {
+  const slowly = (sql: string): Promise<unknown> => send(client, [sql], SLOW_WAIT_MS);
   if ((await formatOf(client)).format === MIGRATIONS.length) return;
-  await client.query("BEGIN; SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = '30s'");
+  await client.query(`${BEGIN}; SET LOCAL lock_timeout = 0`);
   await slowly(`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`);
   const { hasSchema, format } = await formatOf(client);
   // IF NOT EXISTS would still ask for the right to create one, which the owner of a ready-made schema may lack.

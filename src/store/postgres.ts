@@ -1,6 +1,10 @@
 import type pg from "pg";
 import { type Level, rankOf } from "../core/labels.js";
-import { openPool, SLOW_WAIT_MS, statement } from "./postgres-pool.js";
+import { Connections, WAIT_MS } from "./postgres-pool.js";
+import { migrate } from "./postgres-schema.js";
+import { SLOW_WAIT_MS, type Statement, transact } from "./postgres-transaction.js";
+import { routeOf } from "./postgres-url.js";
+import { rehearsal } from "./rehearsal.js";
 import {
   auditFilters,
   closedStore,
@@ -32,17 +36,49 @@ function entryOf(row: AuditRow): AuditEntry {
   return { position: Number(row.position), record };
 }
 
+/** Runs one of the schema's functions. */
+function calling(name: string, ...values: unknown[]): Statement {
+  return [`SELECT triggerfish_web.${name}(${values.map((_, index) => `$${index + 1}`)}) AS result`, values];
+}
+
+function beginning(record: AuditRecord): Statement {
+  return calling("begin_call", ...columnsOf(record));
+}
+
+function committing({ record, raise, source, marks }: Outcome): Statement {
+  const kept = storableMarks(marks);
+  return calling(
+    "commit_call",
+    ...columnsOf(record),
+    new Date().toISOString(),
+    record.taintBefore && rankOf(record.taintBefore),
+    ...[raise && rankOf(raise.level), raise?.reason],
+    ...[source?.url, source?.title, source?.time, source && rankOf(source.classification)],
+    ...[[...kept.keys()], [...kept.values()]],
+  );
+}
+
+function taking(session: string, { key, count, windowMs }: Allowance): Statement {
+  return calling("take_turn", session, new Date().toISOString(), key, count, Math.ceil(windowMs));
+}
+
+function undone(...statements: Statement[]): Statement[] {
+  return [["SAVEPOINT rehearsal"], ...statements, ["ROLLBACK TO rehearsal"]];
+}
+
 class PostgresStore implements Store {
-  readonly #pool: pg.Pool;
+  readonly #connections: Connections;
   readonly #running = new Set<Promise<unknown>>();
+  /** False until an outcome has been rehearsed, and again when one fails. */
+  #canCommit = false;
   #closed: Promise<void> | undefined;
 
-  constructor(pool: pg.Pool) {
-    this.#pool = pool;
+  constructor(connections: Connections) {
+    this.#connections = connections;
   }
 
   async createSession(id: string): Promise<void> {
-    await this.#call("touch", id, new Date().toISOString());
+    await this.#call(calling("touch", id, new Date().toISOString()));
   }
 
   async session(id: string): Promise<SessionRecord | undefined> {
@@ -56,21 +92,20 @@ class PostgresStore implements Store {
   }
 
   async begin(record: AuditRecord): Promise<Level> {
-    return levelAt(await this.#call("begin_call", ...columnsOf(record)));
+    if (this.#canCommit) return levelAt(await this.#call(beginning(record)));
+    // An outcome needs more rights than an intent. A role that lacks them must fail now, before anything is sent.
+    const level = await this.#call(...undone(committing(rehearsal().outcome)), beginning(record));
+    this.#canCommit = true;
+    return levelAt(level);
   }
 
-  async commit({ record, raise, source, marks }: Outcome): Promise<Level> {
-    const kept = storableMarks(marks);
-    const level = await this.#call(
-      "commit_call",
-      ...columnsOf(record),
-      new Date().toISOString(),
-      record.taintBefore && rankOf(record.taintBefore),
-      ...[raise && rankOf(raise.level), raise?.reason],
-      ...[source?.url, source?.title, source?.time, source && rankOf(source.classification)],
-      ...[[...kept.keys()], [...kept.values()]],
-    );
-    return levelAt(level);
+  async commit(outcome: Outcome): Promise<Level> {
+    try {
+      return levelAt(await this.#call(committing(outcome)));
+    } catch (error) {
+      this.#canCommit = false;
+      throw error;
+    }
   }
 
   async marks(session: string, keys: readonly string[]): Promise<Map<string, string>> {
@@ -86,12 +121,12 @@ class PostgresStore implements Store {
     return rows.map((row) => ({ ...row, classification: levelAt(row.classification) }));
   }
 
-  take(session: string, { key, count, windowMs }: Allowance): Promise<number> {
-    return this.#call("take_turn", session, new Date().toISOString(), key, count, Math.ceil(windowMs));
+  take(session: string, allowance: Allowance): Promise<number> {
+    return this.#call(taking(session, allowance));
   }
 
   lastPosition(): Promise<number> {
-    return this.#call("last_position");
+    return this.#call(calling("last_position"));
   }
 
   async audit(query: AuditQuery): Promise<AuditEntry[]> {
@@ -112,12 +147,18 @@ class PostgresStore implements Store {
   }
 
   async probe(): Promise<void> {
-    await this.#query("INSERT INTO triggerfish_web.turns (session, key, expires_ms) VALUES ('', 'probe', 0)", []);
+    const { intent, allowance, outcome } = rehearsal();
+    await this.#transact([
+      ...undone(beginning(intent), taking(intent.session, allowance), committing(outcome)),
+      // Only a write that is kept shows that the server can flush one.
+      ["INSERT INTO triggerfish_web.turns (session, key, expires_ms) VALUES ('', 'probe', 0)"],
+    ]);
+    await Promise.all([this.session(intent.session), this.marks(intent.session, []), this.sources(intent.session)]);
   }
 
   close(): Promise<void> {
     // An ending pool would abandon the statements that still wait for a connection.
-    this.#closed ??= Promise.allSettled(this.#running).then(() => this.#pool.end());
+    this.#closed ??= Promise.allSettled(this.#running).then(() => this.#connections.end());
     return this.#closed;
   }
 
@@ -131,16 +172,19 @@ class PostgresStore implements Store {
     return removed;
   }
 
-  /** Runs one of the schema's functions. */
-  async #call(name: string, ...values: unknown[]): Promise<number> {
-    const select = `SELECT triggerfish_web.${name}(${values.map((_, index) => `$${index + 1}`)}) AS result`;
-    return Number((await this.#query<{ result: number | string }>(select, values)).rows[0]?.result);
+  /** The number that the last statement's function returns. */
+  async #call(...statements: Statement[]): Promise<number> {
+    return Number((await this.#transact(statements)).rows[0]?.result);
   }
 
   #query<Row extends object>(sql: string, values: unknown[], waitMs?: number): Promise<pg.QueryResult<Row>> {
+    return this.#transact([[sql, values]], waitMs);
+  }
+
+  #transact(statements: Statement[], waitMs: number = WAIT_MS): Promise<pg.QueryResult> {
     if (this.#closed) return Promise.reject(closedStore());
-    const result = this.#pool
-      .query<Row>(statement(sql, values.map(storable), waitMs))
+    const result = this.#connections
+      .use((client) => transact(client, statements, waitMs))
       .finally(() => this.#running.delete(result));
     this.#running.add(result);
     return result;
@@ -148,5 +192,12 @@ class PostgresStore implements Store {
 }
 
 export async function openPostgres(url: string): Promise<Store> {
-  return new PostgresStore(await openPool(url));
+  const connections = new Connections(routeOf(url));
+  try {
+    await connections.use(migrate);
+    return new PostgresStore(connections);
+  } catch (error) {
+    await connections.end();
+    throw error;
+  }
 }

@@ -28,6 +28,23 @@ test("a URL whose password could be taken for its host or database is refused be
   expect(connections).toBe(0);
 });
 
+test.each([
+  ["/web?sslmode=verify_full", /sslmode must be one of disable, allow/],
+  ["/web?sslmode=verify-full&sslrootcert=/missing/ca.pem", /sslrootcert file .missing.ca.pem cannot be read .ENOENT/],
+  ["/web?dbname=other", /option dbname is not supported/],
+  ["/web?gssencmode=require", /option gssencmode is not supported/],
+  ["/web?channel_binding=require", /only with sslmode=verify-full/],
+  [",localhost:5432/web", /lists several hosts/],
+])("a URL ending in %s is refused with its reason, before any connection", async (ending, reason) => {
+  const { server, port } = await serve(() => {});
+  let connections = 0;
+  server.on("connection", () => connections++);
+  const error = await openStore(`postgres://web:hunter2@127.0.0.1:${port}${ending}`).catch((thrown) => thrown);
+  expect(error.message).toMatch(reason);
+  expect(inspect(error)).not.toContain("hunter2");
+  expect(connections).toBe(0);
+});
+
 test("a SQLite store does not load the PostgreSQL driver", () => {
   const script = `const { openStore } = await import("${new URL("../../dist/store/open.js", import.meta.url)}");
     await openStore();

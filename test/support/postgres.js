@@ -29,17 +29,17 @@ export function postgresProgram(name) {
   return join(folder, name);
 }
 
-/** PostgreSQL refuses to run as root. Returns how to spawn one of its programs as an owner of `folder` who is not. */
-function ownerOf(folder) {
+/** PostgreSQL and PgBouncer refuse to run as root. Returns how to spawn them as an owner of `folder` who is not. */
+export function ownerOf(folder) {
   const options = { cwd: folder, env: { PATH: process.env.PATH, LC_ALL: "C" } };
-  if (process.getuid() !== 0) return (name, args) => [postgresProgram(name), args, options];
+  if (process.getuid() !== 0) return (program, args) => [program, args, options];
   // Root in an ordinary user's namespace has no other user to become, but can go by another name.
   if (/^\s*0\s+\d+\s+1\s*$/.test(readFileSync("/proc/self/uid_map", "utf8"))) {
     const renamed = [`--map-user=${NOBODY}`, `--map-group=${NOBODY}`];
-    return (name, args) => ["unshare", [...renamed, postgresProgram(name), ...args], options];
+    return (program, args) => ["unshare", [...renamed, program, ...args], options];
   }
   chownSync(folder, NOBODY, NOBODY);
-  return (name, args) => [postgresProgram(name), args, { ...options, uid: NOBODY, gid: NOBODY }];
+  return (program, args) => [program, args, { ...options, uid: NOBODY, gid: NOBODY }];
 }
 
 export async function connect(url) {
@@ -64,10 +64,14 @@ function statusOf(pid) {
   }
 }
 
-/** Starts a throw-away cluster on loopback, in a new folder under `parent`. `settings` are the server's own. */
-export async function startPostgres({ parent = tmpdir(), settings = {}, tls } = {}) {
+/**
+ * Starts a throw-away cluster on loopback, in a new folder under `parent`. `settings` are the server's own, and `access`
+ * has lines for the top of its pg_hba.conf.
+ */
+export async function startPostgres({ parent = tmpdir(), settings = {}, tls, access = [] } = {}) {
   const folder = mkdtempSync(join(parent, "triggerfish-web-pg-"));
-  const command = ownerOf(folder);
+  const asOwner = ownerOf(folder);
+  const command = (name, args) => asOwner(postgresProgram(name), args);
   writeFileSync(join(folder, "password"), PASSWORD, { mode: 0o644 });
   const layout = ["-D", "data", "-E", "UTF8", "--wal-segsize=1", "--no-sync"];
   await promisify(execFile)(...command("initdb", [...layout, "-U", "web", "-A", "scram-sha-256", "--pwfile=password"]));
@@ -76,6 +80,8 @@ export async function startPostgres({ parent = tmpdir(), settings = {}, tls } = 
     writeFileSync(join(folder, "data", name), pem, { mode: 0o600 });
     chownSync(join(folder, "data", name), uid, gid);
   }
+  const accessFile = join(folder, "data", "pg_hba.conf");
+  writeFileSync(accessFile, [...access, readFileSync(accessFile, "utf8")].join("\n"));
   const { port, close: freePort } = await listen(() => {});
   await freePort();
   const flags = Object.entries({
@@ -140,6 +146,7 @@ export async function startPostgres({ parent = tmpdir(), settings = {}, tls } = 
   await start();
   return {
     url,
+    folder,
     start,
     stop,
     /** Starts the server again if it has given up, as it may on a full disk. */

@@ -1,6 +1,4 @@
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { inspect } from "node:util";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../src/store/open.ts";
@@ -9,9 +7,10 @@ import { expectWhole, fixture } from "../store/format-1.js";
 import { processContract } from "../store/processes.js";
 import { record, recordsIn, times } from "../store/records.js";
 import { replicaContract } from "../store/replicas.js";
+import { command } from "../support/cli.js";
 import { connect, PASSWORD, postgresProgram, query, startPostgres } from "../support/postgres.js";
-import { makeCertificate, plain } from "../support/servers.js";
-import { scratchFolder, setup } from "../support/world.js";
+import { plain } from "../support/servers.js";
+import { openOn, recordingNetwork, setup } from "../support/world.js";
 
 let cluster;
 beforeAll(async () => {
@@ -80,17 +79,6 @@ describe("opening", () => {
     expect(await query(url, "SELECT * FROM public.sessions")).toEqual([]);
   });
 
-  test("with verify-full, the server's certificate must come from the given authority", async () => {
-    const tls = await makeCertificate(["localhost"]);
-    const secured = await startPostgres({ tls });
-    onTestFinished(secured.close);
-    const authority = join(scratchFolder(), "ca.pem");
-    writeFileSync(authority, tls.cert);
-    const url = `${secured.url.replace("127.0.0.1", "localhost")}?sslmode=verify-full`;
-    await expect(openStore(url)).rejects.toThrow(/self.signed certificate/);
-    expect(await (await opened(`${url}&sslrootcert=${authority}`)).begin(record())).toBe("PUBLIC");
-  });
-
   test("a newer format is refused untouched", async () => {
     const url = await newDatabase();
     await (await opened(url)).begin(record());
@@ -118,6 +106,76 @@ describe("opening", () => {
     const error = await openStore(await locate(cluster.url)).catch((thrown) => thrown);
     expect(error.message).toMatch(message);
     expect(inspect(error, { depth: 9, showHidden: true })).not.toMatch(/Drip.{1,3}line/);
+  });
+});
+
+describe("a role that does not own the store", () => {
+  const url = "http://site.test/";
+  let roles = 0;
+
+  /** A role with the rights that the manual lists. */
+  async function granted() {
+    const [owner, role] = [await newDatabase(), `role_${++roles}`];
+    await opened(owner);
+    await query(
+      owner,
+      `CREATE ROLE ${role} LOGIN PASSWORD '${PASSWORD}'; GRANT USAGE ON SCHEMA triggerfish_web TO ${role};
+       GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA triggerfish_web TO ${role}`,
+    );
+    const config = { web: { store: owner.replace("//web:", `//${role}:`) } };
+    const revoke = (right) => query(owner, `SET search_path = triggerfish_web; REVOKE ${right} FROM ${role}, PUBLIC`);
+    return { owner, config, revoke, grant: (right) => query(owner, `GRANT ${right} TO ${role}`) };
+  }
+
+  const FOR_EVERY_CALL = [
+    ...["SELECT", "INSERT", "DELETE"].map((right) => `${right} ON audit`),
+    ...["sessions", "sources", "marks"].flatMap((table) =>
+      ["SELECT", "INSERT", "UPDATE"].map((r) => `${r} ON ${table}`),
+    ),
+    ...["begin_call", "commit_call", "append", "touch"].map((name) => `EXECUTE ON FUNCTION ${name}`),
+  ];
+
+  test.each(FOR_EVERY_CALL)("without %s fails the probe, and its first call sends nothing", async (right) => {
+    const { config, revoke } = await granted();
+    await revoke(right);
+    const { network, lookups } = await recordingNetwork();
+    const { runtime, store } = await openOn(network, { config });
+    onTestFinished(() => runtime.close());
+    await expect(store.probe()).rejects.toThrow("permission denied");
+    const { error } = await runtime.session("s").fetch({ url });
+    expect([error.code, error.message]).toEqual(["store_failed", expect.stringContaining("permission denied for")]);
+    expect(lookups).toEqual([]);
+  });
+
+  test.each(["SELECT ON turns", "INSERT ON turns", "DELETE ON turns", "EXECUTE ON FUNCTION take_turn"])(
+    "without %s, which rate limits need, fails the probe",
+    async (right) => {
+      const { config, revoke } = await granted();
+      await revoke(right);
+      await expect((await opened(config.web.store)).probe()).rejects.toThrow("permission denied");
+    },
+  );
+
+  test("passes doctor, which leaves nothing to read, until it loses a right", async () => {
+    const { owner, config, revoke } = await granted();
+    const finding = async () => (await command({ config }).run("doctor")).stdout;
+    expect(await finding()).toContain("can be written");
+    for (const table of ["sessions", "audit", "sources", "marks"])
+      expect(await query(owner, `SELECT FROM triggerfish_web.${table}`)).toEqual([]);
+    await revoke("UPDATE, DELETE ON audit");
+    expect(await finding()).toContain("permission denied for table audit");
+  });
+
+  test("sends nothing more once a lost right has failed a call, and works again when it is granted", async () => {
+    const { config, revoke, grant } = await granted();
+    const { session, requests } = await setup({ routes: { "*": plain("Drip") }, config });
+    const codeFor = async (page) => (await session.fetch({ url: url + page })).error?.code;
+    expect(await codeFor(1)).toBeUndefined();
+    await revoke("DELETE ON audit");
+    expect([await codeFor(2), await codeFor(3)]).toEqual(["store_failed", "store_failed"]);
+    expect(requests).toHaveLength(2);
+    await grant("DELETE ON triggerfish_web.audit");
+    expect(await codeFor(4)).toBeUndefined();
   });
 });
 

@@ -1,0 +1,52 @@
+import type pg from "pg";
+import { codeOf, messageOf } from "../core/errors.js";
+import { WAIT_MS } from "./postgres-pool.js";
+import { storable } from "./rows.js";
+
+/** For a statement that may go through a whole table. */
+export const SLOW_WAIT_MS = 600_000;
+
+/**
+ * Every setting ends with its transaction: behind a pooler, the next one may run on another connection, and another
+ * program's on this one.
+ *
+ * The server gives up on a lock before we give up on the server, so that abandoned statements do not pile up there, and
+ * it ends the transaction of a replica that stalls. The other two undo defaults under which the schema's functions would
+ * be wrong, or an answered call's record could be lost.
+ */
+export const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
+  SET LOCAL lock_timeout = ${WAIT_MS - 1_000};
+  SET LOCAL idle_in_transaction_session_timeout = '30s';
+  SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`;
+
+export type Statement = readonly [sql: string, values?: readonly unknown[]];
+
+/** The driver takes a limit for one statement, which its types leave out. */
+export function send(client: pg.ClientBase, [text, values = []]: Statement, waitMs: number): Promise<pg.QueryResult> {
+  return client.query({ text, values: values.map(storable), query_timeout: waitMs } as pg.QueryConfig);
+}
+
+/** A failed call shows an error's code in place of its message, and 42501 would tell nobody what to grant. */
+function explained(error: unknown): unknown {
+  if (codeOf(error) !== "42501") return error;
+  const advice = "The role needs SELECT, INSERT, UPDATE and DELETE on the store's tables, and EXECUTE on its functions";
+  return new Error(`${messageOf(error)}. ${advice}`, { cause: error });
+}
+
+/** Runs the statements as one transaction, in one round trip, and returns the result of the last. */
+export async function transact(
+  client: pg.PoolClient,
+  statements: readonly Statement[],
+  waitMs: number,
+): Promise<pg.QueryResult> {
+  // They leave in one write, so that the server never holds our locks while it waits for the COMMIT.
+  const { stream } = client.connection;
+  stream.cork();
+  const whole: Statement[] = [[BEGIN], ...statements, ["COMMIT"]];
+  const answers = whole.map((statement) => send(client, statement, waitMs));
+  stream.uncork();
+  // After a failure the server skips the rest, and takes the COMMIT for a ROLLBACK.
+  for (const answer of await Promise.allSettled(answers))
+    if (answer.status === "rejected") throw explained(answer.reason);
+  return answers.at(-2) as Promise<pg.QueryResult>;
+}
