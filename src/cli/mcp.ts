@@ -21,13 +21,13 @@ function parseAddress(text: string): Address {
 }
 
 /** Resolves at the next signal to stop. The one after that ends the process at once. */
-function stopRequested(): Promise<void> {
+function stopRequested(signals: readonly NodeJS.Signals[]): Promise<void> {
   return new Promise((resolve) => {
     const stop = (): void => {
-      for (const name of STOP_SIGNALS) process.off(name, stop);
+      for (const name of signals) process.off(name, stop);
       resolve();
     };
-    for (const name of STOP_SIGNALS) process.on(name, stop);
+    for (const name of signals) process.on(name, stop);
   });
 }
 
@@ -38,7 +38,8 @@ function sourcesOf({ profile }: Runtime, options: CommonOptions): { config: stri
 
 async function overStdio(runtime: Runtime, options: CommonOptions): Promise<void> {
   const { stdin: input, stdout: output } = process;
-  void stopRequested().then(() => input.destroy());
+  // SIGHUP comes when the client's terminal is closed.
+  void stopRequested([...STOP_SIGNALS, "SIGHUP"]).then(() => input.destroy());
   const { serveOverStdio } = await import("../mcp/stdio.js");
   const session = await sessionFor(runtime, options);
   const { config, store } = sourcesOf(runtime, options);
@@ -75,7 +76,7 @@ async function overHttp(
 ): Promise<void> {
   const { serveOverHttp } = await import("../mcp/http.js");
   tuneEngine();
-  const stopped = stopRequested();
+  const stopped = stopRequested(STOP_SIGNALS);
   const server = await serveOverHttp(runtime, { ...address, log: serverLog(sourcesOf(runtime, options), warnings) });
   await stopped;
   await server.drain();

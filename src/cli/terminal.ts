@@ -23,7 +23,7 @@ const askAtTerminal: Approver = (request, { signal }) =>
 /** Lets the person at the terminal approve calls, and cancel them with Ctrl-C. A second Ctrl-C ends the process. */
 export function terminalControls(): CallOptions & { signal: AbortSignal } {
   const interrupt = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => interrupt.abort());
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => interrupt.abort());
   const hasPerson = process.stdin.isTTY && process.stderr.isTTY;
   return { signal: interrupt.signal, approve: hasPerson ? askAtTerminal : undefined };
 }

@@ -90,7 +90,7 @@ export function storeFailure(cause: unknown, { mayHaveSent = false } = {}): Tool
   const effect = mayHaveSent
     ? "so the answer is withheld. The request itself may have been sent"
     : "and nothing is sent or returned unrecorded";
-  const message = `The audit store cannot be used (${codeOf(cause) ?? messageOf(cause)}), ${effect}. Try again later.`;
+  const message = `The audit store cannot be used (${codeOf(cause) ?? messageOf(cause)}), ${effect}. Try again later; if it lasts, tell the user.`;
   return new ToolError("store_failed", message, { retryable: true, cause });
 }
 

@@ -23,7 +23,7 @@ async function checkStore(location: string): Promise<Finding> {
     return { status: "ok", detail: `${describeStore(location)} can be written.` };
   } catch (error) {
     const remedy = /^postgres(?:ql)?:/i.test(location)
-      ? "Check that the server is up, and the host, database, user and password in web.store."
+      ? "Check that the server is up, the host, database, login and sslmode in web.store, and the role's rights."
       : `Make ${location} and its folder writable, or set web.store to another file.`;
     return { status: "failed", detail: messageOf(error), remedy };
   }

@@ -31,6 +31,7 @@ describe("mcp", () => {
   test.each([
     ["the end of its input", (child) => child.stdin.end()],
     ["SIGTERM", (child) => child.kill("SIGTERM")],
+    ["SIGHUP", (child) => child.kill("SIGHUP")],
     // A pipe shows that its reader has gone only when it is written to.
     ["the closing of its output", (child) => child.stdout.destroy().on("close", () => child.stdin.write(PING))],
   ])("outlives a bad line, and at %s records the running call and exits", async (_name, stop) => {
