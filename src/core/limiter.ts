@@ -5,11 +5,11 @@ interface Claim {
   readonly weight?: number;
   /** The job queues as if it had come at this `performance.now()`. Default: now. */
   readonly since?: number;
+  /** Every other turn goes to the smallest job that waits, so that it is not stuck behind a crowd of large ones. */
+  readonly size?: number;
 }
 
-interface Waiter {
-  readonly weight: number;
-  readonly since: number;
+interface Waiter extends Required<Claim> {
   start(): void;
 }
 
@@ -19,6 +19,7 @@ export class Limiter {
   readonly #onIdle: (() => void)[] = [];
   #capacity: number;
   #running = 0;
+  #favoursSmallest = false;
 
   constructor(capacity: number) {
     this.#capacity = capacity;
@@ -34,7 +35,7 @@ export class Limiter {
   }
 
   /** Waits for a turn, and resolves to the function that ends it. Rejects if the signal aborts first. */
-  take(signal: AbortSignal, { weight = 1, since = performance.now() }: Claim = {}): Promise<() => void> {
+  take(signal: AbortSignal, { weight = 1, since = performance.now(), size = 0 }: Claim = {}): Promise<() => void> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
       const leave = (): void => {
@@ -50,7 +51,7 @@ export class Limiter {
           this.#advance();
         });
       };
-      const waiter = { weight, since, start };
+      const waiter = { weight, since, size, start };
       const place = countWhile(this.#waiting, (other) => other.since <= since);
       this.#waiting.splice(place, 0, waiter);
       signal.addEventListener("abort", leave, { once: true });
@@ -76,9 +77,19 @@ export class Limiter {
     if (this.#running > 0) await new Promise<void>((resolve) => this.#onIdle.push(resolve));
   }
 
+  #next(): Waiter | undefined {
+    const [first] = this.#waiting;
+    if (!first || !this.#favoursSmallest) return first;
+    return this.#waiting.reduce((smallest, each) => (each.size < smallest.size ? each : smallest));
+  }
+
   #advance(): void {
-    const fits = ({ weight }: Waiter): boolean => this.#running === 0 || this.#running + weight <= this.#capacity;
-    while (this.#waiting[0] && fits(this.#waiting[0])) this.#waiting.shift()?.start();
+    for (let next = this.#next(); next; next = this.#next()) {
+      if (this.#running > 0 && this.#running + next.weight > this.#capacity) return;
+      this.#waiting.splice(this.#waiting.indexOf(next), 1);
+      this.#favoursSmallest = !this.#favoursSmallest;
+      next.start();
+    }
     if (this.#running === 0) for (const resolve of this.#onIdle.splice(0)) resolve();
   }
 }

@@ -20,8 +20,6 @@ const INLINE_LIMIT_MS = 40;
 /** Reading takes up to 45 times a page's size in memory. Larger jobs have a queue of their own, limited by size. */
 export const HUGE_SIZE = 4 * MEBIBYTE;
 const HUGE_SIZE_AT_ONCE = 20 * MEBIBYTE;
-/** How long a queued job lets smaller ones go first. */
-const YIELD_MS_PER_MEBIBYTE = 3_000;
 /** When every job in progress has run this long, one more may start, unless they are this large together. */
 const SLOW = { afterMs: 500, maxSize: 6 * MEBIBYTE };
 const MEMORY_CHECK_MS = 200;
@@ -74,8 +72,7 @@ export class Pool {
     // A call's later jobs keep the place of its first. Otherwise a crowd's calls would all time out half done.
     const since = this.#firstQueuedAt.get(signal) ?? performance.now();
     this.#firstQueuedAt.set(signal, since);
-    if (size <= HUGE_SIZE)
-      return this.#ordinaryTurns.run(work, signal, { since: since + (size / MEBIBYTE) * YIELD_MS_PER_MEBIBYTE });
+    if (size <= HUGE_SIZE) return this.#ordinaryTurns.run(work, signal, { since, size });
     return this.#hugeTurns.run(work, signal, {
       since,
       weight: Math.max(size, Math.floor(HUGE_SIZE_AT_ONCE / this.#cores)),

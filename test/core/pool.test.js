@@ -90,13 +90,13 @@ test("huge jobs take turns, each on a new thread, and hold up no ordinary one", 
   expect([await first, new Set([ordinary, ...later].map(({ content }) => content)).size]).toEqual(["too slow", 3]);
 });
 
-test("a small job goes before larger ones that came just before it", async () => {
+test("turns go alternately to the smallest job and the oldest", async () => {
   stopClock();
   const extractor = start({ entry, cores: 1 });
   const ended = [];
-  const sizes = [3_000_000, 3_000_001, 3_000_002, 100_000];
+  const sizes = [3_000_000, 3_000_001, 3_000_002, 200_000, 100_000];
   await Promise.all(sizes.map((size) => extractor.read(PDF, {}, never, { size }).then(() => ended.push(size))));
-  expect(ended).toEqual([3_000_000, 100_000, 3_000_001, 3_000_002]);
+  expect(ended).toEqual([3_000_000, 100_000, 3_000_001, 200_000, 3_000_002]);
 });
 
 test("slow reads on every core do not hold up the next, and end when aborted", async () => {
