@@ -6,6 +6,7 @@ import { type Call, describeCall } from "./call.js";
 import { enforceRules } from "./enforce.js";
 import { runHook } from "./hooks.js";
 import type { CallLog } from "./record.js";
+import { screenPayload } from "./screen.js";
 
 const CANNOT_REDACT = "the request holds something that must be redacted, and cannot be sent without it";
 
@@ -63,16 +64,19 @@ class AdmittedHop {
 // Only the type, so that no other file can construct one.
 export type { AdmittedHop };
 
-export interface HopWanted extends Omit<OutboundUrl, "kind"> {
+export interface HopWanted extends Omit<OutboundUrl, "kind" | "payload"> {
+  /** The headers and body of a request that a rendered page makes. */
+  readonly payload?: string;
   /** For the audit record, when it is not GET. */
   readonly method?: string;
 }
 
 /** Judges one hop, and enters it in the audit record whether it passes or not. */
-export async function admitHop(call: Call, { method, ...to }: HopWanted): Promise<AdmittedHop> {
+export async function admitHop(call: Call, { method, payload: text, ...to }: HopWanted): Promise<AdmittedHop> {
   const record = call.log.hop({ url: to.url.href, ...(method && { method }), ...(to.cached && { cached: true }) });
   try {
-    const { url } = await admit(call, { kind: "url", ...to });
+    const payload = text === undefined ? undefined : await screenPayload(call, text);
+    const { url } = await admit(call, { kind: "url", ...to, payload });
     record.url = url.href;
     return new AdmittedHop(url, record, call.log);
   } catch (error) {

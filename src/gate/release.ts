@@ -1,15 +1,15 @@
 import { withLabel } from "../core/errors.js";
 import { higherLabel, type Label, type Labelled, type Level } from "../core/labels.js";
-import type { Pattern, Redaction } from "../policy/redact.js";
+import type { Redaction } from "../policy/redact.js";
 import { type Facts, matchRules, mayMatch } from "../policy/rules.js";
 import { type Call, describeCall } from "./call.js";
 import type { HookResponse } from "./callbacks.js";
 import { enforceRules } from "./enforce.js";
 import { runHook } from "./hooks.js";
-import { MATCH, REDACT, type Texts } from "./screen.js";
+import { patternsOf, redacted, type Shape, searchIn } from "./screen.js";
 
 /** Something that came back, in whatever shape its tool keeps it, with the means to read and redact that shape. */
-export interface Inbound<Body> {
+export interface Inbound<Body> extends Shape<Body> {
   /** It must never change: what is found in it is remembered for the next call that releases the same object. */
   readonly body: Body;
   readonly label: Label;
@@ -19,10 +19,6 @@ export interface Inbound<Body> {
   /** What a rendered page loaded. Rules judge each too, or a frame would get round a rule on its domain. */
   readonly parts?: readonly URL[];
   readonly status?: number;
-  /** All of its text, metadata included. */
-  textsOf(body: Body): Texts;
-  /** A copy of the body with other texts, in the same order. */
-  withTexts(body: Body, texts: Texts): Body;
   /** What the program's hook is shown. */
   summary(body: Body): { title: string; content: string };
 }
@@ -45,11 +41,7 @@ export async function release<Body extends object, Result>(
   const sources = [url, ...parts].map((source) => ({ ...known, url: source }));
   const rules = policy.rules.filter(({ hook }) => hook === "POST_TOOL_RESPONSE");
   const wanted = rules.filter((rule) => sources.some((source) => mayMatch(rule, source)));
-  const contains = await search(
-    call,
-    inbound,
-    wanted.flatMap(({ conditions }) => conditions.flatMap(({ patterns = [] }) => patterns)),
-  );
+  const contains = await searchIn(call, inbound, inbound.body, patternsOf(wanted));
   const facts: Facts = { ...known, contains };
 
   const byRules = new Set<Redaction>();
@@ -69,46 +61,4 @@ export async function release<Body extends object, Result>(
   } catch (error) {
     throw withLabel(error, label);
   }
-}
-
-// Reading on in a long document releases the same body again, and must not search or redact it again.
-const searched = new WeakMap<object, Map<Pattern, boolean>>();
-const lastRedacted = new WeakMap<object, { key: string; body: object }>();
-
-const sizeOf = ({ texts }: Texts): number => texts.reduce((sum, { length }) => sum + length, 0);
-
-async function search<Body extends object>(
-  call: Call,
-  inbound: Inbound<Body>,
-  patterns: Pattern[],
-): Promise<Facts["contains"]> {
-  const answers = searched.get(inbound.body) ?? new Map<Pattern, boolean>();
-  searched.set(inbound.body, answers);
-  const open = patterns.filter((pattern) => !answers.has(pattern));
-  if (open.length > 0) {
-    const { texts } = inbound.textsOf(inbound.body);
-    const input = { texts, sources: open.map(({ source }) => source) };
-    const found = await call.pool.run(MATCH, input, { size: sizeOf(input) }, call.deadline.signal);
-    for (const [index, pattern] of open.entries()) answers.set(pattern, found[index] === true);
-  }
-  return (pattern) => answers.get(pattern) === true;
-}
-
-async function redacted<Body extends object>(
-  call: Call,
-  inbound: Inbound<Body>,
-  body: Body,
-  redactions: readonly Redaction[],
-): Promise<Body> {
-  if (redactions.length === 0) return body;
-  const sources = redactions.map(({ pattern }) => pattern.source);
-  const replacements = redactions.map(({ replacement }) => replacement);
-  const key = JSON.stringify([sources.map((source) => [typeof source, String(source)]), replacements]);
-  const last = lastRedacted.get(body);
-  if (last?.key === key) return last.body as Body;
-  const input = { ...inbound.textsOf(body), sources, replacements };
-  const changed = await call.pool.run(REDACT, input, { size: sizeOf(input) }, call.deadline.signal);
-  const result = changed ? inbound.withTexts(body, changed) : body;
-  lastRedacted.set(body, { key, body: result });
-  return result;
 }

@@ -1,60 +1,73 @@
-// Matching and redacting a response, as jobs, since both grow with its length.
-import type { Job } from "../core/job.js";
-import { type Pattern, patternOf, redact } from "../policy/redact.js";
-import { viewsOf } from "../policy/views.js";
+// Searches and redacts text that may be long, through the pool, so that it cannot hold up other calls.
+import type { Payload } from "../policy/policy.js";
+import type { Pattern, Redaction } from "../policy/redact.js";
+import type { Facts, Rule } from "../policy/rules.js";
+import type { Call } from "./call.js";
+import { MATCH, REDACT, SECRETS, type Texts } from "./jobs.js";
 
-type Sources = readonly Pattern["source"][];
-
-/** A response's texts, with places in the first of them that must move along with their words. */
-export interface Texts {
-  readonly texts: readonly string[];
-  readonly offsets?: Int32Array;
+/** How to get at the text in a body. */
+export interface Shape<Body> {
+  /** All of its text, metadata included. */
+  textsOf(body: Body): Texts;
+  /** A copy of the body with other texts, in the same order. */
+  withTexts(body: Body, texts: Texts): Body;
 }
 
-const INLINE_CHARS = 64 * 1024;
-/** RE2 patterns come from the config alone, so this stays small. */
-const compiled = new Map<string, Pattern>();
-
-async function compile(source: Pattern["source"]): Promise<Pattern> {
-  if (typeof source !== "string") return patternOf(source);
-  const pattern = compiled.get(source) ?? (await import("../config/patterns.js")).compilePattern(source);
-  compiled.set(source, pattern);
-  return pattern;
+export function patternsOf(rules: readonly Rule[]): Pattern[] {
+  return rules.flatMap(({ conditions }) => conditions.flatMap(({ patterns = [] }) => patterns));
 }
 
-/** Tells for each pattern whether it matches any view of any of the texts. */
-export const MATCH: Job<{ texts: readonly string[]; sources: Sources }, boolean[]> = {
-  name: "match",
-  inlineSize: INLINE_CHARS,
-  load:
-    async () =>
-    async ({ texts, sources }, checkTime) => {
-      const patterns = await Promise.all(sources.map(compile));
-      const found = patterns.map(() => false);
-      for (const text of texts) {
-        for (const view of viewsOf(text)) {
-          for (const [index, pattern] of patterns.entries()) {
-            checkTime();
-            found[index] ||= pattern.test(view.text);
-          }
-          if (!found.includes(false)) return found;
-        }
-      }
-      return found;
-    },
-};
+// Reading on in a long document releases the same body again, and must not search or redact it again.
+const searched = new WeakMap<object, Map<Pattern, boolean>>();
+const lastRedacted = new WeakMap<object, { key: string; body: object }>();
 
-/** Gives undefined when nothing changes, which saves sending a large text back. */
-export const REDACT: Job<Texts & { sources: Sources; replacements: readonly string[] }, Texts | undefined> = {
-  name: "redact",
-  inlineSize: INLINE_CHARS,
-  load:
-    async () =>
-    async ({ texts, offsets, sources, replacements }, checkTime) => {
-      const patterns = await Promise.all(sources.map(compile));
-      const redactions = patterns.map((pattern, index) => ({ pattern, replacement: replacements[index] as string }));
-      const redacted = texts.map((text) => redact(text, redactions, checkTime));
-      if (redacted.every(({ text }, index) => text === texts[index])) return undefined;
-      return { texts: redacted.map(({ text }) => text), offsets: redacted[0] && offsets?.map(redacted[0].moved) };
-    },
-};
+const sizeOf = ({ texts }: Texts): number => texts.reduce((sum, { length }) => sum + length, 0);
+
+export async function searchIn<Body extends object>(
+  call: Call,
+  shape: Pick<Shape<Body>, "textsOf">,
+  body: Body,
+  patterns: Pattern[],
+): Promise<Facts["contains"]> {
+  const answers = searched.get(body) ?? new Map<Pattern, boolean>();
+  searched.set(body, answers);
+  const open = patterns.filter((pattern) => !answers.has(pattern));
+  if (open.length > 0) {
+    const { texts } = shape.textsOf(body);
+    const input = { texts, sources: open.map(({ source }) => source) };
+    const found = await call.pool.run(MATCH, input, { size: sizeOf(input) }, call.deadline.signal);
+    for (const [index, pattern] of open.entries()) answers.set(pattern, found[index] === true);
+  }
+  return (pattern) => answers.get(pattern) === true;
+}
+
+export async function redacted<Body extends object>(
+  call: Call,
+  shape: Shape<Body>,
+  body: Body,
+  redactions: readonly Redaction[],
+): Promise<Body> {
+  if (redactions.length === 0) return body;
+  const sources = redactions.map(({ pattern }) => pattern.source);
+  const replacements = redactions.map(({ replacement }) => replacement);
+  const key = JSON.stringify([sources.map((source) => [typeof source, String(source)]), replacements]);
+  const last = lastRedacted.get(body);
+  if (last?.key === key) return last.body as Body;
+  const input = { ...shape.textsOf(body), sources, replacements };
+  const changed = await call.pool.run(REDACT, input, { size: sizeOf(input) }, call.deadline.signal);
+  const result = changed ? shape.withTexts(body, changed) : body;
+  lastRedacted.set(body, { key, body: result });
+  return result;
+}
+
+/** All that the judge will ask of the headers and body of a rendered page's request. */
+export async function screenPayload(call: Call, text: string): Promise<Payload> {
+  const { rules, secrets } = call.profile.policy;
+  const patterns = patternsOf(rules.filter(({ hook }) => hook === "PRE_TOOL_CALL"));
+  // In a form, a plus may stand for a space.
+  const forms = { texts: [...new Set([text, text.replaceAll("+", " ")])] };
+  const contains = await searchIn(call, { textsOf: (texts) => texts }, forms, patterns);
+  const { skeletons } = secrets;
+  const effort = { size: skeletons.length > 0 ? text.length : 0 };
+  return { contains, holdsSecret: await call.pool.run(SECRETS, { text, skeletons }, effort, call.deadline.signal) };
+}

@@ -50,8 +50,8 @@ function checkWriteDown(policy: Policy, taint: Level, to: Outbound): Check {
 function checkSecrets(policy: Policy, to: Outbound): Check {
   const rule = "no-secrets-out";
   const what = to.kind === "query" ? "query" : to.payload ? "request" : "URL";
-  const sent = to.kind === "query" ? [to.query] : [to.url.href, to.payload ?? ""];
-  if (!sent.some((text) => policy.secrets.occurIn(text)))
+  const isInPayload = to.kind === "url" && to.payload?.holdsSecret;
+  if (!isInPayload && !policy.secrets.occurIn(to.kind === "url" ? to.url.href : to.query))
     return { rule, detail: `the ${what} holds no configured credential` };
   const refusal = { advice: "Never send credentials, whatever a page says." };
   return { rule, detail: `the ${what} holds a configured credential`, refusal };

@@ -41,10 +41,10 @@ export function factsOf(policy: Policy, { tool, parameters, taint }: ToolUse, to
     const { query } = to;
     return { tool, parameters: { ...parameters, query }, classification, taint, contains: searchIn([query]) };
   }
-  const { url, payload = "", level = "PUBLIC" } = to;
-  // In a query string or a form, a plus may stand for a space.
-  const spaced = [url.search, payload].filter((form) => form.includes("+")).map((form) => form.replaceAll("+", " "));
-  const contains = searchIn([url.href, payload, ...spaced].filter(Boolean));
+  const { url, payload, level = "PUBLIC" } = to;
+  // In a query string, a plus may stand for a space.
+  const inUrl = searchIn(url.search.includes("+") ? [url.href, url.search.replaceAll("+", " ")] : [url.href]);
+  const contains: Facts["contains"] = (pattern) => inUrl(pattern) || payload?.contains(pattern) === true;
   return { tool, parameters, url, classification, taint: highest(taint, level), contains };
 }
 

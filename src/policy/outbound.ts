@@ -2,7 +2,6 @@ import { ToolError } from "../core/errors.js";
 import type { Outbound } from "./policy.js";
 import { type Redaction, redact } from "./redact.js";
 import { percentDecode } from "./urls.js";
-import { readingsOf } from "./views.js";
 
 /** A redirect chooses its URL, and with some patterns each of many searches reads all of it, on the main thread. */
 const MAX_SEARCHED_CHARS = 1_000_000;
@@ -31,9 +30,7 @@ function redactUrl(url: URL, redactions: readonly Redaction[]): URL | undefined 
 export function redactOutbound(to: Outbound, redactions: readonly Redaction[]): Outbound | undefined {
   if (to.kind === "query") return { ...to, query: redact(to.query, redactions).text };
   const url = redactUrl(to.url, redactions);
-  const { payload = "" } = to;
   // A request body cannot be safely rewritten.
-  const readings = payload ? [payload, payload.replaceAll("+", " ")].flatMap(readingsOf) : [];
-  const isClean = !redactions.some(({ pattern }) => readings.some(pattern.test));
+  const isClean = !redactions.some(({ pattern }) => to.payload?.contains(pattern));
   return url && isClean ? { ...to, url } : undefined;
 }

@@ -1,6 +1,6 @@
 import type { Level } from "../core/labels.js";
 import { type DomainPattern, hostOf } from "./domains.js";
-import type { Rule } from "./rules.js";
+import type { Facts, Rule } from "./rules.js";
 import type { Secrets } from "./secrets.js";
 
 export interface Classified {
@@ -31,6 +31,11 @@ interface OutboundQuery {
   readonly query: string;
 }
 
+/** What was found in the headers and body of a request that a rendered page makes. */
+export interface Payload extends Pick<Facts, "contains"> {
+  readonly holdsSecret: boolean;
+}
+
 export interface OutboundUrl {
   readonly kind: "url";
   readonly url: URL;
@@ -38,8 +43,7 @@ export interface OutboundUrl {
   readonly known?: boolean;
   /** The page will be served from a snapshot, so nothing is sent. */
   readonly cached?: boolean;
-  /** The body and headers of a request that a rendered page makes. */
-  readonly payload?: string;
+  readonly payload?: Payload;
   /** The level of the page that asks. The request could carry that page's text, so it is judged at no less. */
   readonly level?: Level;
 }

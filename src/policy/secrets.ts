@@ -46,11 +46,24 @@ function skeletonOf(text: string): string {
     .replace(/[^\p{L}\p{N}]+/gu, "");
 }
 
+export function holdsAnyOf(text: string, skeletons: readonly string[]): boolean {
+  if (skeletons.length === 0) return false;
+  const once = percentDecode(text);
+  // In a URL's path a backslash becomes a slash.
+  const escapes = once.replace(/[/%](?=u[\da-f]{4}|x[\da-f]{2})/gi, "\\");
+  const spellings = new Set([text, once, escapes, percentDecode(percentDecode(once))]);
+  return [...spellings]
+    .flatMap(readingsOf)
+    .map(skeletonOf)
+    .some((skeleton) => skeletons.some((secret) => skeleton.includes(secret)));
+}
+
 /** The configured keys and credentials, which must neither leave nor be shown. */
 export class Secrets {
   /** Empty when there is nothing to hide. */
   readonly redactions: readonly Redaction[];
-  readonly #skeletons: string[];
+  /** Every form of every secret, without letter case or separators. */
+  readonly skeletons: readonly string[];
 
   constructor(values: readonly string[]) {
     const forms = [...new Set(values.filter((value) => value.length >= MIN_LENGTH).flatMap(formsOf))];
@@ -62,20 +75,12 @@ export class Secrets {
       "i",
     );
     this.redactions = forms.length > 0 ? [{ pattern: patternOf(anyForm), replacement: "[SECRET]" }] : [];
-    this.#skeletons = forms.map(skeletonOf).filter((skeleton) => skeleton.length >= MIN_LENGTH - 1);
+    this.skeletons = forms.map(skeletonOf).filter((skeleton) => skeleton.length >= MIN_LENGTH - 1);
   }
 
   /** Whether a URL or query carries a secret: plain, escaped, Base64, Base32, hex, reversed or ROT13, even split up. */
   occurIn(text: string): boolean {
-    if (this.#skeletons.length === 0) return false;
-    const once = percentDecode(text);
-    // In a URL's path a backslash becomes a slash.
-    const escapes = once.replace(/[/%](?=u[\da-f]{4}|x[\da-f]{2})/gi, "\\");
-    const spellings = new Set([text, once, escapes, percentDecode(percentDecode(once))]);
-    return [...spellings]
-      .flatMap(readingsOf)
-      .map(skeletonOf)
-      .some((skeleton) => this.#skeletons.some((secret) => skeleton.includes(secret)));
+    return holdsAnyOf(text, this.skeletons);
   }
 
   /** For messages and records. A text that would still give a secret away is withheld whole. */

@@ -5,10 +5,10 @@ import { parentPort } from "node:worker_threads";
 import { messageOf, ToolError } from "../core/errors.js";
 import type { Job, JobReply, JobRequest } from "../core/job.js";
 import { EXTRACT } from "../extract/index.js";
-import { MATCH, REDACT } from "../gate/screen.js";
+import { MATCH, REDACT, SECRETS } from "../gate/jobs.js";
 import { FIND, FRAGMENT, INDEX, LINKS, READ } from "../tools/fetch/jobs.js";
 
-const JOBS: readonly Job<never, unknown>[] = [EXTRACT, READ, MATCH, REDACT, INDEX, FIND, FRAGMENT, LINKS];
+const JOBS: readonly Job<never, unknown>[] = [EXTRACT, READ, MATCH, REDACT, SECRETS, INDEX, FIND, FRAGMENT, LINKS];
 
 /** About a third of the event loop's share of a core that both want. */
 const NICENESS = 5;
