@@ -19,7 +19,8 @@ export function patternsOf(rules: readonly Rule[]): Pattern[] {
 
 // Reading on in a long document releases the same body again, and must not search or redact it again.
 const searched = new WeakMap<object, Map<Pattern, boolean>>();
-const lastRedacted = new WeakMap<object, { key: string; body: object }>();
+/** The last two, since a body that the rules leave unchanged is redacted again for the hook. */
+const lastRedacted = new WeakMap<object, { key: string; body: object }[]>();
 
 const sizeOf = ({ texts }: Texts): number => texts.reduce((sum, { length }) => sum + length, 0);
 
@@ -51,12 +52,13 @@ export async function redacted<Body extends object>(
   const sources = redactions.map(({ pattern }) => pattern.source);
   const replacements = redactions.map(({ replacement }) => replacement);
   const key = JSON.stringify([sources.map((source) => [typeof source, String(source)]), replacements]);
-  const last = lastRedacted.get(body);
-  if (last?.key === key) return last.body as Body;
+  const earlier = lastRedacted.get(body) ?? [];
+  const same = earlier.find((entry) => entry.key === key);
+  if (same) return same.body as Body;
   const input = { ...shape.textsOf(body), sources, replacements };
   const changed = await call.pool.run(REDACT, input, { size: sizeOf(input) }, call.deadline.signal);
   const result = changed ? shape.withTexts(body, changed) : body;
-  lastRedacted.set(body, { key, body: result });
+  lastRedacted.set(body, [...earlier.slice(-1), { key, body: result }]);
   return result;
 }
 

@@ -106,7 +106,7 @@ export async function readBody(response: HttpResponse, limits: BodyLimits, signa
     signal.throwIfAborted();
     if (error instanceof ToolError) throw error;
     const isGzipFault = sent && codeOf(error)?.startsWith("Z_");
-    const content = isGzipFault && (await beforeTrailingBytes(Buffer.concat(sent ?? []), size, signal));
+    const content = isGzipFault && (await beforeTrailingBytes(Buffer.concat(sent ?? []), size));
     if (content) {
       chunks.splice(0, chunks.length, content);
       size = content.length;

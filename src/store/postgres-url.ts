@@ -15,6 +15,7 @@ export interface Route {
 
 /** psql's modes, and the driver's `no-verify`. */
 const MODES = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full", "no-verify"];
+const NEAREST_COMPATIBLE: Record<string, string> = { allow: "prefer", "no-verify": "require" };
 /** The values of the driver's `ssl` option. */
 const SSL_MODES = new Map(
   Object.entries({ true: "require", 1: "require", false: "disable", 0: "disable", "no-verify": "no-verify" }),
@@ -82,7 +83,8 @@ function waysFor(mode: string, options: Options): (Tls | false)[] {
  * back when the check fails would help an impostor, so the URL has to ask for psql's meaning, with the driver's own option.
  */
 function isStricterThanPsql(mode: string, options: Options): boolean {
-  if (options.has("sslmode") && options.get("uselibpqcompat") === "true") return false;
+  // Even with that option, the driver checks the certificate in the two modes that it has no psql meaning for.
+  if (options.has("sslmode") && options.get("uselibpqcompat") === "true") return mode in NEAREST_COMPATIBLE;
   return mode === "allow" ? options.has("sslmode") : ["prefer", "require", "verify-ca"].includes(mode);
 }
 
@@ -110,6 +112,6 @@ export function routeOf(url: string): Route {
     throw new Error("channel_binding=require is supported only with sslmode=verify-full");
   const ways = waysFor(mode, options).map((ssl) => ({ ...common, ssl, enableChannelBinding }));
   if (!isStricter) return { ways };
-  const advice = `Unlike psql, we take sslmode=${asked} as verify-full. For psql's weaker meaning, put sslmode=${asked}&uselibpqcompat=true in the URL`;
+  const advice = `Unlike psql, we take sslmode=${asked} as verify-full. For psql's weaker meaning, put sslmode=${NEAREST_COMPATIBLE[asked] ?? asked}&uselibpqcompat=true in the URL`;
   return { ways, advice };
 }

@@ -43,3 +43,8 @@ test("trailing bytes are no way past the limit", async () => {
   const result = await (await fetcher({ max_bytes: 500 }))(gzipSync(lines(40)), "<!-- cached -->");
   expect(result.error.code).toBe("too_large");
 });
+
+test("a crowd of tiny members before trailing bytes is read as far as it goes, and flagged", async () => {
+  const { data } = await (await fetcher())(Buffer.concat(Array(150_000).fill(gzipSync("a"))), "junk");
+  expect(data).toMatchObject({ content: expect.stringMatching(/^a{1000}/), warnings: [{ code: "truncated" }] });
+});

@@ -11,7 +11,7 @@ import { PASSWORD, postgresProgram, query, startPostgres } from "../support/post
 import { makeCertificate } from "../support/servers.js";
 import { scratchFolder } from "../support/world.js";
 
-const MODES = ["disable", "allow", "prefer", "require", "verify-ca", "verify-full"];
+const MODES = ["disable", "prefer", "require", "verify-ca", "verify-full"];
 const folder = mkdtempSync(join(tmpdir(), "triggerfish-web-tls-"));
 const [OURS, OTHER] = ["ours.pem", "other.pem"].map((name) => join(folder, name));
 
@@ -126,6 +126,7 @@ describe("where the driver has always checked the certificate", () => {
   const ASKING = [
     ...["allow", "prefer", "require", "verify-ca"].map((mode) => [`&sslmode=${mode}`, undefined]),
     ...["prefer", "require", "verify-ca"].map((mode) => ["", mode]),
+    ...["allow", "no-verify"].map((mode) => [`&sslmode=${mode}&uselibpqcompat=true`, undefined]),
     ["&ssl=true", undefined],
     ["&uselibpqcompat=true", "require"],
   ];

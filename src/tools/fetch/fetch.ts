@@ -34,7 +34,7 @@ export async function fetchPage(
   const { mode } = parameters;
   const url = new URL(parameters.url);
   const pages = new SessionPages(gate, resources, mode);
-  const room = new BodyRoom(resources.largeBodies, gate.deadline.signal);
+  const room = new BodyRoom(resources.largeBodies.tiersFor(gate.sessionId), gate.deadline.signal);
   const afresh = (trail: Trail): Promise<Download> => download(url, mode, { ...resources, gate, trail, room });
   try {
     const { held, lastVersion } = await pages.lookUp(url, parameters);

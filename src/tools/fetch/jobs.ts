@@ -75,11 +75,11 @@ export const FRAGMENT: Job<
 };
 
 /** Never inline: each of thousands of relative links grows by the length of the page's URL. */
-export const LINKS: Job<TextDocument & { url: string }, readonly string[]> = {
+export const LINKS: Job<{ content: string; url: string }, readonly string[]> = {
   name: "links",
   inlineSize: 0,
   load:
     async () =>
-    ({ content, syntax, url }) =>
-      linkMarksOf(linksIn(content, syntax === "markdown", url)).linkMarks,
+    ({ content, url }) =>
+      linkMarksOf(linksIn(content, true, url)).linkMarks,
 };

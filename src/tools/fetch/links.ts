@@ -7,6 +7,7 @@ import type { FetchData, Page } from "./types.js";
 const MAX_LINKS = 5_000;
 const MAX_SHOWN_CHARS = 100_000;
 const MAX_LINK_CHARS = 2_000;
+const HREF = /\shref=["']?([^\s"'<>]+)["'\s>]/gi;
 
 export function linkMarksOf(links: readonly string[]): Pick<Page, "linkMarks" | "hasMoreLinks"> {
   // Markdown must encode some characters of a link, and the model knows only that spelling.
@@ -22,8 +23,11 @@ export function shownWords({ content }: Page, { start = 0, content: part, passag
   const stretches = (passages ?? [{ start, text: part }]).map((shown) => {
     const from = Math.max(0, shown.start - MAX_LINK_CHARS);
     const to = shown.start + Math.min(shown.text.length, MAX_SHOWN_CHARS) + MAX_LINK_CHARS;
-    const words = content.slice(from, to).split(/[\s"<>]+/);
-    return words.slice(from > 0 ? 1 : 0, to < content.length ? -1 : undefined).join(" ");
+    const stretch = content.slice(from, to);
+    const words = stretch.split(/[\s"<>]+/).slice(from > 0 ? 1 : 0, to < content.length ? -1 : undefined);
+    // Written as Markdown links, so that the relative ones of raw HTML are resolved too.
+    const hrefs = Array.from(stretch.matchAll(HREF), ([, href]) => `](${href})`);
+    return [...words, ...hrefs].join(" ");
   });
   return stretches
     .join(" ")

@@ -7,6 +7,7 @@ import { SNIFF_BYTES, sniff } from "../../extract/sniff.js";
 import { readBody } from "../../net/body.js";
 import { type HttpResponse, headerOf } from "../../net/exchange.js";
 import { READ } from "./jobs.js";
+import { asUtf8 } from "./redirects.js";
 import type { Download, DownloadContext, FetchWarning, Page } from "./types.js";
 
 const MAX_ERROR_BYTES = 256 * 1024;
@@ -95,7 +96,9 @@ export async function readPage(body: ReceivedBody, context: DownloadContext, { r
 /** Where a `Refresh` header, or else the page's meta refresh, sends the reader at once. */
 export function refreshOf(response: HttpResponse, { href }: URL, page: Page): string | undefined {
   const isEmpty = page.content.length < NOTICE_CHARS;
-  return refreshTarget(headerOf(response, "refresh"), { pageUrl: href, base: href, isEmpty }) ?? page.refresh;
+  return (
+    refreshTarget(asUtf8(headerOf(response, "refresh") ?? ""), { pageUrl: href, base: href, isEmpty }) ?? page.refresh
+  );
 }
 
 /** The body of an HTTP error often says why. One that cannot be read must not hide the status. */

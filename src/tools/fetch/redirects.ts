@@ -20,12 +20,12 @@ export function nextUrl(reference: string, from: URL): URL {
   return url;
 }
 
-function asUtf8(latin1: string): string {
+/** A header's bytes arrive read as Latin-1, where browsers read a URL as UTF-8. */
+export function asUtf8(latin1: string): string {
   const bytes = Buffer.from(latin1, "latin1");
   return isUtf8(bytes) ? bytes.toString() : latin1;
 }
 
-/** The Location of a redirect. Its bytes arrive read as Latin-1, where browsers read UTF-8. */
 export function locationOf(response: HttpResponse): string | undefined {
   const location = REDIRECT_STATUSES.includes(response.status) ? headerOf(response, "location") : undefined;
   return location && asUtf8(location);

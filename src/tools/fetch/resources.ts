@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { Limiter } from "../../core/limiter.js";
 import type { Pool } from "../../core/pool.js";
-import { largeBodies } from "./room.js";
+import { LargeBodies } from "./room.js";
 import type { FetchResources } from "./types.js";
 
 const MEBIBYTE = 1024 * 1024;
@@ -17,7 +17,7 @@ function cacheOf<Value extends {}>(maxSize: number, ttl: number): LRUCache<strin
 export function openFetchResources(pool: Pool): FetchResources {
   return {
     pool,
-    largeBodies: largeBodies(),
+    largeBodies: new LargeBodies(),
     browsers: new Limiter(MAX_BROWSERS),
     snapshots: cacheOf(48 * MEBIBYTE, 15 * 60_000),
     robotsFiles: cacheOf(8 * MEBIBYTE, 60 * 60_000),

@@ -87,7 +87,7 @@ export class SessionPages {
 
   /** Of a page with too many links to mark them all, the marks of those that this answer shows. */
   #shownLinks(page: Page, data: FetchData): Promise<readonly string[]> {
-    const input = { content: shownWords(page, data), syntax: page.syntax, url: data.url };
+    const input = { content: shownWords(page, data), url: data.url };
     return this.#pool.run(LINKS, input, { size: input.content.length }, this.#gate.deadline.signal);
   }
 

@@ -16,7 +16,7 @@ const ZONES = repeat(
 
 describe("a document too large for the main thread", () => {
   const hooks = { POST_TOOL_RESPONSE: () => ({ action: "REDACT", pattern: [/falcon/i, "at dawn"], replacement: "_" }) };
-  const open = () => withRules([SSN_RULE], { routes: { "/": markdown(ZONES) }, hooks });
+  const open = (rule = SSN_RULE) => withRules([rule], { routes: { "/": markdown(ZONES) }, hooks });
 
   test("is redacted by rules and by a hook, in every part, passage and section", async () => {
     const { fetch } = await open();
@@ -29,10 +29,13 @@ describe("a document too large for the main thread", () => {
     expect((await fetch(PAGE, { find: "6789 falcon" })).data.passages).toEqual([]);
   });
 
-  test("is read, searched, redacted and indexed once, however many parts are asked for", async () => {
+  test.each([
+    ["changes it", SSN_RULE],
+    ["leaves it as it is", postRule("REDACT", [{ content_matches: "z*" }])],
+  ])("is read, searched, redacted and indexed once for all its parts, when a rule %s", async (_name, rule) => {
     const jobs = vi.spyOn(Pool.prototype, "run");
     onTestFinished(() => jobs.mockRestore());
-    const { fetch } = await open();
+    const { fetch } = await open(rule);
     let part = await fetch(PAGE);
     expect(jobs).toHaveBeenCalled();
     jobs.mockClear();
@@ -87,19 +90,34 @@ describe("huge downloads", () => {
     const held = [];
     const approve = ({ url }) => !url.includes("huge") || new Promise((answer) => held.push(answer));
     const huge = plain(gzipSync("x".repeat(6_000_000)), { "content-encoding": "gzip" });
-    const { fetch } = await withRules([postRule("REQUIRE_APPROVAL")], {
+    const config = { web: { fetch: { timeout: 600_000 } } };
+    const { web, fetch } = await withRules([postRule("REQUIRE_APPROVAL")], {
       routes: { "/huge": huge },
       approve,
-      config: { web: { fetch: { timeout: 600_000 } } },
+      config,
     });
-    const calls = Array.from({ length: 6 }, () => outcome(fetch(`${PAGE}huge`)));
-    // docs/reading.md: four at a time.
-    await expect.poll(() => held.length, { timeout: 50_000 }).toBe(4);
+    const calls = [];
+    const untilHeld = (count) => expect.poll(() => held.length, { timeout: 50_000 }).toBe(count);
+    async function startInNewSession(count) {
+      const session = await web.createSession();
+      for (let left = count; left > 0; left--) calls.push(outcome(session.fetch({ url: `${PAGE}huge` })));
+    }
+    // docs/reading.md: two for a session, and four in all.
+    await startInNewSession(3);
+    await untilHeld(2);
+    await startInNewSession(2);
+    await untilHeld(4);
+    await startInNewSession(1);
     expect([await outcome(fetch(PAGE)), held.length]).toEqual(["ok", 4]);
-    for (const go of held) go(false);
-    await expect.poll(() => held.length, { timeout: 50_000 }).toBe(6);
-    for (const go of held) go(true);
-    expect((await Promise.all(calls)).filter((ending) => ending === "ok")).toHaveLength(2);
+    for (const answer of held) answer(false);
+    await untilHeld(6);
+    for (const answer of held) answer(true);
+    const denied = "policy.rules[0]";
+    const endings = await Promise.all(calls);
+    expect([endings.slice(0, 3).sort(), endings.slice(3)]).toEqual([
+      ["ok", denied, denied],
+      [denied, denied, "ok"],
+    ]);
   });
 
   test.each([
@@ -141,6 +159,12 @@ describe("under known_urls_only, a page with more links than are remembered at o
     expect([await isKnown(urlOf(4_990)), await isKnown(urlOf(11_000))]).toEqual([true, false]);
     await fetch(PAGE, { find: "zone-11000" });
     expect(await isKnown(urlOf(11_000))).toBe(true);
+  });
+
+  test("as raw HTML, makes known a relative link that an answer shows", async () => {
+    const { fetch, isKnown } = await open(send(repeat(12_000, (n) => `<p><a href="/zone-${n}">Valve</a></p>`)));
+    await fetch(PAGE, { mode: "raw", find: "zone-11000" });
+    expect([await isKnown(`${PAGE}zone-11000`), await isKnown(`${PAGE}zone-9000`)]).toEqual([true, false]);
   });
 
   test("does not make known a URL that the model made by choosing where a part ends", async () => {

@@ -30,3 +30,9 @@ test("it is followed from a text too, and its target is judged like any hop", as
   });
   expect([await outcome(fetch(PAGE)), requested()]).toEqual(["web.domains.denylist", [PAGE]]);
 });
+
+test("its target may be raw UTF-8, as a Location may", async () => {
+  const raw = (request) => request.socket.end("HTTP/1.1 200 OK\r\nRefresh: 0; url=/café\r\nContent-Length: 0\r\n\r\n");
+  const { fetch } = await setupPolicy({ routes: { "/": raw } });
+  expect((await fetch(PAGE)).data.url).toBe(`${PAGE}caf%C3%A9`);
+});
