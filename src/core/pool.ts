@@ -20,6 +20,8 @@ const INLINE_LIMIT_MS = 40;
 /** Reading takes up to 45 times a page's size in memory. Larger jobs have a queue of their own, limited by size. */
 export const HUGE_SIZE = 4 * MEBIBYTE;
 const HUGE_SIZE_AT_ONCE = 20 * MEBIBYTE;
+/** An idle thread never gives its grown heap back, so a larger job gets a thread that ends with it. */
+const OWN_THREAD_SIZE = 8 * MEBIBYTE;
 /** When every job in progress has run this long, one more may start, unless they are this large together. */
 const SLOW = { afterMs: 500, maxSize: 6 * MEBIBYTE };
 const MEMORY_CHECK_MS = 200;
@@ -94,13 +96,12 @@ export class Pool {
 
   async #runOnThread(request: JobRequest, { size, transfer }: Effort, signal: AbortSignal): Promise<unknown> {
     this.#checkWanted(signal);
-    // A huge job gets a thread that ends with it, since an idle thread never gives its grown heap back.
-    const isHuge = size > HUGE_SIZE;
-    const thread = (isHuge ? undefined : this.#takeIdle()) ?? this.#startThread();
+    const hasOwnThread = size > OWN_THREAD_SIZE;
+    const thread = (hasOwnThread ? undefined : this.#takeIdle()) ?? this.#startThread();
     this.#busy.add(thread);
     const onAbort = (): void => void thread.end(signal.reason);
     signal.addEventListener("abort", onAbort);
-    const slowTimer = isHuge ? undefined : setTimeout(() => this.#noteSlow(thread, size), SLOW.afterMs);
+    const slowTimer = size > HUGE_SIZE ? undefined : setTimeout(() => this.#noteSlow(thread, size), SLOW.afterMs);
     const memoryTimer = this.#watchMemory(thread);
     try {
       return await thread.run(request, transfer);
@@ -110,7 +111,7 @@ export class Pool {
       signal.removeEventListener("abort", onAbort);
       this.#busy.delete(thread);
       this.#noteSlow(thread, undefined);
-      if (isHuge) void thread.end();
+      if (hasOwnThread) void thread.end();
       else this.#rest(thread);
     }
   }
