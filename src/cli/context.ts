@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { throwStoreFailure } from "../core/errors.js";
 import { commandProfileOf, loadConfig } from "../runtime/config.js";
 import { CONFIG_NAME, type Config, describeNotice, findConfig, type Notice, type Profile } from "../runtime/exports.js";
 import type { Runtime } from "../runtime/runtime.js";
@@ -41,10 +40,8 @@ export async function readProfile(options: CommonOptions, report = warn): Promis
 
 /** The session named by `--session`, or a new one. A token's session has that token's level, as it has over HTTP. */
 export async function sessionFor(runtime: Runtime, { session: id = randomUUID() }: CommonOptions): Promise<Session> {
-  const level = leastLevelOf(id, runtime.profile);
-  if (level === "PUBLIC") return runtime.session(id);
-  return runtime.createSession(id, level).catch(async (error: unknown) => {
+  return runtime.sessionAtLeast(id, leastLevelOf(id, runtime.profile)).catch(async (error: unknown) => {
     await runtime.close();
-    return throwStoreFailure(error);
+    throw error;
   });
 }

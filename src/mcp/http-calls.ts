@@ -4,7 +4,6 @@ import type { Limiter } from "../core/limiter.js";
 import { toolNamed, verdictOf } from "../runtime/exports.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Caller } from "./http-access.js";
-import { sessionFor } from "./http-session.js";
 import type { Metrics } from "./metrics.js";
 import type { ServedSession } from "./server.js";
 
@@ -43,7 +42,7 @@ export function servedSession({ runtime, queue, isFull, metrics, log }: Serving,
     // A call that is cancelled while it waits goes on without a turn: it has only its audit record to write.
     const endTurn = await queue.take(options?.signal ?? new AbortController().signal).catch(() => undefined);
     try {
-      const result = await (await sessionFor(runtime, caller)).call(name, args, options);
+      const result = await (await runtime.sessionAtLeast(caller.sessionId, caller.level)).call(name, args, options);
       report(verdictOf(result.error), result.error?.code, result.callId);
       return result;
     } catch (error) {

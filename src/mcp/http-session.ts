@@ -1,17 +1,10 @@
-import { messageOf, storeFailure, ToolError, throwStoreFailure } from "../core/errors.js";
+import { messageOf, storeFailure, ToolError } from "../core/errors.js";
 import { parseLevel } from "../core/labels.js";
 import { parseUrl, type Taint } from "../runtime/exports.js";
 import type { Runtime } from "../runtime/runtime.js";
 import type { Session } from "../runtime/session.js";
 import type { Caller } from "./http-access.js";
 import { Refusal } from "./http-exchange.js";
-
-/** The caller's session, with at least its token's taint. Rejects with `store_failed` when that cannot be made sure. */
-export async function sessionFor(runtime: Runtime, { sessionId, level }: Caller): Promise<Session> {
-  return level === "PUBLIC"
-    ? runtime.session(sessionId)
-    : runtime.createSession(sessionId, level).catch(throwStoreFailure);
-}
 
 type Change = (session: Session) => Promise<unknown>;
 
@@ -54,7 +47,7 @@ export async function changeSession(
     throw new Refusal("bad_request", messageOf(error));
   }
   try {
-    const session = await sessionFor(runtime, caller);
+    const session = await runtime.sessionAtLeast(caller.sessionId, caller.level);
     await change(session);
     return { session: session.id, ...(await session.taint()) };
   } catch (error) {

@@ -122,6 +122,6 @@ export async function readBody(response: HttpResponse, limits: BodyLimits, signa
   }
   inspect();
   sent = undefined;
-  // The lists are emptied, since the response's listeners would keep their chunks alive for as long as the caller keeps it.
+  // The lists are emptied, or the response's listeners would keep their chunks alive as long as the response.
   return { bytes: Buffer.concat(chunks.splice(0), Math.min(size, maxBytes)), ending };
 }

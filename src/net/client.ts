@@ -11,8 +11,6 @@ import { explain, isHangUp } from "./failures.js";
 import type { Network } from "./network.js";
 import { type ProxySettings, proxyFor } from "./proxy.js";
 
-export { isCertificateFault } from "./failures.js";
-
 export interface ClientSettings {
   readonly userAgent: string;
   readonly timeoutMs: number;

@@ -1,5 +1,6 @@
 import type { Profile } from "../config/profile.js";
 import { Deadline } from "../core/deadline.js";
+import { throwStoreFailure } from "../core/errors.js";
 import { exceeds, type Level } from "../core/labels.js";
 import { Pool } from "../core/pool.js";
 import type { Services } from "../gate/call.js";
@@ -79,6 +80,11 @@ export class Runtime {
       await session.raiseTaint(level, "the session was opened at this level");
     else if (!stored) await store.createSession(id);
     return session;
+  }
+
+  /** A caller's session, with at least its token's taint. Rejects with `store_failed` when that cannot be made sure. */
+  async sessionAtLeast(id: string, level: Level): Promise<Session> {
+    return level === "PUBLIC" ? this.session(id) : this.createSession(id, level).catch(throwStoreFailure);
   }
 
   questionsOf(sessionId: string): Questions {

@@ -69,7 +69,9 @@ export const FRAGMENT: Job<
     const { fragmentStart } = await import("../../paging/fragment.js");
     return ({ content, syntax, anchors: { names, offsets }, fragment, isRoute }) => {
       const anchors = new Map((JSON.parse(names) as string[]).map((name, index) => [name, offsets[index] as number]));
-      return isRoute && !anchors.has(fragment) ? 0 : fragmentStart({ content, syntax, anchors }, fragment);
+      if (isRoute && !anchors.has(fragment)) return 0;
+      // Not a copy, since what is worked out for a document is kept with that very object.
+      return fragmentStart(Object.assign(reused({ content, syntax }), { anchors }), fragment);
     };
   },
 };
