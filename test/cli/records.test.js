@@ -54,7 +54,8 @@ test("session show tells what raised the taint, and the sources", async () => {
   expect((await run("session", "show", "a")).stdout).toMatch(
     /Raised by: read https:\/\/wiki.test\/\n.*CONFIDENTIAL +https:\/\/wiki.test\/ Budget/s,
   );
-  expect((await run("session", "list")).stdout).toMatch(/CONFIDENTIAL +a\n.*PUBLIC +b\n/);
+  // The store also holds a session with a random id, which can sort between these two.
+  expect((await run("session", "list")).stdout).toMatch(/CONFIDENTIAL +a\n.*PUBLIC +b\n/s);
   expect(await run("session", "show", "c")).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('no session "c"'),
