@@ -26,7 +26,22 @@ export interface Warning {
   message: string;
 }
 
-export interface ExtractedDocument extends Metadata {
+/** Sizeable text that is not furniture, and was selected away. */
+export interface LeftOut {
+  /** Later releases may add kinds. */
+  kind: "comments" | "reviews" | "text";
+  chars: number;
+}
+
+/** What a page has beyond the content that was returned. */
+export interface Omissions {
+  /** The address at which a split article, thread or listing goes on. */
+  nextPage?: string;
+  /** Set only when something was left out. The largest comes first. */
+  leftOut?: LeftOut[];
+}
+
+export interface ExtractedDocument extends Metadata, Omissions {
   content: string;
   warnings: Warning[];
 }
@@ -34,6 +49,10 @@ export interface ExtractedDocument extends Metadata {
 export interface ReadOptions extends Omit<ExtractOptions, "signal"> {
   /** Return the whole decoded body as `content`. */
   raw?: boolean;
+  /** Of a page, return all that a reader can see or open, and select nothing away. */
+  full?: boolean;
+  /** A value of `Date.now()`. A reader that is still at work then may return what it has, with a warning. */
+  stopAt?: number;
   /** Leave `links` empty. Reading a PDF's links takes as long as reading its text. */
   skipLinks?: boolean;
 }

@@ -79,7 +79,9 @@ function invalid(problem: string): ToolError {
   return new ToolError("invalid_arguments", `Cannot extract: ${problem}.`);
 }
 
-function publicFields({ title, author, date, site, language, content, warnings }: Reading): ExtractedDocument {
-  const known = Object.entries({ author, date, site, language }).filter(([, value]) => value !== undefined);
+function publicFields(reading: Reading): ExtractedDocument {
+  const { title, author, date, site, language, nextPage, leftOut, content, warnings } = reading;
+  const optional = { author, date, site, language, nextPage, leftOut };
+  const known = Object.entries(optional).filter(([, value]) => value !== undefined);
   return { title, ...Object.fromEntries(known), content, warnings };
 }

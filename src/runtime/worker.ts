@@ -6,7 +6,8 @@ import { messageOf, ToolError } from "../core/errors.js";
 import type { Job, JobReply, JobRequest } from "../core/job.js";
 import { EXTRACT } from "../extract/index.js";
 import { MATCH, REDACT, SECRETS } from "../gate/jobs.js";
-import { FIND, FRAGMENT, INDEX, LINKS, READ } from "../tools/fetch/jobs.js";
+import { FIND, FRAGMENT, INDEX } from "../tools/fetch/excerpt-jobs.js";
+import { LINKS, READ } from "../tools/fetch/jobs.js";
 
 const JOBS: readonly Job<never, unknown>[] = [EXTRACT, READ, MATCH, REDACT, SECRETS, INDEX, FIND, FRAGMENT, LINKS];
 

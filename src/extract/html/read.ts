@@ -33,7 +33,9 @@ export function readHtml(bytes: Uint8Array, options: ReadOptions): Reading {
 
   const format = options.format ?? "markdown";
   const resolve = (href: string): string => resolver.resolve(href);
-  const { content, anchors, truncated } = render(selectContent(page), { format, resolve, footnotes, maxLength });
+  const { root, leftOut } = options.full ? { root: page.body, leftOut: [] } : selectContent(page);
+  const { content, anchors, truncated } = render(root, { format, resolve, footnotes, maxLength });
   if (page.truncated || truncated) warnings.push({ ...TRUNCATED });
-  return { ...common, content, syntax: format === "markdown" ? "markdown" : "verbatim", anchors };
+  const syntax = format === "markdown" ? "markdown" : "verbatim";
+  return { ...common, ...(leftOut.length > 0 && { leftOut }), content, syntax, anchors };
 }

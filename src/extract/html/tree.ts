@@ -43,6 +43,16 @@ export function setAttribute(node: Node, name: string, value: string): void {
   node.attributes = [name, value, ...node.attributes];
 }
 
+const MARKDOWN_ONLY = "markdown-only";
+
+/** Marks an element as one that plain text leaves out: a figure, or a label that is ours and not the page's. */
+export function markdownOnly(element: Node): Node {
+  setAttribute(element, MARKDOWN_ONLY, "");
+  return element;
+}
+
+export const isMarkdownOnly = (element: Node): boolean => attribute(element, MARKDOWN_ONLY) !== undefined;
+
 export function append(parent: Node, child: Node): void {
   child.parent = parent;
   if (parent.children.length === 0) parent.children = [child];

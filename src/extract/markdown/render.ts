@@ -1,7 +1,18 @@
 import { collectAnchors } from "../html/anchors.js";
 import { NOTE } from "../html/footnotes.js";
 import { dropInvisible } from "../html/invisible.js";
-import { attribute, createElement, find, findAll, hasText, type Node, TEXT, textLength, textOf } from "../html/tree.js";
+import {
+  attribute,
+  createElement,
+  find,
+  findAll,
+  hasText,
+  isMarkdownOnly,
+  type Node,
+  TEXT,
+  textLength,
+  textOf,
+} from "../html/tree.js";
 import { codeBlock } from "./escape.js";
 import { dataRows, isCell, moveLoneHeader, type Row } from "./grid.js";
 import { iconLabel } from "./labels.js";
@@ -93,6 +104,7 @@ class Renderer {
   private renderElement(element: Node, next: Node | undefined): void {
     const { writer } = this;
     if (element.block) writer.endParagraph();
+    if (!writer.isMarkdown && isMarkdownOnly(element)) return;
     collectAnchors(element, writer.output.pendingIds);
     if (!element.block) this.phrases.render(element, next);
     else if (writer.oneLineOf) this.renderBlockOnOneLine(element, next);

@@ -62,13 +62,13 @@ const RULES: readonly ((selection: Selection) => void)[] = [
   dropHeadline,
 ];
 
-/** For each block, 1 to keep it. */
-export function decide(survey: Survey, scores: Float32Array): Uint8Array {
+export function decide(survey: Survey, scores: Float32Array): Selection {
   ruleOutConsent(survey, scores);
   const selection = new Selection(survey, scores, bestThreshold(survey.blocks, scores));
   const chosen = selection.kept.slice();
   for (const rule of RULES) rule(selection);
-  return selection.kept.includes(1) ? selection.kept : chosen;
+  if (!selection.kept.includes(1)) selection.kept.set(chosen);
+  return selection;
 }
 
 /**

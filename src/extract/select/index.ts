@@ -1,17 +1,27 @@
+import type { LeftOut } from "../document.js";
 import type { HtmlPage } from "../html/page.js";
 import type { Node } from "../html/tree.js";
 import { scoreBlocks } from "./context.js";
 import { decide } from "./decide.js";
 import { PageFeatures } from "./features.js";
+import { leftOutOf } from "./left-out.js";
 import { currentModel } from "./model.js";
 import { prune } from "./prune.js";
 import { surveyOf } from "./survey.js";
 
-/** The element that holds the page's main content. The page's tree is pruned in place. */
-export function selectContent(page: HtmlPage): Node {
+export interface Selected {
+  /** The element that holds the page's main content. */
+  readonly root: Node;
+  readonly leftOut: LeftOut[];
+}
+
+/** The page's tree is pruned in place. */
+export function selectContent(page: HtmlPage): Selected {
   const survey = surveyOf(page);
-  if (survey.blocks.length === 0) return page.body;
+  if (survey.blocks.length === 0) return { root: page.body, leftOut: [] };
   const model = currentModel();
   const scores = scoreBlocks(new PageFeatures(survey, model.lexicon), model);
-  return prune(survey, decide(survey, scores));
+  const selection = decide(survey, scores);
+  const leftOut = leftOutOf(selection);
+  return { root: prune(selection), leftOut };
 }

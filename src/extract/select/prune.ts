@@ -1,6 +1,6 @@
 import { createElement, find, Node } from "../html/tree.js";
 import type { Box } from "./block.js";
-import type { Outline } from "./outline.js";
+import type { Selection } from "./selection.js";
 import { RunningSum } from "./table.js";
 
 /** Elements that mean nothing, or something else, when taken out of their parent. */
@@ -9,7 +9,7 @@ const PARTS = new Set(["li", "dt", "dd", "tbody", "thead", "tfoot", "tr", "td", 
 const FORMS = new Set("h1 h2 h3 h4 h5 h6 ul ol dl table pre math a".split(" "));
 
 /** Cuts the dropped blocks out of the tree, and returns an element that holds all that is left. */
-export function prune({ blocks, boxes }: Outline, kept: Uint8Array): Node {
+export function prune({ survey: { blocks, boxes }, kept }: Selection): Node {
   const keptCount = new RunningSum(blocks, (_, i) => kept[i] as number);
   let root = boxes[0] as Box;
   for (const box of boxes) box.node.mark = box.index + 1;

@@ -1,24 +1,11 @@
-// The work of a fetch that grows with the document.
+// The work of reading a download that grows with the document.
 import type { Job } from "../../core/job.js";
 import { type BodyToRead, INLINE_BYTES } from "../../extract/effort.js";
 import { readDocument } from "../../extract/read.js";
-import { type Layout, structureOf, type TextDocument } from "../../extract/structure.js";
 import { linksIn } from "../../extract/urls.js";
-import type { Passage } from "../../paging/find.js";
-import { type OutlineEntry, outlineOf } from "../../paging/outline.js";
 import { digest } from "../marks.js";
 import { linkMarksOf } from "./links.js";
-import type { Anchors, Page } from "./types.js";
-
-const INLINE_CHARS = 64 * 1024;
-
-let lastDocument: TextDocument | undefined;
-
-/** A document arrives as a new copy each time. Using the last copy again keeps what was worked out for it. */
-function reused({ content, syntax }: TextDocument): TextDocument {
-  if (lastDocument?.content !== content || lastDocument.syntax !== syntax) lastDocument = { content, syntax };
-  return lastDocument;
-}
+import type { Page } from "./types.js";
 
 export const READ: Job<BodyToRead, Page> = {
   name: "read",
@@ -30,50 +17,6 @@ export const READ: Job<BodyToRead, Page> = {
       const packed = { names: JSON.stringify([...anchors.keys()]), offsets: Int32Array.from(anchors.values()) };
       return { ...rest, ...linkMarksOf(links), anchors: packed, version: digest(rest.content) };
     },
-};
-
-export interface Index {
-  readonly layout: Layout;
-  readonly outline: OutlineEntry[];
-}
-
-export const INDEX: Job<TextDocument & { outlineChars: number }, Index> = {
-  name: "index",
-  inlineSize: INLINE_CHARS,
-  load: async () => (input) => {
-    const doc = reused(input);
-    return {
-      layout: structureOf(doc).layout,
-      outline: input.outlineChars > 0 ? outlineOf(doc, input.outlineChars) : [],
-    };
-  },
-};
-
-export const FIND: Job<TextDocument & { words: string; maxChars: number }, Passage[]> = {
-  name: "find",
-  inlineSize: INLINE_CHARS,
-  async load() {
-    const { findPassages } = await import("../../paging/find.js");
-    return (input) => findPassages(reused(input), input.words, input.maxChars);
-  },
-};
-
-/** `isRoute`: the fragment chose a page of an application, so it need not name a section too. */
-export const FRAGMENT: Job<
-  TextDocument & { anchors: Anchors; fragment: string; isRoute: boolean },
-  number | undefined
-> = {
-  name: "fragment",
-  inlineSize: INLINE_CHARS,
-  async load() {
-    const { fragmentStart } = await import("../../paging/fragment.js");
-    return ({ content, syntax, anchors: { names, offsets }, fragment, isRoute }) => {
-      const anchors = new Map((JSON.parse(names) as string[]).map((name, index) => [name, offsets[index] as number]));
-      if (isRoute && !anchors.has(fragment)) return 0;
-      // Not a copy, since what is worked out for a document is kept with that very object.
-      return fragmentStart(Object.assign(reused({ content, syntax }), { anchors }), fragment);
-    };
-  },
 };
 
 /** Never inline: each of thousands of relative links grows by the length of the page's URL. */

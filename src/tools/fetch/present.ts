@@ -1,29 +1,15 @@
-import { ToolError } from "../../core/errors.js";
-import type { Job } from "../../core/job.js";
 import type { Level } from "../../core/labels.js";
-import type { Pool } from "../../core/pool.js";
-import type { Layout, TextDocument } from "../../extract/structure.js";
-import type { Gate } from "../../gate/gate.js";
 import type { Answer } from "../../gate/tool.js";
-import type { Passage } from "../../paging/find.js";
-import type { OutlineEntry } from "../../paging/outline.js";
-import { readPart } from "../../paging/part.js";
 import { enclose } from "../boundary.js";
+import { type Paged, partOf, passagesOf, startOf } from "./excerpt.js";
 import { describePage, explainWarning } from "./header.js";
-import { FIND, FRAGMENT, INDEX, type Index } from "./jobs.js";
-import { routeOf } from "./route.js";
-import type { FetchData, FetchParameters, FetchWarning, Page, Snapshot } from "./types.js";
+import type { FetchData, FetchWarning } from "./types.js";
 
 /** Room for the line that says which part this is, and for the boundary's markers. */
 const FRAME_CHARS = 220;
 /** Below this, `max_chars` limits the content alone, since the header would leave it no room. */
 const MIN_ANSWER_CHARS = 1000;
 const MIN_CONTENT_CHARS = 200;
-const MAX_OUTLINE_CHARS = 1500;
-const MIN_OUTLINE_CHARS = 150;
-/** What is printed around an outline's lines, and around a passage's path. */
-const OUTLINE_FRAME_CHARS = 16;
-const PASSAGE_LABEL_CHARS = 20;
 
 const FRAGMENT_NOT_FOUND: FetchWarning = {
   code: "fragment_not_found",
@@ -35,124 +21,10 @@ const PAGE_CHANGED: FetchWarning = {
   message: "The page has changed since this session last read it, so earlier start values may not line up.",
 };
 
-interface Presentation {
-  readonly shown: Pick<Snapshot, "page" | "url">;
+interface Presentation extends Paged {
   readonly classification: Level;
-  readonly parameters: FetchParameters;
-  /** Its fragment, if it has one, says where to start. */
-  readonly target: URL;
   /** The session last saw another version of this page. */
   readonly hasChanged: boolean;
-  readonly gate: Pick<Gate, "profile" | "deadline">;
-  readonly pool: Pool;
-}
-
-function printOutline(outline: OutlineEntry[] | undefined): string {
-  if (!outline) return "";
-  const lines = outline.map(({ level, title, start }) => `${"  ".repeat(level - 1)}- ${title} (start=${start})`);
-  return `Outline:\n${lines.join("\n")}\n\n---\n\n`;
-}
-
-function printPassages(passages: Passage[]): string {
-  return passages
-    .map(({ path, start, text }) => `[${[path.join(" > "), `start=${start}`].filter(Boolean).join(", ")}]\n${text}`)
-    .join("\n\n");
-}
-
-/** One excerpt of a document: what it adds to the data, the line that describes it, and the text inside the boundary. */
-interface Excerpt {
-  data: Pick<FetchData, "content" | "start" | "nextStart" | "outline" | "passages">;
-  status: string;
-  body: string;
-}
-
-/** Reading on asks for the same index again. A redacted page is another object, and has its own. */
-const indexes = new WeakMap<Page, Index & { outlineChars: number }>();
-
-function run<Input, Output>(
-  job: Job<TextDocument & Input, Output>,
-  input: Input,
-  { shown, gate, pool }: Presentation,
-): Promise<Output> {
-  const { content, syntax, anchors } = shown.page;
-  return pool.run(
-    job,
-    { content, syntax, ...input },
-    { size: content.length + anchors.names.length },
-    gate.deadline.signal,
-  );
-}
-
-/** The layout, and an outline that fits `maxChars` if it has more than one entry. With 0, no outline is wanted. */
-async function indexOf(
-  presentation: Presentation,
-  maxChars: number,
-): Promise<{ layout: Layout; outline?: OutlineEntry[] }> {
-  const { page } = presentation.shown;
-  const outlineChars = Math.max(0, maxChars - OUTLINE_FRAME_CHARS);
-  let index = indexes.get(page);
-  if (!index || (outlineChars > 0 && outlineChars !== index.outlineChars)) {
-    index = { ...(await run(INDEX, { outlineChars }, presentation)), outlineChars };
-    indexes.set(page, index);
-  }
-  const { layout, outline } = index;
-  return outlineChars > 0 && outline.length > 1 ? { layout, outline: structuredClone(outline) } : { layout };
-}
-
-async function passagesOf(presentation: Presentation, words: string, room: number): Promise<Excerpt> {
-  const maxChars = Math.max(room - PASSAGE_LABEL_CHARS, PASSAGE_LABEL_CHARS);
-  const passages = await run(FIND, { words, maxChars }, presentation);
-  while (passages.length > 1 && printPassages(passages).length > room) passages.pop();
-  const content = printPassages(passages);
-  const whole = `a document of ${presentation.shown.page.content.length} characters`;
-  if (passages.length > 0) {
-    const status = `Found: ${passages.length} ${passages.length === 1 ? "passage" : "passages"} in ${whole}, the best first. To read on from one, call web_fetch with its start.`;
-    return { data: { content, passages }, status, body: content };
-  }
-  const { outline } = await indexOf(presentation, Math.min(room, MAX_OUTLINE_CHARS));
-  const status = `Found: nothing in ${whole}. Try other words, or read it without find.`;
-  return { data: { content, passages, ...(outline && { outline }) }, status, body: printOutline(outline) };
-}
-
-async function partOf(presentation: Presentation, start: number, room: number): Promise<Excerpt> {
-  const { content } = presentation.shown.page;
-  const totalChars = content.length;
-  if (start > 0 && start >= totalChars) {
-    const message = `start is past the end: the document has ${totalChars} characters. Use a smaller start.`;
-    throw new ToolError("invalid_arguments", message);
-  }
-  const whole = `Whole document: ${totalChars} characters.`;
-  if (start === 0 && totalChars <= room) return { data: { content, start }, status: whole, body: content };
-
-  // Only the first part has an outline, but all leave room for one, so that "Part 2 of 7" is the same from any start.
-  const share = totalChars > room ? Math.min(MAX_OUTLINE_CHARS, Math.floor(room / 10)) : 0;
-  const outlineChars = share >= MIN_OUTLINE_CHARS ? share : 0;
-  const { layout, outline } = await indexOf(presentation, start === 0 ? outlineChars : 0);
-  const part = await readPart({ content, layout }, start, room - outlineChars, presentation.gate.deadline.signal);
-  const nextStart = part.end < totalChars ? part.end : undefined;
-
-  const extent = `Part ${part.index} of ${part.count}: characters ${part.start} to ${part.end} of ${totalChars}.`;
-  const onward =
-    nextStart === undefined
-      ? "This is the end."
-      : `To continue, call web_fetch again with start=${nextStart}, or use find.`;
-  return {
-    data: { content: part.text, start: part.start, ...(nextStart && { nextStart }), ...(outline && { outline }) },
-    status: part.text.length === totalChars ? whole : `${extent} ${onward}`,
-    body: `${printOutline(outline)}${part.lead}${part.text}${part.tail}`,
-  };
-}
-
-/** Where reading starts, or undefined when the fragment names nothing. */
-async function startOf(presentation: Presentation): Promise<number | undefined> {
-  const { shown, parameters, target, gate } = presentation;
-  const { anchors, content } = shown.page;
-  const fragment = target.hash.slice(1);
-  // Models that must send every parameter send 0 for "none".
-  if (parameters.start || parameters.find || !fragment) return parameters.start ?? 0;
-  const isRoute = routeOf(target, parameters.mode, gate.profile.policy) !== "";
-  const start = await run(FRAGMENT, { anchors, fragment, isRoute }, presentation);
-  return start !== undefined && (start < content.length || (isRoute && start === 0)) ? start : undefined;
 }
 
 /** Pages and formats a document that is already redacted. The answer, header and all, fits the limit. */

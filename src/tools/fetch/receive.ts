@@ -12,6 +12,8 @@ import type { Download, DownloadContext, FetchWarning, Page } from "./types.js";
 
 const MAX_ERROR_BYTES = 256 * 1024;
 const MAX_REDIRECT_BYTES = 16 * 1024;
+/** The rest of a call's time is left for laying out, redacting and recording what was read. */
+const READING_SHARE = 0.8;
 
 /** A downloaded body of a format that we read. */
 export interface ReceivedBody {
@@ -84,12 +86,10 @@ function read(bytes: Uint8Array, options: ReadOptions, { gate, pool }: DownloadC
 export async function readPage(body: ReceivedBody, context: DownloadContext, { raw = false } = {}): Promise<Page> {
   const { bytes, url, contentType } = body;
   const cut = cutWarnings(body);
+  const { profile, deadline } = context.gate;
+  const stopAt = Date.now() + READING_SHARE * deadline.leftMs;
   // Links are wanted only to tell the session which URLs it has met.
-  const page = await read(
-    bytes,
-    { url, contentType, raw, skipLinks: !context.gate.profile.policy.knownUrlsOnly },
-    context,
-  );
+  const page = await read(bytes, { url, contentType, raw, stopAt, skipLinks: !profile.policy.knownUrlsOnly }, context);
   return { ...page, warnings: [...cut, ...page.warnings] };
 }
 

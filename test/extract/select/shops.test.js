@@ -34,5 +34,5 @@ test("a field that most cards keep is kept in all", () => {
     loadPage(Buffer.from(OFFERS.map(card).join("")), { contentType: "text/html; charset=utf-8" }),
   );
   const scores = Float32Array.from(survey.blocks, (_, i) => (i === survey.blocks.length - 1 ? 0.01 : 0.9));
-  expect([...decide(survey, scores)]).toEqual(Array(2 * OFFERS.length).fill(1));
+  expect([...decide(survey, scores).kept]).toEqual(Array(2 * OFFERS.length).fill(1));
 });
