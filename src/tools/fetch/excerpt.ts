@@ -24,6 +24,8 @@ export interface Paged {
   readonly target: URL;
   readonly gate: Pick<Gate, "profile" | "deadline">;
   readonly pool: Pool;
+  /** What a status calls all of the content, and says after its last part. Neither holds for a page that goes on. */
+  readonly wording: { readonly whole: string; readonly end: string };
 }
 
 function printOutline(outline: OutlineEntry[] | undefined): string {
@@ -97,7 +99,7 @@ export async function partOf(paged: Paged, start: number, room: number): Promise
     const message = `start is past the end: the document has ${totalChars} characters. Use a smaller start.`;
     throw new ToolError("invalid_arguments", message);
   }
-  const whole = `Whole document: ${totalChars} characters.`;
+  const whole = `${paged.wording.whole}: ${totalChars} characters.`;
   if (start === 0 && totalChars <= room) return { data: { content, start }, status: whole, body: content };
 
   // Only the first part has an outline, but all leave room for one, so that "Part 2 of 7" is the same from any start.
@@ -110,7 +112,7 @@ export async function partOf(paged: Paged, start: number, room: number): Promise
   const extent = `Part ${part.index} of ${part.count}: characters ${part.start} to ${part.end} of ${totalChars}.`;
   const onward =
     nextStart === undefined
-      ? "This is the end."
+      ? paged.wording.end
       : `To continue, call web_fetch again with start=${nextStart}, or use find.`;
   return {
     data: { content: part.text, start: part.start, ...(nextStart && { nextStart }), ...(outline && { outline }) },

@@ -21,7 +21,7 @@ const PAGE_CHANGED: FetchWarning = {
   message: "The page has changed since this session last read it, so earlier start values may not line up.",
 };
 
-interface Presentation extends Paged {
+interface Presentation extends Omit<Paged, "wording"> {
   readonly classification: Level;
   /** The session last saw another version of this page. */
   readonly hasChanged: boolean;
@@ -33,7 +33,8 @@ export async function present(presentation: Presentation): Promise<Answer<FetchD
   const { profile } = presentation.gate;
   const { page, url } = shown;
   const { title, author, date, site, language } = page;
-  const start = await startOf(presentation);
+  const paged = { ...presentation, wording: { whole: "Whole document", end: "This is the end." } };
+  const start = await startOf(paged);
   const warnings = [
     ...page.warnings.map((warning) => ({ ...warning, message: explainWarning(warning, [parameters.mode], profile) })),
     ...(presentation.hasChanged ? [{ ...PAGE_CHANGED }] : []),
@@ -46,8 +47,8 @@ export async function present(presentation: Presentation): Promise<Answer<FetchD
   const header = describePage(about, unframed - MIN_CONTENT_CHARS).join("\n");
   const room = Math.min(limit, Math.max(unframed - header.length, MIN_CONTENT_CHARS));
   const excerpt = parameters.find
-    ? await passagesOf(presentation, parameters.find, room)
-    : await partOf(presentation, start ?? 0, room);
+    ? await passagesOf(paged, parameters.find, room)
+    : await partOf(paged, start ?? 0, room);
   return {
     data: { ...about, totalChars: page.content.length, ...excerpt.data },
     text: `${header}\n${excerpt.status}\n\n${enclose(excerpt.body)}`,
