@@ -7,6 +7,8 @@ export interface Landmarks {
   /** The ids of elements that some control opens. */
   controlled: Set<string>;
   hrefs: Set<string>;
+  /** The `a` elements that have an `href`. */
+  links: Node[];
   /** Links to a place on the page. */
   fragmentLinks: Node[];
   tabLists: Node[];
@@ -25,6 +27,7 @@ export function landmarksOf(body: Node): Landmarks {
     targets: new Map(),
     controlled: new Set(),
     hrefs: new Set(),
+    links: [],
     fragmentLinks: [],
     tabLists: [],
     labelledIcons: [],
@@ -44,6 +47,7 @@ function visit(element: Node, found: Landmarks): void {
     switch (attributes[i]) {
       case "href":
         if (tag === "a" || tag === "area") found.hrefs.add(value);
+        if (tag === "a") found.links.push(element);
         if (value.length > 1 && value.charCodeAt(0) === 35) found.fragmentLinks.push(element);
         break;
       case "name":

@@ -71,6 +71,7 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
     metadata,
     jsonLd,
     hrefs,
+    links: found.links,
     footnotes,
     proseLength,
     asksForScripts,

@@ -18,6 +18,8 @@ export interface HtmlPage {
   jsonLd: JsonLd[];
   /** The `href` of every link, as written. */
   hrefs: Set<string>;
+  /** The `a` elements that have an `href`, those that were hidden and removed too. */
+  links: Node[];
   footnotes: Map<string, Node>;
   /** The characters of text outside links, buttons, menus and footers, counted up to `MAX_PROSE_LENGTH`. */
   proseLength: number;

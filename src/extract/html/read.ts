@@ -3,6 +3,7 @@ import { render } from "../markdown/render.js";
 import { NOTICE_CHARS } from "../refresh.js";
 import { selectContent } from "../select/index.js";
 import { loadPage } from "./load.js";
+import { nextPageOf } from "./next-page.js";
 import { LinkResolver, refreshOf } from "./urls.js";
 import { wallWarnings } from "./walls.js";
 
@@ -21,12 +22,14 @@ export function readHtml(bytes: Uint8Array, options: ReadOptions): Reading {
   const maxLength = maxOutputLength(html);
   const resolver = new LinkResolver(page.base);
   const refresh = refreshOf(page.resources, page.base, page.url, page.proseLength < NOTICE_CHARS);
-  // Walls are judged before selection, which prunes the tree.
+  // Walls and pagers are judged before selection, which prunes the tree.
   const warnings = wallWarnings(page);
+  const nextPage = nextPageOf(page);
   const common = {
     ...metadata,
     warnings,
     links: options.skipLinks ? [] : resolver.webLinks(page.hrefs, maxLength),
+    ...(nextPage && { nextPage }),
     ...(refresh && { refresh }),
   };
   if (options.raw) return { ...common, content: html.toString(), syntax: "verbatim", anchors: new Map() };
