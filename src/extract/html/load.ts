@@ -42,7 +42,7 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
   const jsonLd = readJsonLd(resources);
   const { headings } = normalizer;
   removeResponsiveCopies(headings);
-  const metadata = readMetadata(parsed, headings, jsonLd, url);
+  const metadata = readMetadata(parsed, headings, found.links, jsonLd, url);
 
   let proseLength = proseLengthOf(body);
   // On a short page a consent box can outweigh the content. It stays only where it is all there is.

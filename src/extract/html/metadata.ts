@@ -5,7 +5,8 @@ import { oneLine } from "./invisible.js";
 import { type JsonLd, listOf, objectsOf, stringOf, typeOf } from "./json-ld.js";
 import { type Nearby, nearbyOf } from "./nearby.js";
 import type { ParsedHtml } from "./parse.js";
-import { chooseTitle, siteTest } from "./title.js";
+import { namesOfHome, siteTest } from "./site-name.js";
+import { chooseTitle } from "./title.js";
 import { decodeEntities } from "./tokenizer.js";
 import { attribute, type Node, textOf } from "./tree.js";
 
@@ -29,6 +30,7 @@ interface Sources {
 export function readMetadata(
   { root, body, resources }: ParsedHtml,
   headings: Node[],
+  links: readonly Node[],
   jsonLd: readonly JsonLd[],
   url: string | undefined,
 ): Metadata {
@@ -49,7 +51,11 @@ export function readMetadata(
     stringOf(works[0]?.headline),
     first("twitter:title"),
   ].map((text) => clean(text, 1000));
-  const { title, heading } = chooseTitle(declared.filter(Boolean), headings, isSite);
+  const { title, heading } = chooseTitle(
+    declared.filter(Boolean),
+    { body, headings, links },
+    siteTest(site, url, namesOfHome(links, url)),
+  );
   let nearby: Nearby | undefined;
   const sources = { meta, jsonLd, works, nearby: () => (nearby ??= nearbyOf(body, heading)) };
   const author = oneLine(authorOf(sources, isSite), MAX_NAME_LENGTH);
