@@ -53,6 +53,13 @@ export function markdownOnly(element: Node): Node {
 
 export const isMarkdownOnly = (element: Node): boolean => attribute(element, MARKDOWN_ONLY) !== undefined;
 
+const TEXT_ONLY = "text-only";
+
+/** Marks an element as one that Markdown leaves out, because a line of ours says the same. */
+export const textOnly = (element: Node): void => setAttribute(element, TEXT_ONLY, "");
+
+export const isTextOnly = (element: Node): boolean => attribute(element, TEXT_ONLY) !== undefined;
+
 export function append(parent: Node, child: Node): void {
   child.parent = parent;
   if (parent.children.length === 0) parent.children = [child];

@@ -8,6 +8,7 @@ import {
   findAll,
   hasText,
   isMarkdownOnly,
+  isTextOnly,
   type Node,
   TEXT,
   textLength,
@@ -106,6 +107,7 @@ class Renderer {
     if (element.block) writer.endParagraph();
     if (!writer.isMarkdown && isMarkdownOnly(element)) return;
     collectAnchors(element, writer.output.pendingIds);
+    if (writer.isMarkdown && isTextOnly(element)) return;
     if (!element.block) this.phrases.render(element, next);
     else if (writer.oneLineOf) this.renderBlockOnOneLine(element, next);
     else this.renderBlock(element, next);
