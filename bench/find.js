@@ -39,6 +39,7 @@ if (!directory) {
 const trials = new Map(Object.keys(QUERIES).map((name) => [name, []]));
 const totals = { pages: 0, snippets: 0, lost: 0 };
 for (const page of readCorpus(directory)) {
+  if (!page.with) continue;
   const doc = await readDocument(readBytes(page), { url: page.url, contentType: "text/html" });
   if (doc.content.length <= ANSWER_CHARS) continue;
   totals.pages++;

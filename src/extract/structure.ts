@@ -41,8 +41,7 @@ export interface Layout {
 }
 
 /** Every list is in document order. */
-export interface Structure {
-  content: string;
+export interface Structure extends TextDocument {
   layout: Layout;
   headings: Heading[];
   pages: PageMarker[];
@@ -57,7 +56,7 @@ const BLANK = /^[ \t>]*$/;
 const PAGE_MARKER = /^\[Page (\d+)\]$/;
 const ATX_HEADING = /^ {0,3}(#{1,6})[ \t]+(?=\S)/;
 const SETEXT_UNDERLINE = /^ {0,3}(?:=+|-{2,})[ \t]*$/;
-const LIST_ITEM = /^[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]/;
+export const LIST_ITEM = /^[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]/;
 const OPENING_FENCE = /^([ \t>]*(?:(?:[-*+]|\d{1,9}[.)])[ \t][ \t>]*){0,8})(`{3,}(?=[^`]*$)|~{3,})/;
 const CLOSING_FENCE = /^([ \t>]*)(`{3,}|~{3,})[ \t]*$/;
 const DELIMITER_ROW = /^(?=.*\|)(?=.*-)[ \t>|:-]+$/;
@@ -98,7 +97,7 @@ export function wrappingOf(content: string, frame: Frame): { opening: string; cl
 const indentOf = (prefix: string): string => prefix.replace(/[^>\t]/g, " ");
 
 function scan({ content, syntax }: TextDocument): Structure {
-  const found: Scan = { content, blocks: [0], frameEdges: [], frameIsCode: [], headings: [], pages: [] };
+  const found: Scan = { content, syntax, blocks: [0], frameEdges: [], frameIsCode: [], headings: [], pages: [] };
   if (syntax === "markdown") scanMarkdown(found);
   else scanVerbatim(found);
   const { headings, pages } = found;
@@ -108,7 +107,7 @@ function scan({ content, syntax }: TextDocument): Structure {
     frameEdges: Int32Array.from(found.frameEdges),
     frameIsCode: Uint8Array.from(found.frameIsCode),
   };
-  return { content, layout, headings, pages };
+  return { content, syntax, layout, headings, pages };
 }
 
 interface Line {

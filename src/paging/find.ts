@@ -1,57 +1,53 @@
 import { frameAt, itemAt, type Structure, structureOf, type TextDocument } from "../extract/structure.js";
-import { shorten } from "./offsets.js";
+import { chooseHits } from "./choose.js";
+import { printPassages, wholesAt } from "./cuts.js";
+import type { Span } from "./offsets.js";
+import { charsOf, type Passage, passageOf, pathChars } from "./passage.js";
 import { parseQuery, type Query } from "./query.js";
 import { type Hit, rank } from "./rank.js";
 import { splitUnit, type Unit, unitsOf } from "./units.js";
 
-export interface Passage {
-  /** The headings above the passage, outermost first, and its page in a paged document. */
-  path: string[];
-  start: number;
-  /** A slice of the content. */
-  text: string;
-}
-
-interface Span {
-  start: number;
-  end: number;
-}
+export type { Passage };
 
 const MAX_TOTAL_CHARS = 4000;
-const MAX_HITS = 8;
-/** A hit that scores less than this share of the best is left out. */
-const MIN_SCORE_SHARE = 0.45;
 const DEFINITION_CHARS = 1200;
 const BEST_SECTION_CHARS = 3000;
 const CONTEXT_CHARS = 500;
-const MAX_PATH_TITLE_CHARS = 80;
-const PATH_SEPARATOR_CHARS = 3;
+/** What is left of a table, list or code block is shown if it is no longer than a mark or two would be. */
+const REMNANT_CHARS = 100;
+const MIN_PIECE_CHARS = 24;
 
-/** The passages that best match some words, the best first. With their paths they have at most `maxChars`. */
+/** The passages that best match some words, the best first. As `printPassages` writes them, they fit `maxChars`. */
 export function findPassages(doc: TextDocument, words: string, maxChars: number): Passage[] {
   const structure = structureOf(doc);
   const units = unitsOf(doc);
   const query = parseQuery(words);
-  const hits = rank(structure, units, query);
-  const [best] = hits;
-  if (!best) return [];
-
-  const budget = Math.min(maxChars, MAX_TOTAL_CHARS);
+  const { owed, further } = chooseHits(structure, units, query);
+  const budget = Math.max(MAX_TOTAL_CHARS, owed.length * CONTEXT_CHARS);
   const passagesOf = (spans: Span[]): Passage[] => spans.map((span) => passageOf(structure, span));
+  const spareAfter = (spans: Span[]): number => {
+    const passages = passagesOf(spans);
+    return Math.min(budget - charsOf(passages), maxChars - printPassages(structure, passages).length);
+  };
+
   let spans: Span[] = [];
-  for (const hit of hits.slice(0, MAX_HITS)) {
-    if (hit.score < best.score * MIN_SCORE_SHARE) break;
-    const unit = units[hit.index] as Unit;
-    const room = budget - charsOf(passagesOf([...spans, { start: unit.start, end: unit.start }]));
-    const wanted = wantedChars(unit, hit, hit === best);
-    const span = withContext(structure, units, hit, Math.min(wanted, room));
-    const header = tableHeaderFor(structure, span);
-    const choices = [header ? [header, span] : [span], [span]].map((added) =>
-      added.reduce((merged, next) => merge(structure, merged, next), spans),
-    );
-    const fitting = choices.find((choice) => charsOf(passagesOf(choice)) <= budget);
-    if (fitting) spans = fitting;
-    else if (hit === best) return narrow(structure, unit, query, budget);
+  for (const [position, hit] of [...owed, ...further].entries()) {
+    const spare = spareAfter(spans);
+    // Each hit that is owed a passage leaves the next ones their share of the room.
+    const share = Math.floor(spare / Math.max(1, owed.length - position));
+    const wanted = Math.min(wantedChars(units[hit.index] as Unit, hit, position === 0), share);
+    const fitting = (choices: Iterable<Span[]>, room: number): Span[] | undefined => {
+      for (const choice of choices) {
+        const merged = choice.reduce((all, added) => merge(structure, all, added), spans);
+        if (spareAfter(merged) >= spare - room) return merged;
+      }
+      return undefined;
+    };
+    const isOwed = position < owed.length;
+    const choices = (): Iterable<Span[]> => choicesFor(structure, units, hit, wanted, isOwed);
+    const next = fitting(choices(), share) ?? (isOwed && share < spare ? fitting(choices(), spare) : undefined);
+    if (next) spans = next;
+    else if (position === 0) return narrow(structure, units[hit.index] as Unit, hit.query ?? query, maxChars);
   }
   return passagesOf(spans);
 }
@@ -61,19 +57,38 @@ function wantedChars(unit: Unit, hit: Hit, isBest: boolean): number {
   return isBest && unit.kind !== "row" ? BEST_SECTION_CHARS : DEFINITION_CHARS;
 }
 
-/** A hit's unit with its neighbours in the same section: those after a definition, else those on both sides. */
+/** The ways to show a hit, the fullest first: with less and less context, and at last without its table's header. */
+function* choicesFor(structure: Structure, units: Unit[], hit: Hit, wanted: number, isOwed: boolean): Iterable<Span[]> {
+  const withHeader = (span: Span): Span[] => {
+    // Rows mean little without the names of their columns.
+    const frame = frameAt(structure.layout, span.start);
+    return frame?.kind === "table" ? [{ start: frame.start, end: frame.bodyStart }, span] : [span];
+  };
+  yield withHeader(withRemnants(structure, withContext(structure, units, hit, wanted)));
+  for (let chars = wanted; chars >= MIN_PIECE_CHARS; chars *= 0.8)
+    yield withHeader(withContext(structure, units, hit, chars));
+  const bare = withContext(structure, units, hit, 0);
+  yield withHeader(bare);
+  yield [bare];
+  if (!isOwed || !hit.query) return;
+  for (let chars = Math.min(wanted, bare.end - bare.start); chars >= 2 * MIN_PIECE_CHARS; chars *= 0.7)
+    yield [bestPiece(structure, units[hit.index] as Unit, hit.query, chars)];
+}
+
+/** A hit's units with their neighbours in the same section: those after a definition, else those on both sides. */
 function withContext(structure: Structure, units: Unit[], hit: Hit, maxChars: number): Span {
   const unit = units[hit.index] as Unit;
-  const span = { start: unit.start, end: unit.end };
+  const last = hit.last ?? hit.index;
+  const span = { start: unit.start, end: (units[last] as Unit).end };
   const level = unit.kind === "heading" ? (itemAt(structure.headings, unit.start)?.level ?? 6) : 6;
   const endsSection = (next: Unit): boolean =>
     next.kind === "heading" && (itemAt(structure.headings, next.start)?.level ?? 0) <= level;
   let before = hit.defines || unit.kind === "heading" ? undefined : units[hit.index - 1];
-  let after = units[hit.index + 1];
+  let after = units[last + 1];
   for (let step = 2; before || after; step++) {
     if (after && !endsSection(after) && after.end - span.start <= maxChars) {
       span.end = after.end;
-      after = units[hit.index + step];
+      after = units[last + step];
     } else {
       after = undefined;
     }
@@ -87,11 +102,13 @@ function withContext(structure: Structure, units: Unit[], hit: Hit, maxChars: nu
   return span;
 }
 
-/** Rows mean little without the names of their columns. */
-function tableHeaderFor(structure: Structure, { start }: Span): Span | undefined {
-  const frame = frameAt(structure.layout, start);
-  if (frame?.kind !== "table" || frame.bodyStart - frame.start > CONTEXT_CHARS) return undefined;
-  return { start: frame.start, end: frame.bodyStart };
+function withRemnants(structure: Structure, { start, end }: Span): Span {
+  const starts = wholesAt(structure, start).map((whole) => whole.start);
+  const ends = wholesAt(structure, end - 1).map((whole) => whole.end);
+  return {
+    start: Math.min(start, ...starts.filter((edge) => start - edge <= REMNANT_CHARS)),
+    end: Math.max(end, ...ends.filter((edge) => edge - end <= REMNANT_CHARS)),
+  };
 }
 
 /** Adds a span. Spans that overlap, or meet within a section, become one in the place of the better. */
@@ -107,31 +124,18 @@ function merge({ headings }: Structure, spans: Span[], added: Span): Span[] {
   return spans.map((span) => (span === touching[0] ? joined : span)).filter((span) => !touching.includes(span));
 }
 
-/** When not even the best unit fits: the best piece of it that does. */
-function narrow(structure: Structure, unit: Unit, query: Query, budget: number): Passage[] {
+function bestPiece(structure: Structure, unit: Unit, query: Query, maxChars: number): Span {
+  const pieces = splitUnit(structure.content, unit, Math.floor(maxChars));
+  return pieces[rank(structure, pieces, query)[0]?.index ?? 0] as Unit;
+}
+
+/** When not even the best unit fits: the best piece of it that does, under a shorter path if need be. */
+function narrow(structure: Structure, unit: Unit, query: Query, maxChars: number): Passage[] {
   const { path } = passageOf(structure, unit);
-  while (path.length > 0 && pathChars(path) > budget / 3) path.shift();
-  const room = Math.floor(budget - pathChars(path));
-  if (room < 2) return [];
-  const pieces = splitUnit(structure.content, unit, room);
-  const piece = pieces[rank(structure, pieces, query)[0]?.index ?? 0];
-  return piece ? [{ ...passageOf(structure, piece), path }] : [];
-}
-
-function passageOf({ content, headings, pages }: Structure, { start, end }: Span): Passage {
-  const path: string[] = [];
-  for (let heading = itemAt(headings, start); heading; heading = heading.parent) {
-    if (heading.title) path.unshift(shorten(heading.title, MAX_PATH_TITLE_CHARS));
+  while (path.length > 0 && pathChars(path) > maxChars / 3) path.shift();
+  for (let chars = Math.min(maxChars, unit.end - unit.start); chars >= 2; chars *= 0.8) {
+    const passages = [{ ...passageOf(structure, bestPiece(structure, unit, query, chars)), path }];
+    if (printPassages(structure, passages).length <= maxChars) return passages;
   }
-  const page = itemAt(pages, start);
-  if (page) path.push(`Page ${page.number}`);
-  return { path, start, text: content.slice(start, end).trimEnd() };
-}
-
-function pathChars(path: string[]): number {
-  return path.reduce((sum, title) => sum + title.length + PATH_SEPARATOR_CHARS, 0);
-}
-
-function charsOf(passages: Passage[]): number {
-  return passages.reduce((sum, { path, text }) => sum + pathChars(path) + text.length, 0);
+  return [];
 }

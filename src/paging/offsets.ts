@@ -1,3 +1,8 @@
+export interface Span {
+  start: number;
+  end: number;
+}
+
 export function splitsSurrogatePair(text: string, offset: number): boolean {
   return offset > 0 && (text.codePointAt(offset - 1) ?? 0) > 0xffff;
 }

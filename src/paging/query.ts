@@ -9,7 +9,25 @@ export interface Term {
   weight: number;
 }
 
+/** One word of a query. */
+export interface Word {
+  typed: string;
+  /** The terms that a text must match to have the word. */
+  own: Term[];
+  /** The words within an identifier, or the pairs of characters in an unspaced word. */
+  pieces: Term[];
+  /** It looks like code: `fs.readFile`, `readFile`, `ENOENT`. */
+  isName: boolean;
+  /** It is part of a quoted phrase. */
+  isQuoted: boolean;
+}
+
 export interface Query {
+  words: Word[];
+  /** The phrases between quotation marks, as typed. */
+  quoted: string[];
+  /** Words past the limit were left out. */
+  isShortened: boolean;
   terms: Term[];
   /** Each matches two neighbouring words of the query, side by side. */
   pairs: RegExp[];
@@ -26,45 +44,81 @@ const UNSPACED = `[${UNSPACED_SCRIPTS.map((script) => `\\p{sc=${script}}`).join(
 const IS_UNSPACED = new RegExp(`^${UNSPACED}`, "u");
 const WORDS = new RegExp(`${UNSPACED}+|(?:(?!${UNSPACED})[\\p{L}\\p{N}\\p{M}])+`, "gu");
 const WORD_CHARACTER = new RegExp(`(?!${UNSPACED})[\\p{L}\\p{N}\\p{M}]`, "u");
-const SURROUNDING_PUNCTUATION = /^["'`([{«„¿¡*]+|["'`)\]}(»,.;:!?。、*]+$/g;
+const SURROUNDING_PUNCTUATION = /^["'`([{«»„“‘「『¿¡*]+|["'`)\]}(«»“”’」』,.;:!?。、，？*]+$/g;
+/** A single quotation mark counts only at the edge of a word, where it is no apostrophe. */
+const QUOTED =
+  /(?<![\p{sc=Latin}\d=(])["“„”]([^"“„”]+)["“”]|«([^«»]+)»|»([^«»]+)«|「([^「」]+)」|『([^『』]+)』|(?<!\S)['‘](\S.*?)['’](?![^\s,.;:!?])/gsu;
+/** White space, or what separates names in a list: `open,close`, `open|close`. */
+const BETWEEN_WORDS = /\s+|[、，「」『』“”]|(?<=^[^\s([{]*\w|\s[^\s([{]*\w)[,|](?=[a-z_-])/i;
+const MAX_PHRASES = 8;
+const CODE_LIKE = /\p{Ll}\p{Lu}|^\p{Lu}[\p{Lu}\d]{2,}$/u;
 
 export function wordsOf(folded: string): string[] {
   return folded.match(WORDS) ?? [];
 }
 
-export function parseQuery(words: string): Query {
+export function parseQuery(written: string): Query {
+  const quoted = [...new Set(Array.from(written.matchAll(QUOTED), (match) => match.slice(1).join("").trim()))]
+    .filter(Boolean)
+    .slice(0, MAX_PHRASES);
+  const inPhrases = new Set(quoted.flatMap(tokensOf).map(bareOf));
+  const tokens = tokensOf(written);
+  const all = tokens.slice(0, MAX_TERMS).map((token) => wordOf(bareOf(token), inPhrases));
+
   const terms = new Map<string, Term>();
-  const typed = new Map<string, string>();
-  const add = (text: string, kind: Term["kind"], weight: number): void => {
-    if (terms.size >= MAX_TERMS || (terms.get(text)?.weight ?? 0) >= weight) return;
-    terms.set(text, { text, stem: kind === "word" ? stemOf(text) : text, kind, weight });
-  };
-  const sequence: string[] = [];
-  for (const token of words.split(/\s+/).filter(Boolean).slice(0, MAX_TERMS)) {
-    const unescaped = token.slice(0, MAX_TOKEN_CHARS).replace(/\\(?=[_*[\]<>])/g, "");
-    const bare = unescaped.replace(SURROUNDING_PUNCTUATION, "") || unescaped;
-    const folded = fold(bare);
-    const pieces = wordsOf(folded);
-    const isIdentifier = pieces.join("") !== folded;
-    typed.set(folded, bare);
-    if (isIdentifier) add(folded, "identifier", pieces.length > 0 ? 1.5 : 0.5);
-    for (const piece of pieces) {
-      sequence.push(piece);
-      const weight = isIdentifier ? 0.6 / pieces.length : 1;
-      if (!IS_UNSPACED.test(piece)) {
-        add(piece, "word", weight);
-        continue;
-      }
-      // Without a dictionary, overlapping pairs of characters stand for the words.
-      add(piece, "unspaced", 1);
-      const characters = [...piece];
-      for (let at = 2; at <= characters.length; at++) add(characters.slice(at - 2, at).join(""), "unspaced", 0.5);
-    }
+  // Whole words go first, so that the pieces of a long one never take the place of the next.
+  for (const term of [...all.flatMap(({ own }) => own), ...all.flatMap(({ pieces }) => pieces)]) {
+    const known = terms.get(term.text);
+    if (known ? known.weight < term.weight : terms.size < MAX_TERMS) terms.set(term.text, term);
   }
+  const sequence = all.flatMap(({ typed }) => wordsOf(fold(typed)));
   const pairs = sequence
     .slice(1, MAX_TERMS)
     .map((word, index) => new RegExp(`${sequence[index]}[^\\p{L}\\p{N}]{0,8}${word}`, "u"));
-  return { terms: [...terms.values()], pairs, phrase: sequence.join(" "), typed };
+  const words = new Map(all.filter(({ own }) => own.length > 0).map((word) => [fold(word.typed), word]));
+  return {
+    words: [...words.values()],
+    quoted,
+    isShortened: tokens.length > MAX_TERMS,
+    terms: [...terms.values()],
+    pairs,
+    phrase: sequence.join(" "),
+    typed: new Map([...words].map(([folded, { typed }]) => [folded, typed])),
+  };
+}
+
+function tokensOf(written: string): string[] {
+  return written.split(BETWEEN_WORDS).filter(Boolean);
+}
+
+function bareOf(token: string): string {
+  const unescaped = token.slice(0, MAX_TOKEN_CHARS).replace(/\\(?=[_*[\]<>])/g, "");
+  return unescaped.replace(SURROUNDING_PUNCTUATION, "") || unescaped.replace(/^["'`]+|["'`]+$/g, "");
+}
+
+function wordOf(typed: string, inPhrases: Set<string>): Word {
+  const folded = fold(typed);
+  const runs = wordsOf(folded);
+  const isIdentifier = runs.join("") !== folded;
+  const wholeRuns = runs.map((run) =>
+    IS_UNSPACED.test(run) ? termOf(run, "unspaced", 1) : termOf(run, "word", isIdentifier ? 0.6 / runs.length : 1),
+  );
+  // Without a dictionary, overlapping pairs of characters stand for the words.
+  const pairs = runs
+    .filter((run) => IS_UNSPACED.test(run))
+    .flatMap((run) => [...run].slice(1).map((second, at) => termOf([...run][at] + second, "unspaced", 0.5)));
+  const isCodeLike = isIdentifier ? /[a-z]/.test(folded) && !folded.includes("'") : CODE_LIKE.test(typed);
+  return {
+    typed,
+    own: isIdentifier ? [termOf(folded, "identifier", runs.length > 0 ? 1.5 : 0.5)] : wholeRuns,
+    pieces: isIdentifier ? [...wholeRuns, ...pairs] : pairs,
+    isName: isCodeLike && pairs.length === 0,
+    isQuoted: inPhrases.has(typed),
+  };
+}
+
+function termOf(text: string, kind: Term["kind"], weight: number): Term {
+  return { text, stem: kind === "word" ? stemOf(text) : text, kind, weight };
 }
 
 function stemOf(word: string): string {
@@ -74,10 +128,10 @@ function stemOf(word: string): string {
 
 const WHOLE = 1;
 const PART_OF_IDENTIFIER = 0.7;
-const OTHER_FORM = 0.55;
+export const OTHER_FORM = 0.55;
 const INSIDE_WORD = 0.25;
 
-function isWordCharacter(character: string | undefined): boolean {
+export function isWordCharacter(character: string | undefined): boolean {
   if (character === undefined) return false;
   if (character > "\u007f") return WORD_CHARACTER.test(character);
   return (character >= "a" && character <= "z") || (character >= "0" && character <= "9");

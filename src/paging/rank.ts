@@ -11,6 +11,12 @@ export interface Hit {
   score: number;
   /** The unit names what was asked for, so the answer is in what follows it. */
   defines: boolean;
+  /** The term that counts most in the unit. */
+  term?: Term;
+  /** The index of the unit in which a phrase ends. */
+  last?: number;
+  /** The part of the query for which this hit was chosen, if not all of it. */
+  query?: Query;
 }
 
 /** So many of the units with the best words are looked at closely, for word order and definitions. */
@@ -65,7 +71,7 @@ export function rank(structure: Structure, units: Unit[], query: Query): Hit[] {
         : definitionStrength(unit, source, term, definitions.get(term) as Patterns, query);
       const sameCase = source.includes(query.typed.get(term.text) ?? term.text) ? 1.05 : 1;
       const score = ((scores[index] ?? 0) + definition * (strongestScores[index] ?? 0)) * orderBonus(unit, query);
-      return { index, score: score * sameCase * (isPointer ? 0.6 : 1), defines: definition >= 0.5 };
+      return { index, score: score * sameCase * (isPointer ? 0.6 : 1), defines: definition >= 0.5, term };
     })
     .sort((a, b) => b.score - a.score || a.index - b.index);
 }
@@ -105,9 +111,9 @@ interface Patterns {
 }
 
 function definitionPatterns({ text }: Term): Patterns {
-  const name = `${escapeRegExp(text)}(?![\\p{L}\\p{N}_]|[-.][\\p{L}\\p{N}])`;
+  const name = `${escapeRegExp(text)}(?![\\p{L}\\p{N}_]|(?:[-.]|::)[\\p{L}\\p{N}])`;
   const aliases = String.raw`(?:-{1,2}[\w?#-]{1,40}(?:[ =][^\s,]{1,20})?(?:, ?| \| | )){0,3}`;
-  const qualifier = String.raw`(?:(?:${DECLARATION}|async|static|new) ){0,2}(?:-{1,2}|(?:\w{1,40}\.){1,4})?`;
+  const qualifier = String.raw`(?:(?:${DECLARATION}|async|static|new) ){0,2}(?:-{1,2}|(?:\w{1,40}(?:\.|::)){1,4})?`;
   return {
     opensLine: new RegExp(String.raw`^[ \t>|#]{0,40}(?:[-*+] )?${aliases}${qualifier}${name}(.{0,200})`, "mu"),
     declared: new RegExp(String.raw`\b(?:${DECLARATION}) ${name}|["']${name}["'] ?:|\b(?:id|name)=["']?${name}`, "u"),

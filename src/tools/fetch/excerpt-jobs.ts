@@ -1,8 +1,8 @@
 // The work of cutting an excerpt that grows with the document.
 import type { Job } from "../../core/job.js";
 import { type Layout, structureOf, type TextDocument } from "../../extract/structure.js";
-import type { Passage } from "../../paging/find.js";
 import { type OutlineEntry, outlineOf } from "../../paging/outline.js";
+import type { Findings } from "../../paging/search.js";
 import type { Anchors } from "./types.js";
 
 const INLINE_CHARS = 64 * 1024;
@@ -32,12 +32,12 @@ export const INDEX: Job<TextDocument & { outlineChars: number }, Index> = {
   },
 };
 
-export const FIND: Job<TextDocument & { words: string; maxChars: number }, Passage[]> = {
+export const FIND: Job<TextDocument & { words: string; maxChars: number }, Findings> = {
   name: "find",
   inlineSize: INLINE_CHARS,
   async load() {
-    const { findPassages } = await import("../../paging/find.js");
-    return (input) => findPassages(reused(input), input.words, input.maxChars);
+    const { search } = await import("../../paging/search.js");
+    return (input) => search(reused(input), input.words, input.maxChars);
   },
 };
 

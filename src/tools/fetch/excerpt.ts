@@ -3,18 +3,22 @@ import type { Job } from "../../core/job.js";
 import type { Pool } from "../../core/pool.js";
 import type { Layout, TextDocument } from "../../extract/structure.js";
 import type { Gate } from "../../gate/gate.js";
-import type { Passage } from "../../paging/find.js";
 import type { OutlineEntry } from "../../paging/outline.js";
 import { readPart } from "../../paging/part.js";
+import type { Findings } from "../../paging/search.js";
 import { FIND, FRAGMENT, INDEX, type Index } from "./excerpt-jobs.js";
+import { remarksOn } from "./remarks.js";
 import { routeOf } from "./route.js";
 import type { FetchData, FetchParameters, Page, Snapshot } from "./types.js";
 
 const MAX_OUTLINE_CHARS = 1500;
 const MIN_OUTLINE_CHARS = 150;
-/** What is printed around an outline's lines, and around a passage's path. */
+/** What is printed around an outline's lines. */
 const OUTLINE_FRAME_CHARS = 16;
-const PASSAGE_LABEL_CHARS = 20;
+/** The remarks on a query take their room from the passages: at most half of it, and at most this. */
+const MAX_REMARKS_CHARS = 600;
+/** An answer always has this much room, even where `max_chars` allows its content less. */
+const MIN_ROOM_CHARS = 200;
 
 /** A redacted document, and what a call asks of it. */
 export interface Paged {
@@ -34,17 +38,13 @@ function printOutline(outline: OutlineEntry[] | undefined): string {
   return `Outline:\n${lines.join("\n")}\n\n---\n\n`;
 }
 
-function printPassages(passages: Passage[]): string {
-  return passages
-    .map(({ path, start, text }) => `[${[path.join(" > "), `start=${start}`].filter(Boolean).join(", ")}]\n${text}`)
-    .join("\n\n");
-}
-
 /** One excerpt of a document: what it adds to the data, the line that describes it, and the text inside the boundary. */
 export interface Excerpt {
   data: Pick<FetchData, "content" | "start" | "nextStart" | "outline" | "passages">;
   status: string;
   body: string;
+  /** With `find`, if the document lacks some of the query: the words, and the quoted phrases, as they were typed. */
+  unmatched?: { words: string[]; phrases: string[] };
 }
 
 /** Reading on asks for the same index again. A redacted page is another object, and has its own. */
@@ -78,18 +78,43 @@ async function indexOf(paged: Paged, maxChars: number): Promise<{ layout: Layout
 }
 
 export async function passagesOf(paged: Paged, words: string, room: number): Promise<Excerpt> {
-  const maxChars = Math.max(room - PASSAGE_LABEL_CHARS, PASSAGE_LABEL_CHARS);
-  const passages = await run(FIND, { words, maxChars }, paged);
-  while (passages.length > 1 && printPassages(passages).length > room) passages.pop();
-  const content = printPassages(passages);
+  const shared = Math.max(room, MIN_ROOM_CHARS);
+  const isSecret = paged.gate.profile.policy.secrets.occurIn(words);
+  const remarksChars = Math.min(MAX_REMARKS_CHARS, Math.floor(shared / 2));
+  let findings: Findings;
+  let remarks: string;
+  let maxChars = room;
+  // What is said of the passages depends on which of them fit, so a tight answer is cut a second time.
+  for (;;) {
+    findings = await run(FIND, { words, maxChars }, paged);
+    remarks = remarksOn(findings, remarksChars, isSecret);
+    if (findings.printed.length + remarks.length <= shared) break;
+    maxChars = maxChars === room ? shared - remarks.length : shared - remarksChars;
+  }
+
+  const { passages, printed: content, absent, partial, phrases } = findings;
+  const lacking = {
+    words: [...absent, ...partial],
+    phrases: phrases.filter(({ occurs }) => !occurs).map(({ text }) => text),
+  };
+  const unmatched = lacking.words.length + lacking.phrases.length > 0 && { unmatched: lacking };
   const whole = `a document of ${paged.shown.page.content.length} characters`;
   if (passages.length > 0) {
     const status = `Found: ${passages.length} ${passages.length === 1 ? "passage" : "passages"} in ${whole}, the best first. To read on from one, call web_fetch with its start.`;
-    return { data: { content, passages }, status, body: content };
+    return { data: { content, passages }, status: status + remarks, body: content, ...unmatched };
   }
-  const { outline } = await indexOf(paged, Math.min(room, MAX_OUTLINE_CHARS));
-  const status = `Found: nothing in ${whole}. Try other words, or read it without find.`;
-  return { data: { content, passages, ...(outline && { outline }) }, status, body: printOutline(outline) };
+  if (findings.hasMatch) {
+    const status = `Found: matches in ${whole}, but no room for a passage. Ask for more with max_chars.`;
+    return { data: { content, passages }, status: status + remarks, body: content, ...unmatched };
+  }
+  const { outline } = await indexOf(paged, Math.min(room, shared - remarks.length, MAX_OUTLINE_CHARS));
+  const status = `Found: nothing in ${whole}. Try other words, or read it without find.${remarks}`;
+  return {
+    data: { content, passages, ...(outline && { outline }) },
+    status,
+    body: printOutline(outline),
+    ...unmatched,
+  };
 }
 
 export async function partOf(paged: Paged, start: number, room: number): Promise<Excerpt> {
