@@ -121,6 +121,24 @@ describe("links and images", () =>
     ['<p><img alt="A bed"><noscript><img alt="A bed"></noscript></p>', "A bed"],
   ]));
 
+describe("link targets", () =>
+  renders([
+    ['<a href="#care">a</a> <a href="/docs/page#care">b</a> <a href="page">c</a>', "a b c"],
+    [
+      '<a href="page?p=2">a</a> <a href="#/pumps">b</a>',
+      `[a](${at("/docs/page?p=2")}) [b](${at("/docs/page#/pumps")})`,
+    ],
+    ['<base href="/"><a href="/">a</a> <a href="#top">b</a>', `[a](${at("/")}) b`],
+    [
+      `<p><a href="/a">a</a><p><a href="${at("/a")}">b</a> <code><a href="/a">c</a></code>`,
+      `[a](${at("/a")})\n\nb \`c\``,
+    ],
+    ['<a href="/a#x">a</a>, <a href="/a#y">b</a>, <a href="/a">c</a>', `[a](${at("/a#x")}), [b](${at("/a#y")}), c`],
+    ['<p><a href="/a"><img alt="A pump"></a><h3><a href="/a">Title</a></h3>', `A pump\n\n### [Title](${at("/a")})`],
+    ['<p><a href="/a"><img></a><p><a href="/a"><img alt="Pump"></a>', `[Pump](${at("/a")})`],
+    ['In 2019<sup><a href="#gone">4</a></sup>', "In 2019 [4]"],
+  ]));
+
 const TEX = '<semantics><mi>x</mi><annotation encoding="application/x-tex">x^2</annotation></semantics>';
 
 describe("maths", () =>

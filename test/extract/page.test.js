@@ -142,8 +142,9 @@ describe("walls", () => {
 });
 
 test("a page that is built to swell is cut, and says so", () => {
+  const paragraph = (_, i) => `<p>Water the beds early, and see <a href="b${i}">the notes</a> first.</p>`;
   const { content, warnings } = read(
-    `<base href="/${"a".repeat(2000)}/">${'<p>Water the beds early, and see <a href="b">the notes</a> first.</p>'.repeat(2000)}`,
+    `<base href="/${"a".repeat(2000)}/">${Array.from({ length: 2000 }, paragraph).join("")}`,
   );
   expect(content.length).toBeLessThan(2_500_000);
   expect(warnings.map((warning) => warning.code)).toEqual(["truncated"]);

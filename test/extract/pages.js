@@ -9,7 +9,7 @@ export const PAGE_URL = "https://example.org/docs/page";
 export function renderAll(html, format = "markdown") {
   const { body, base, footnotes } = loadPage(Buffer.from(html), { url: PAGE_URL, contentType: "text/html" });
   const links = new LinkResolver(base);
-  return render(body, { format, resolve: (href) => links.resolve(href), footnotes, maxLength: 1e7 });
+  return render(body, { format, pageUrl: PAGE_URL, resolve: (href) => links.resolve(href), footnotes, maxLength: 1e7 });
 }
 
 export const markdownOf = (html) => renderAll(html).content;

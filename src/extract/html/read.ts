@@ -37,7 +37,7 @@ export function readHtml(bytes: Uint8Array, options: ReadOptions): Reading {
   const format = options.format ?? "markdown";
   const resolve = (href: string): string => resolver.resolve(href);
   const { root, leftOut } = options.full ? { root: page.body, leftOut: [] } : selectContent(page);
-  const { content, anchors, truncated } = render(root, { format, resolve, footnotes, maxLength });
+  const { content, anchors, truncated } = render(root, { format, resolve, pageUrl: page.url, footnotes, maxLength });
   if (page.truncated || truncated) warnings.push({ ...TRUNCATED });
   const syntax = format === "markdown" ? "markdown" : "verbatim";
   return { ...common, ...(leftOut.length > 0 && { leftOut }), content, syntax, anchors };

@@ -7,6 +7,8 @@ export const STRUCK = 4;
 
 export interface Link {
   url: string;
+  /** Whether any text has been given this link. */
+  isUsed: boolean;
   /** A link that wraps several blocks is written once. */
   isWritten: boolean;
   /** Whether it wraps blocks, so that its picture stands apart from its text. */
@@ -66,6 +68,7 @@ export class Line {
         (this.owesGap && !/^[.,;:!?)\]](?![\p{L}\d])/u.test(text)) ||
         (this.atSeam && kind === "text" && looksGlued(this.tail, text)));
     const link = this.link?.isWritten ? undefined : this.link;
+    if (link) link.isUsed = true;
     // Text is joined before it is escaped, so that markup cannot be pieced together from several elements.
     if (
       last?.kind === kind &&

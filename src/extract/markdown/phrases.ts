@@ -5,6 +5,7 @@ import { defuseTex } from "./escape.js";
 import { altText, iconLabel, isEmoji, nameWithin } from "./labels.js";
 import { BOLD, ITALIC, STRUCK } from "./line.js";
 import { scriptText } from "./scripts.js";
+import type { Targets } from "./targets.js";
 import type { Writer } from "./writer.js";
 
 const MARK_BY_TAG = new Map(
@@ -25,12 +26,12 @@ export class Phrases {
   private codeDepth = 0;
   private linkChars = 0;
   private readonly writer: Writer;
-  private readonly resolve: (href: string) => string;
+  private readonly targets: Targets;
   private readonly renderChildren: (parent: Node) => void;
 
-  constructor(writer: Writer, resolve: (href: string) => string, renderChildren: (parent: Node) => void) {
+  constructor(writer: Writer, targets: Targets, renderChildren: (parent: Node) => void) {
     this.writer = writer;
-    this.resolve = resolve;
+    this.targets = targets;
     this.renderChildren = renderChildren;
   }
 
@@ -111,12 +112,18 @@ export class Phrases {
   private withLink(url: string, render: () => void, isCard = false): void {
     const { line, output } = this.writer;
     const outer = line.link;
+    const last = line.runs.at(-1)?.link;
+    if (last?.url !== url && this.targets.isRepeat(url)) {
+      render();
+      return;
+    }
     // Counted here, since one paragraph of short links to a long address could fill the memory before it is written.
     this.linkChars += url.length;
     if (this.linkChars > output.room + output.length) output.isFull = true;
-    const last = line.runs.at(-1)?.link;
-    line.link = last?.url === url ? last : { url, isWritten: false, isCard };
+    const link = last?.url === url ? last : { url, isUsed: false, isWritten: false, isCard };
+    line.link = link;
     render();
+    if (link.isUsed) this.targets.addWritten(url);
     line.link = outer;
   }
 
@@ -136,7 +143,7 @@ export class Phrases {
       return;
     }
     const href = attribute(link, "href");
-    const url = isMarkdown && href !== undefined && this.codeDepth === 0 ? this.urlOf(href) : "";
+    const url = isMarkdown && href !== undefined && this.codeDepth === 0 ? this.targets.urlOf(href) : "";
     if (url === "") this.renderChildren(link);
     else if (!this.writer.oneLineOf && this.hasTitle(link)) {
       this.cardUrl = url;
@@ -144,6 +151,7 @@ export class Phrases {
       this.cardUrl = undefined;
     } else if (hasText(link))
       this.withLink(url, () => this.renderChildren(link), find(link, (node) => node.block) !== undefined);
+    else if (this.targets.hasWordedLink(url) || this.targets.isRepeat(url)) this.renderChildren(link);
     else this.withLink(url, () => this.addApart(nameWithin(link)));
   }
 
@@ -164,19 +172,12 @@ export class Phrases {
     if (REFUSAL.test(label)) this.addApart(label);
   }
 
-  /** A heading's link to itself says nothing. */
-  private urlOf(href: string): string {
-    const url = href === "#" ? "" : this.resolve(href);
-    const isOnPage = this.writer.oneLineOf === "heading" && href.includes("#") && url.startsWith(this.resolve("#"));
-    return isOnPage ? "" : url;
-  }
-
   private renderCode(code: Node): void {
     // A link that is all of the code can go around it; one inside would break it up.
     const only = code.children.length === 1 ? code.children[0] : undefined;
     const href =
       only?.tag === "a" && this.codeDepth === 0 && this.writer.isMarkdown ? attribute(only, "href") : undefined;
-    const url = href === undefined ? "" : this.resolve(href);
+    const url = href === undefined ? "" : this.targets.urlOf(href);
     if (this.codeDepth++ === 0) this.writer.line.atSeam = true;
     if (url === "") this.renderChildren(code);
     else this.withLink(url, () => this.renderChildren(code));
@@ -221,8 +222,12 @@ export class Phrases {
     ) {
       this.renderChildren(script);
     } else if (link) {
+      const url = isMarkdown ? this.targets.urlOf(attribute(link, "href") ?? "#") : undefined;
+      // Without its target, the number of a citation would read as part of the sentence.
+      const isBare = url !== undefined && /^\d+$/.test(text) && (url === "" || this.targets.isRepeat(url));
       line.addSpace();
-      this.renderChildren(script);
+      if (isBare) this.addText(`[${text}]`);
+      else this.renderChildren(script);
     } else {
       const written = textOf(script);
       const before = line.isInWord ? line.tail.slice(-12) : "";

@@ -22,12 +22,15 @@ import { BULLET, Counter, dropTypedBullet } from "./list.js";
 import { Phrases } from "./phrases.js";
 import { areTwoFields, areTwoLinks, isLeadIn, mayShareWord } from "./seams.js";
 import { pipeTable, textTable } from "./table.js";
+import { Targets } from "./targets.js";
 import { Writer } from "./writer.js";
 
 export interface RenderOptions {
   format: "markdown" | "text";
   /** Gives a link's URL, or "" for one that should be plain text. */
   resolve: (href: string) => string;
+  /** Links to this page keep only their text. Default: what "#" resolves to. */
+  pageUrl?: string | undefined;
   /** The page's footnotes by label. One that is cited in the content but lies outside it is added at the end. */
   footnotes: ReadonlyMap<string, Node>;
   maxLength: number;
@@ -41,7 +44,7 @@ export interface Rendered {
 
 /** Renders a normalized tree in one walk. */
 export function render(root: Node, options: RenderOptions): Rendered {
-  return new Renderer(options).renderDocument(root);
+  return new Renderer(root, options).renderDocument(root);
 }
 
 /** A heading that holds blocks and more text than this was left open by mistake. */
@@ -61,9 +64,11 @@ class Renderer {
   private readonly writtenNotes = new Set<string>();
   private list: List | undefined;
 
-  constructor({ format, resolve, footnotes, maxLength }: RenderOptions) {
+  constructor(root: Node, { format, resolve, pageUrl, footnotes, maxLength }: RenderOptions) {
     this.writer = new Writer(format === "markdown", maxLength);
-    this.phrases = new Phrases(this.writer, resolve, (parent) => this.renderChildren(parent));
+    this.phrases = new Phrases(this.writer, new Targets(root, resolve, pageUrl), (parent) =>
+      this.renderChildren(parent),
+    );
     this.footnotes = footnotes;
   }
 

@@ -16,7 +16,7 @@ export const paragraphs = (from, to) =>
     .map((text) => `<p>${text}</p>`)
     .join("");
 export const links = (...names) =>
-  `<ul>${names.map((name, i) => `<li><a href="/to/${i}">${name}</a></li>`).join("")}</ul>`;
+  `<ul>${names.map((name) => `<li><a href="/to/${encodeURIComponent(name)}">${name}</a></li>`).join("")}</ul>`;
 
 /** Three ways in which sites wrap a page. */
 export const FRAMES = {
