@@ -45,6 +45,16 @@ export async function readPart(doc: LaidOut, start: number, maxChars: number, si
   return { text: content.slice(from, end), start: from, end, lead, tail, index: before + 1, count: before + 1 + after };
 }
 
+/** The text from `start` to `end`, or the first part of it, if it does not fit `maxChars` with its lead and tail. */
+export function readUpTo(doc: LaidOut, start: number, end: number, maxChars: number): Omit<Part, "index" | "count"> {
+  const size = Math.max(1, Math.floor(maxChars));
+  const from = splitsSurrogatePair(doc.content, start) ? start - 1 : start;
+  const lead = leadAt(doc, from, size);
+  const fits = lead.length + end - from + tailAt(doc, end, size).length <= size;
+  const to = fits ? end : partEnd(doc, from, size);
+  return { text: doc.content.slice(from, to), start: from, end: to, lead, tail: tailAt(doc, to, size) };
+}
+
 /** The table or code block around `offset`, unless repeating its frame would crowd out the text. */
 function repeatableFrameAt(
   doc: LaidOut,

@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fragmentStart } from "../../src/paging/fragment.ts";
+import { fragmentSpan } from "../../src/paging/fragment.ts";
 import { anyDocument, anyText, markdown, SEEDED, verbatim } from "./documents.js";
 
+const fragmentStart = (doc, fragment) => fragmentSpan(doc, fragment)?.start;
 const lineAt = (doc, fragment) => {
   const start = fragmentStart(doc, fragment);
   return start === undefined ? undefined : doc.content.slice(start).split("\n")[0];
@@ -85,7 +86,7 @@ test("ids in raw HTML", () => {
   ]);
 });
 
-test("any fragment gives an offset in the content, or none", () => {
+test("any fragment gives a stretch of the content, or none", () => {
   const anyFragment = fc.oneof(
     fc.string(),
     anyText,
@@ -93,8 +94,8 @@ test("any fragment gives an offset in the content, or none", () => {
   );
   fc.assert(
     fc.property(anyDocument, anyFragment, (doc, fragment) => {
-      const start = fragmentStart(doc, fragment) ?? 0;
-      expect(start >= 0 && start <= doc.content.length).toBe(true);
+      const { start, end } = fragmentSpan(doc, fragment) ?? { start: 0, end: 1 };
+      expect(start >= 0 && start < end && end <= Math.max(1, doc.content.length)).toBe(true);
     }),
     SEEDED,
   );

@@ -1,7 +1,8 @@
 // The work of cutting an excerpt that grows with the document.
 import type { Job } from "../../core/job.js";
 import { type Layout, structureOf, type TextDocument } from "../../extract/structure.js";
-import { type OutlineEntry, outlineOf } from "../../paging/outline.js";
+import type { Span } from "../../paging/offsets.js";
+import { type Outline, printedOutline } from "../../paging/outline.js";
 import type { Findings } from "../../paging/search.js";
 import type { Anchors } from "./types.js";
 
@@ -17,7 +18,7 @@ function reused({ content, syntax }: TextDocument): TextDocument {
 
 export interface Index {
   readonly layout: Layout;
-  readonly outline: OutlineEntry[];
+  readonly outline: Outline | undefined;
 }
 
 export const INDEX: Job<TextDocument & { outlineChars: number }, Index> = {
@@ -27,7 +28,7 @@ export const INDEX: Job<TextDocument & { outlineChars: number }, Index> = {
     const doc = reused(input);
     return {
       layout: structureOf(doc).layout,
-      outline: input.outlineChars > 0 ? outlineOf(doc, input.outlineChars) : [],
+      outline: input.outlineChars > 0 ? printedOutline(doc, input.outlineChars) : undefined,
     };
   },
 };
@@ -42,19 +43,17 @@ export const FIND: Job<TextDocument & { words: string; maxChars: number }, Findi
 };
 
 /** `isRoute`: the fragment chose a page of an application, so it need not name a section too. */
-export const FRAGMENT: Job<
-  TextDocument & { anchors: Anchors; fragment: string; isRoute: boolean },
-  number | undefined
-> = {
-  name: "fragment",
-  inlineSize: INLINE_CHARS,
-  async load() {
-    const { fragmentStart } = await import("../../paging/fragment.js");
-    return ({ content, syntax, anchors: { names, offsets }, fragment, isRoute }) => {
-      const anchors = new Map((JSON.parse(names) as string[]).map((name, index) => [name, offsets[index] as number]));
-      if (isRoute && !anchors.has(fragment)) return 0;
-      // Not a copy, since what is worked out for a document is kept with that very object.
-      return fragmentStart(Object.assign(reused({ content, syntax }), { anchors }), fragment);
-    };
-  },
-};
+export const FRAGMENT: Job<TextDocument & { anchors: Anchors; fragment: string; isRoute: boolean }, Span | undefined> =
+  {
+    name: "fragment",
+    inlineSize: INLINE_CHARS,
+    async load() {
+      const { fragmentSpan } = await import("../../paging/fragment.js");
+      return ({ content, syntax, anchors: { names, offsets }, fragment, isRoute }) => {
+        const anchors = new Map((JSON.parse(names) as string[]).map((name, index) => [name, offsets[index] as number]));
+        if (isRoute && !anchors.has(fragment)) return { start: 0, end: content.length };
+        // Not a copy, since what is worked out for a document is kept with that very object.
+        return fragmentSpan(Object.assign(reused({ content, syntax }), { anchors }), fragment);
+      };
+    },
+  };

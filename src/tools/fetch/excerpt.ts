@@ -3,8 +3,9 @@ import type { Job } from "../../core/job.js";
 import type { Pool } from "../../core/pool.js";
 import type { Layout, TextDocument } from "../../extract/structure.js";
 import type { Gate } from "../../gate/gate.js";
-import type { OutlineEntry } from "../../paging/outline.js";
-import { readPart } from "../../paging/part.js";
+import type { Span } from "../../paging/offsets.js";
+import type { Outline } from "../../paging/outline.js";
+import { readPart, readUpTo } from "../../paging/part.js";
 import type { Findings } from "../../paging/search.js";
 import { FIND, FRAGMENT, INDEX, type Index } from "./excerpt-jobs.js";
 import { remarksOn } from "./remarks.js";
@@ -13,8 +14,6 @@ import type { FetchData, FetchParameters, Page, Snapshot } from "./types.js";
 
 const MAX_OUTLINE_CHARS = 1500;
 const MIN_OUTLINE_CHARS = 150;
-/** What is printed around an outline's lines. */
-const OUTLINE_FRAME_CHARS = 16;
 /** The remarks on a query take their room from the passages: at most half of it, and at most this. */
 const MAX_REMARKS_CHARS = 600;
 /** An answer always has this much room, even where `max_chars` allows its content less. */
@@ -32,12 +31,6 @@ export interface Paged {
   readonly wording: { readonly whole: string; readonly end: string };
 }
 
-function printOutline(outline: OutlineEntry[] | undefined): string {
-  if (!outline) return "";
-  const lines = outline.map(({ level, title, start }) => `${"  ".repeat(level - 1)}- ${title} (start=${start})`);
-  return `Outline:\n${lines.join("\n")}\n\n---\n\n`;
-}
-
 /** One excerpt of a document: what it adds to the data, the line that describes it, and the text inside the boundary. */
 export interface Excerpt {
   data: Pick<FetchData, "content" | "start" | "nextStart" | "outline" | "passages">;
@@ -49,6 +42,8 @@ export interface Excerpt {
 
 /** Reading on asks for the same index again. A redacted page is another object, and has its own. */
 const indexes = new WeakMap<Page, Index & { outlineChars: number }>();
+/** Likewise for what the last fragment named. */
+const sections = new WeakMap<Page, { fragment: string; span: Span | undefined }>();
 
 function run<Input, Output>(
   job: Job<TextDocument & Input, Output>,
@@ -64,17 +59,16 @@ function run<Input, Output>(
   );
 }
 
-/** The layout, and an outline that fits `maxChars` if it has more than one entry. With 0, no outline is wanted. */
-async function indexOf(paged: Paged, maxChars: number): Promise<{ layout: Layout; outline?: OutlineEntry[] }> {
+/** The layout, and an outline that fits `outlineChars` if there is one. With 0, no outline is wanted. */
+async function indexOf(paged: Paged, outlineChars: number): Promise<{ layout: Layout; outline?: Outline }> {
   const { page } = paged.shown;
-  const outlineChars = Math.max(0, maxChars - OUTLINE_FRAME_CHARS);
   let index = indexes.get(page);
   if (!index || (outlineChars > 0 && outlineChars !== index.outlineChars)) {
     index = { ...(await run(INDEX, { outlineChars }, paged)), outlineChars };
     indexes.set(page, index);
   }
   const { layout, outline } = index;
-  return outlineChars > 0 && outline.length > 1 ? { layout, outline: structuredClone(outline) } : { layout };
+  return outlineChars > 0 ? { layout, outline: structuredClone(outline) } : { layout };
 }
 
 export async function passagesOf(paged: Paged, words: string, room: number): Promise<Excerpt> {
@@ -110,9 +104,9 @@ export async function passagesOf(paged: Paged, words: string, room: number): Pro
   const { outline } = await indexOf(paged, Math.min(room, shared - remarks.length, MAX_OUTLINE_CHARS));
   const status = `Found: nothing in ${whole}. Try other words, or read it without find.${remarks}`;
   return {
-    data: { content, passages, ...(outline && { outline }) },
+    data: { content, passages, ...(outline && { outline: outline.entries }) },
     status,
-    body: printOutline(outline),
+    body: outline?.printed ?? "",
     ...unmatched,
   };
 }
@@ -124,6 +118,9 @@ export async function partOf(paged: Paged, start: number, room: number): Promise
     const message = `start is past the end: the document has ${totalChars} characters. Use a smaller start.`;
     throw new ToolError("invalid_arguments", message);
   }
+  const section = await sectionOf(paged);
+  if (section && section.start <= start && start < section.end && section.end < totalChars)
+    return partOfSection(paged, start, section.end, room);
   const whole = `${paged.wording.whole}: ${totalChars} characters.`;
   if (start === 0 && totalChars <= room) return { data: { content, start }, status: whole, body: content };
 
@@ -140,20 +137,56 @@ export async function partOf(paged: Paged, start: number, room: number): Promise
       ? paged.wording.end
       : `To continue, call web_fetch again with start=${nextStart}, or use find.`;
   return {
-    data: { content: part.text, start: part.start, ...(nextStart && { nextStart }), ...(outline && { outline }) },
+    data: {
+      content: part.text,
+      start: part.start,
+      ...(nextStart && { nextStart }),
+      ...(outline && { outline: outline.entries }),
+    },
     status: part.text.length === totalChars ? whole : `${extent} ${onward}`,
-    body: `${printOutline(outline)}${part.lead}${part.text}${part.tail}`,
+    body: `${outline?.printed ?? ""}${part.lead}${part.text}${part.tail}`,
   };
+}
+
+async function partOfSection(paged: Paged, start: number, end: number, room: number): Promise<Excerpt> {
+  const { content } = paged.shown.page;
+  const { layout } = await indexOf(paged, 0);
+  const part = readUpTo({ content, layout }, start, end, room);
+  const extent = `characters ${part.start} to ${part.end} of ${content.length}`;
+  const onward = `call web_fetch again with start=${part.end}.`;
+  return {
+    data: { content: part.text, start: part.start, ...(part.end < content.length && { nextStart: part.end }) },
+    status:
+      part.end < end
+        ? `Part of a section that ends at ${end}: ${extent}. To continue, ${onward}`
+        : `Section: ${extent}. It ends here. To read what follows it, ${onward}`,
+    body: `${part.lead}${part.text}${part.tail}`,
+  };
+}
+
+/** What the URL's fragment names, if it has one that names something. */
+async function sectionOf(paged: Paged): Promise<Span | undefined> {
+  const { shown, parameters, target, gate } = paged;
+  const { anchors, content } = shown.page;
+  const fragment = target.hash.slice(1);
+  if (!fragment) return undefined;
+  const isRoute = routeOf(target, parameters.mode, gate.profile.policy) !== "";
+  let known = sections.get(shown.page);
+  if (known?.fragment !== fragment) {
+    const span = await run(FRAGMENT, { anchors, fragment, isRoute }, paged);
+    known = {
+      fragment,
+      span: span && (span.start < content.length || (isRoute && span.start === 0)) ? span : undefined,
+    };
+    sections.set(shown.page, known);
+  }
+  return known.span;
 }
 
 /** Where reading starts, or undefined when the fragment names nothing. */
 export async function startOf(paged: Paged): Promise<number | undefined> {
-  const { shown, parameters, target, gate } = paged;
-  const { anchors, content } = shown.page;
-  const fragment = target.hash.slice(1);
+  const { parameters, target } = paged;
   // Models that must send every parameter send 0 for "none".
-  if (parameters.start || parameters.find || !fragment) return parameters.start ?? 0;
-  const isRoute = routeOf(target, parameters.mode, gate.profile.policy) !== "";
-  const start = await run(FRAGMENT, { anchors, fragment, isRoute }, paged);
-  return start !== undefined && (start < content.length || (isRoute && start === 0)) ? start : undefined;
+  if (parameters.start || parameters.find || !target.hash) return parameters.start ?? 0;
+  return (await sectionOf(paged))?.start;
 }
