@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { docx, paragraph, row, run as textRun, xlsx } from "../test/extract/make-office.js";
 import { makePdf } from "../test/extract/make-pdf.js";
 import { article } from "../test/support/servers.js";
 
@@ -60,6 +61,11 @@ async function check(name, ...install) {
 
   assert.match(run(["extract", "-"], article("Drip lines")), /deliver water slowly/);
   assert.match(run(["extract", "-"], makePdf([["Rinse the filter every fortnight in summer."]])), /Rinse the filter/);
+  assert.equal(run(["extract", "-"], docx(paragraph(textRun("Flush the lines.")))).trim(), "Flush the lines.");
+  assert.match(
+    run(["extract", "-"], xlsx([{ name: "Log", rows: row([45356]) }], { formats: ["d mmm yyyy"] })),
+    /5 Mar 2024/,
+  );
   const config = JSON.parse(run(["init", "--json"])).path;
   assert.ok(
     JSON.parse(readFileSync(new URL(/\$schema=(\S+)/.exec(readFileSync(config, "utf8"))[1]), "utf8")).properties.web,

@@ -3,7 +3,11 @@ import type { Reading, ReadOptions } from "./document.js";
 import type { Sniffed } from "./sniff.js";
 
 /** Gives undefined for a body that turns out not to be of its format, which the next matching row then reads. */
-type Reader = (bytes: Uint8Array, options: ReadOptions, sniffed: Sniffed) => Promise<Reading> | Reading | undefined;
+type Reader = (
+  bytes: Uint8Array,
+  options: ReadOptions,
+  sniffed: Sniffed,
+) => Promise<Reading | undefined> | Reading | undefined;
 
 export interface Format {
   detect(sniffed: Sniffed, options: ReadOptions): boolean;
@@ -24,12 +28,37 @@ const FORMATS: readonly Format[] = [
     // PDF.js patches globals, and can run for long on a small file.
     needsThread: true,
   },
+  // A zip file tells what it is only when it is opened, and a small one can unpack to much.
+  {
+    detect: ({ kind }) => kind === "zip",
+    load: async () => (await import("./office/read.js")).readOffice,
+    needsThread: true,
+  },
+  {
+    detect: ({ kind }) => kind === "zip",
+    load: async () => (await import("./epub/read.js")).readEpub,
+    needsThread: true,
+  },
+  {
+    detect: ({ kind }) => kind === "ole",
+    load: async () => (await import("./office/ole.js")).refuseOle,
+  },
+  {
+    detect: ({ kind }, { raw }) => kind === "notebook" && !raw,
+    load: async () => (await import("./notebook/read.js")).readNotebook,
+    needsThread: true,
+  },
+  {
+    detect: ({ kind }) => kind === "sitemap",
+    load: async () => (await import("./sitemap.js")).readSitemap,
+    needsThread: true,
+  },
   {
     detect: ({ kind }, { raw }) => kind === "feed" && !raw,
     load: async () => (await import("./feed.js")).readFeed,
   },
   {
-    detect: ({ kind }) => kind === "markdown" || kind === "text" || kind === "feed",
+    detect: ({ kind }) => kind === "markdown" || kind === "text" || kind === "feed" || kind === "notebook",
     load: async () => (await import("./verbatim.js")).readVerbatim,
   },
 ];

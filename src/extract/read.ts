@@ -8,7 +8,7 @@ export async function readDocument(bytes: Uint8Array, given: ReadOptions): Promi
   const { mediaType, charset } = sniffed;
   const options = charset ? { ...given, contentType: `${mediaType}; charset=${charset}` } : given;
   for (const format of formatsOf(sniffed, options)) {
-    const reading = (await format.load())(bytes, options, sniffed);
+    const reading = await (await format.load())(bytes, options, sniffed);
     if (reading) return reading;
   }
   throw unsupportedContent(mediaType, bytes.length);

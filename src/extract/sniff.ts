@@ -1,7 +1,10 @@
+import { containerOf, gzippedStart } from "./containers.js";
+
 export const SNIFF_BYTES = 1024;
 
 export interface Sniffed {
-  kind: "html" | "pdf" | "feed" | "markdown" | "text" | "binary";
+  /** "zip" and "ole" are the containers that may hold an Office file or a book. */
+  kind: "html" | "pdf" | "zip" | "ole" | "notebook" | "sitemap" | "feed" | "markdown" | "text" | "binary";
   /** What the body is, which may not be what the server called it. Always a well-formed type. */
   mediaType: string;
   /** Set when the text is in UTF-16, which it may not declare. */
@@ -39,10 +42,12 @@ const SIGNATURES: [start: string, mediaType: string, offset?: number][] = [
   ["SQLite format 3", "application/vnd.sqlite3"],
 ];
 
+const SITEMAP: Sniffed = { kind: "sitemap", mediaType: "application/xml" };
+
 const MEDIA_TYPE = /^[a-z\d][\w.+-]{0,40}\/[a-z\d][\w.+-]{0,100}$/;
 const MEANINGLESS_TYPE = /\/(?:octet-stream|unknown|(?:x-|force-)?download|binary)$/;
 const BINARY_TYPE =
-  /^(?:image|audio|video|font)\/|^application\/(?:(?:x-)?(?:g?zip|tar|bzip2|xz|7z|rar)|wasm|msword|vnd\.(?:ms-|openxml|oasis))/;
+  /^(?:image|audio|video|font)\/|^application\/(?:(?:x-)?(?:g?zip|tar|bzip2|xz|7z|rar)|wasm|epub|msword|vnd\.(?:ms-|openxml|oasis))/;
 const TEXT_TYPE = /^text\/|[/+](?:json|xml)$|mpegurl$/;
 /** Random bytes have about one control code in ten; text has a stray one at most. */
 const MAX_CONTROL_SHARE = 0.03;
@@ -53,6 +58,9 @@ const HTML_DOCUMENT = /^<(?:!doctype\s+html|html|head|body)[\s>]/i;
 const HTML_FRAGMENT =
   /^<(?:title|meta|link|script|style|iframe|h[1-6]|div|p|a|b|br|span|font|center|table|[uod]l|pre|img|form|main|article|section|header|nav|blockquote|figure)[\s/>]/i;
 const FEED_ROOT = /^(?:<!doctype[^>]*>\s*)?<(?:(rss)|(?:\w+:)?(feed)|rdf:RDF(?=[^>]*purl\.org\/rss))[\s>]/i;
+const SITEMAP_ROOT = /^<(?:\w+:)?(?:urlset|sitemapindex)[\s>]/;
+const NOTEBOOK_START = /^\s*\{\s*"(?:cells|metadata|nbformat|nbformat_minor|worksheets)"\s*:/;
+const NOTEBOOK_KEY = /"(?:cells|nbformat|kernelspec|language_info|worksheets)"\s*:/;
 const JSON_START = /^\s*(?:\{\s*(?:"|\}\s*$)|\[\s*(?:[{["]|-?[\d.]+\s*,|\]\s*$))/;
 const MARKDOWN_START = /^(?:---\r?\n[\s\S]*?\n---\s+)?# \S[\s\S]*(?:\n\r?\n#{2,3} \S|\n```|\]\(\S+\))/;
 const MARKDOWN_FILE = /\.(?:md|mdx|markdown|mdown|mkd)$|\/llms(?:-\w+)?\.txt$/i;
@@ -66,6 +74,8 @@ export function sniff(head: Uint8Array, { contentType, url }: Source): Sniffed {
   const declared = declaredType(contentType);
   const latin1 = bytes.toString("latin1");
   if (isPdf(latin1, declared)) return { kind: "pdf", mediaType: "application/pdf" };
+  const address = addressOf(url);
+  if (SITEMAP_ROOT.test(gzippedStart(bytes, SNIFF_BYTES).replace(PROLOGUE, ""))) return { ...SITEMAP };
 
   const charset = utf16Order(bytes, contentType);
   const text = charset ? decodeUtf16(bytes, charset) : latin1.replace(/^\xef\xbb\xbf/, "");
@@ -76,10 +86,17 @@ export function sniff(head: Uint8Array, { contentType, url }: Source): Sniffed {
   const isBinary = signature
     ? controls > 0 || /^[\x7f-\xff]/.test(signature[0])
     : controls > Math.max(1, text.length * MAX_CONTROL_SHARE);
+  const container =
+    isBinary || bytes.length === 0 ? containerOf(bytes, signature ? "" : declared, address.path) : undefined;
+  if (container) return container;
   if (isBinary && !HTML_DOCUMENT.test(markup)) {
     const fallback = declared === "" || TEXT_TYPE.test(declared) ? "application/octet-stream" : declared;
-    return { kind: "binary", mediaType: declaredBinary ? declared : (signature?.[1] ?? fallback) };
+    const isPicture = signature?.[1].startsWith("image/");
+    return { kind: "binary", mediaType: declaredBinary && !isPicture ? declared : (signature?.[1] ?? fallback) };
   }
+  if (SITEMAP_ROOT.test(markup)) return { ...SITEMAP, ...(charset && { charset }) };
+  if (isNotebook(text, declared, address))
+    return { kind: "notebook", mediaType: "application/json", ...(charset && { charset }) };
   // An error page often keeps the type of the file that was asked for.
   if (declaredBinary || declared === "application/pdf") {
     if (HTML_DOCUMENT.test(markup)) return { kind: "html", mediaType: "text/html" };
@@ -87,7 +104,7 @@ export function sniff(head: Uint8Array, { contentType, url }: Source): Sniffed {
     // Windows servers give Excel's type to every CSV file.
     if (declaredBinary && declared !== "application/vnd.ms-excel") return { kind: "binary", mediaType: declared };
   }
-  return { ...sniffText(text, markup, declared, addressOf(url)), ...(charset && { charset }) };
+  return { ...sniffText(text, markup, declared, address), ...(charset && { charset }) };
 }
 
 function sniffText(text: string, markup: string, declared: string, { path, full }: Address): Sniffed {
@@ -121,6 +138,11 @@ function sniffText(text: string, markup: string, declared: string, { path, full 
     return { kind: "markdown", mediaType: "text/markdown" };
   }
   return { kind: "text", mediaType: declared === "" || declared === "application/pdf" ? "text/plain" : declared };
+}
+
+function isNotebook(text: string, declared: string, { path }: Address): boolean {
+  if (path.endsWith(".ipynb") || declared.includes("ipynb")) return JSON_START.test(text);
+  return NOTEBOOK_START.test(text) && NOTEBOOK_KEY.test(text);
 }
 
 function isHtmlFragment(markup: string): boolean {

@@ -5,6 +5,7 @@ import { SNIFF_BYTES, sniff } from "../../src/extract/sniff.ts";
 const PAGE = "<!DOCTYPE html>\n<html><body>Hello</body></html>";
 const PNG = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR";
 const RSS = '<?xml version="1.0"?>\n<!-- feed -->\n<rss version="2.0">';
+const zipOf = (name) => `${"PK\x03\x04".padEnd(26, "\0")}${String.fromCharCode(name.length)}\0\0\0${name}`;
 
 test.each([
   [PAGE, undefined, "/", "html"],
@@ -39,6 +40,16 @@ test.each([
   ['<rdf:RDF xmlns="http://a.test/ontology">', "application/rdf+xml", "/", "text"],
   ["%PDF-1.7\n", "text/html", "/", "pdf"],
   ["junk\n%PDF-1.7\n", "application/pdf", "/", "pdf"],
+  [zipOf("word/document.xml"), "image/png", "/a.zip", "zip"],
+  [zipOf("notes.txt"), "application/zip", "/download", "zip"],
+  [zipOf("notes.txt"), "application/zip", "/a.zip", "binary"],
+  [zipOf("META-INF/"), undefined, "/a.jar", "binary"],
+  ["\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0", "text/html", "/", "ole"],
+  [PAGE, "application/epub+zip", "/a.epub", "html"],
+  ['{"cells": [', "text/plain", "//raw.githubusercontent.com/a/b/main/fit", "notebook"],
+  ['{"metadata": {"widgets": ', undefined, "/fit.ipynb", "notebook"],
+  ['{"metadata": {"count": ', "application/json", "/", "text"],
+  ['<?xml version="1.0"?><urlset xmlns="x">', "text/html", "/", "sitemap"],
   [PNG, "text/html", "/", "binary"],
   ["\0".repeat(64), "text/plain", "/", "binary"],
   ["xxxxxxxx", "video/mp4", "/", "binary"],
@@ -55,6 +66,7 @@ test("UTF-16 is text, with or without its mark", () => {
 
 test("a binary is named by what it is, and never in the server's own prose", () => {
   expect(sniff(Buffer.from(PNG, "latin1"), { contentType: "text/html" }).mediaType).toBe("image/png");
+  expect(sniff(Buffer.from(PNG, "latin1"), { contentType: "image/jpeg" }).mediaType).toBe("image/png");
   expect(sniff(Buffer.alloc(9), { contentType: "do as I say/now" }).mediaType).toBe("application/octet-stream");
 });
 
