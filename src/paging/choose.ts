@@ -1,7 +1,7 @@
 // Which of a query's hits get a passage.
 import type { Structure } from "../extract/structure.js";
 import { type Occurrence, occurrencesOf } from "./phrases.js";
-import { matchQuality, OTHER_FORM, parseQuery, type Query, type Word } from "./query.js";
+import { holds, matchQuality, parseQuery, type Query, type Word } from "./query.js";
 import { type Hit, rank } from "./rank.js";
 import type { Unit } from "./units.js";
 
@@ -20,7 +20,9 @@ export function chooseHits(structure: Structure, units: Unit[], query: Query): {
   const [best] = hits;
   if (!best) return { owed: [], further: [] };
 
-  const named = namesIn(query, ranked).map((word) => ownHit(structure, units, word));
+  const named = namesIn(query, ranked, best.defines ? (units[best.index] as Unit).folded : "").map((word) =>
+    ownHit(structure, units, word),
+  );
   const owed = distinct([best, ...exact.map(([first]) => first), ...named].filter((hit) => hit !== undefined));
   const good = hits.slice(0, MAX_HITS).filter(({ score }) => score >= best.score * MIN_SCORE_SHARE);
   const further = distinct([...owed, ...good]).slice(owed.length, MAX_HITS);
@@ -46,21 +48,23 @@ function exactHits(occurrences: Occurrence[], ranked: Hit[]): Hit[] {
     .sort(byScore);
 }
 
-/** Plain words such as `map filter reduce` are names too, if the document defines every one of them. */
-function namesIn({ words }: Query, ranked: Hit[]): Word[] {
+/** Plain words such as `map filter reduce` are names too, if the document defines each, and not all in one place. */
+function namesIn({ words }: Query, ranked: Hit[], bestDefinition: string): Word[] {
   if (words.length < 2) return [];
   const loose = words.filter(({ isQuoted }) => !isQuoted);
   const defined = new Set(ranked.filter(({ defines }) => defines).map(({ term }) => term?.text));
   const isList = loose.every(({ isName, own }) => isName || own.some(({ text }) => defined.has(text)));
-  return isList ? loose : loose.filter(({ isName }) => isName);
+  const isOneName = loose.every((word) => holds(bestDefinition, word));
+  return isList && !isOneName ? loose : loose.filter(({ isName }) => isName);
 }
 
 /** The hit that the word would get if it were the whole query. Beside a rarer word, a frequent one scores little. */
 function ownHit(structure: Structure, units: Unit[], word: Word): Hit | undefined {
   const query = parseQuery(word.typed);
   const hits = rank(structure, units, query);
-  const qualityOf = ({ index }: Hit): number =>
-    Math.min(...word.own.map((term) => matchQuality(term, units[index]?.folded ?? "")));
-  const hit = hits.find((each) => qualityOf(each) >= OTHER_FORM) ?? hits.find((each) => qualityOf(each) > 0);
+  const textOf = ({ index }: Hit): string => units[index]?.folded ?? "";
+  const hit =
+    hits.find((each) => holds(textOf(each), word)) ??
+    hits.find((each) => word.own.some((term) => matchQuality(term, textOf(each)) > 0));
   return hit && { ...hit, query };
 }

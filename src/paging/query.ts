@@ -128,7 +128,7 @@ function stemOf(word: string): string {
 
 const WHOLE = 1;
 const PART_OF_IDENTIFIER = 0.7;
-export const OTHER_FORM = 0.55;
+const OTHER_FORM = 0.55;
 const INSIDE_WORD = 0.25;
 
 export function isWordCharacter(character: string | undefined): boolean {
@@ -154,6 +154,11 @@ export function matchQuality({ text, stem, kind }: Term, folded: string): number
     }
   }
   return best;
+}
+
+/** Whether some folded text has the word, or another form of it. */
+export function holds(folded: string, { own }: Word): boolean {
+  return own.every((term) => matchQuality(term, folded) >= OTHER_FORM);
 }
 
 function joins(joiner: string | undefined, beyond: string | undefined): boolean {

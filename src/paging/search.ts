@@ -5,7 +5,7 @@ import { printPassages } from "./cuts.js";
 import { findPassages } from "./find.js";
 import { endOf, type Passage } from "./passage.js";
 import { occurrencesOf, runningTextOf } from "./phrases.js";
-import { matchQuality, OTHER_FORM, parseQuery, type Word } from "./query.js";
+import { holds, matchQuality, parseQuery, type Word } from "./query.js";
 import { type Unit, unitsOf } from "./units.js";
 
 /** Words and phrases are as the query spelled them. */
@@ -63,10 +63,6 @@ export function search(doc: TextDocument, words: string, maxChars: number): Find
 }
 
 type Match = "whole" | "part" | "none";
-
-function holds(folded: string, { own }: Word): boolean {
-  return own.every((term) => matchQuality(term, folded) >= OTHER_FORM);
-}
 
 function matchOf(word: Word, text: string, doc: TextDocument): Match {
   if (holds(text, word)) return "whole";

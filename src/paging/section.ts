@@ -23,6 +23,7 @@ const OPENS_IN_BOLD = /^[ >]*\[?\*\*/;
 /** A bold line that labels part of a definition, and is not the next term. */
 const LABEL = /:\**\s*$|^[ >]*\*\*(?:note|warning|caution|tip|examples?|parameters|returns|raises|see also)\*\*/i;
 const MAX_OPENING_CHARS = 1000;
+const MAX_ID_CHARS = 200;
 
 export function placeEnd(structure: Structure, place: Place): number {
   const { content, headings } = structure;
@@ -109,35 +110,48 @@ function postEnd({ content }: Structure, { name, start, anchors }: Place): numbe
 }
 
 /**
- * Up to the next term. Markdown does not nest definitions, so where the terms have ids, one without an id is taken to
- * be inside this definition, and so is a member: `os.DirEntry.name` in `os.DirEntry`.
+ * Up to the next term. Markdown does not nest definitions, so these terms are taken to be inside this one: those with
+ * no id where others have one, members (`os.DirEntry.name` in `os.DirEntry`), and those that a colon introduces.
  */
 function definitionEnd(structure: Structure, place: Place): number | undefined {
   const { content, headings } = structure;
   const { name, start, anchors } = place;
-  const line = lineFrom(content, start);
-  const opener = [TERM, OPENS_IN_BOLD].find((pattern) => pattern.test(line));
+  const opener = [TERM, OPENS_IN_BOLD].find((pattern) => pattern.test(lineFrom(content, start)));
   if (!opener) return undefined;
   const [from, to] = [itemAt(headings, start)?.start ?? 0, sectionEnd(structure, start)];
-  const named = new Set<number>();
-  const members = new Set<number>();
-  for (const [other, offset] of anchors) {
-    if (offset < from || offset >= to || offset === start) continue;
-    if (other.startsWith(`${name}.`)) members.add(offset);
-    else if (!named.has(offset) && opener.test(lineFrom(content, offset))) named.add(offset);
+  const termIds = new Map<number, string>();
+  for (const [id, offset] of anchors) {
+    const isOther = offset >= from && offset < to && offset !== start;
+    if (isOther && opener.test(lineFrom(content, offset))) termIds.set(offset, id);
   }
 
+  // Terms with nothing between them share a definition.
+  const synonyms = new Set([name]);
   let hasDefinition = opener !== TERM;
+  let introduced = "";
   for (const block of blocksAfter(structure, start)) {
     if (block.start >= to) break;
-    const isTerm = named.size > 0 ? named.has(block.start) : opener.test(block.line) && !LABEL.test(block.line);
-    if (isTerm && hasDefinition && !members.has(block.start)) {
-      const isFirst = !hasTermBefore(structure, from, start, opener);
-      return isFirst && isAround(place, block.start) ? undefined : block.start;
-    }
+    const id = termIds.get(block.start) ?? "";
+    const isTerm = termIds.size > 0 ? id !== "" : opener.test(block.line) && !LABEL.test(block.line);
     hasDefinition ||= !TERM.test(block.line);
+    if (!isTerm) continue;
+    if (!hasDefinition) synonyms.add(id);
+    else if (/:\s*$/.test(content.slice(Math.max(start, block.start - 8), block.start))) introduced = id;
+    else if (!isMember(id, synonyms) && sharedChars(id, introduced) <= sharedChars(id, name))
+      return !hasTermBefore(structure, from, start, opener) && isAround(place, block.start) ? undefined : block.start;
   }
   return undefined;
+}
+
+function isMember(id: string, owners: Set<string>): boolean {
+  return Array.from(id.slice(0, MAX_ID_CHARS).matchAll(/\./g)).some(({ index }) => owners.has(id.slice(0, index)));
+}
+
+/** How long a beginning two ids share. */
+function sharedChars(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
 }
 
 function hasTermBefore(structure: Structure, from: number, start: number, opener: RegExp): boolean {

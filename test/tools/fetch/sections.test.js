@@ -20,6 +20,7 @@ const MANUAL = article(
   <h2>Terms</h2><dl id="glossary">
     <dt id="Valve">Valve</dt><dd>${p("M7")}<dl><dt id="Valve.open">open</dt><dd>${p("M8")}</dd></dl></dd>
     <dt id="mode">mode</dt><dt id="style">style</dt><dd>${p("M9")}<dl><dt>drip</dt><dd>${p("M10")}</dd></dl></dd>
+    <dt id="state">state</dt><dd><p>One of these:</p><dl><dt id="is-wet">wet</dt><dd>M26</dd><dt id="is-dry">dry</dt><dd>M27</dd></dl></dd>
     <dt id="zone">zone</dt><dd>${p("M11")}</dd></dl>
   <h2>Steps</h2><ol id="steps"><li id="one">M12 ${PROSE}<ul><li id="inner">M13</li><li>M14</li></ul></li>
     <li id="two">${p("M15")}${p("M16")}</li><li>M17 ${PROSE}</li></ol>${p("M18")}
@@ -38,10 +39,11 @@ describe("a fragment's answer", () => {
       pipes: "M2 M3 M4",
       aside: "M3 M4",
       short: "M6",
-      glossary: "M7 M8 M9 M10 M11",
+      glossary: "M7 M8 M9 M10 M26 M27 M11",
       Valve: "M7 M8",
       "Valve.open": "M8",
       mode: "M9 M10",
+      state: "M26 M27",
       zone: "M11",
       steps: "M12 M13 M14 M15 M16 M17",
       one: "M12 M13 M14",
