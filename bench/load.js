@@ -38,7 +38,10 @@ function isRight(text, { url, outcome, content }, query) {
   if (outcome !== "page" && outcome !== "part") return text.startsWith(`Error (${outcome})`);
   if (!text.includes(`URL: ${url}${query}\n`)) return false;
   if (outcome === "part") return text.includes("Warning: The download was cut off");
-  const extent = /^(?:Whole document: |Part 1 of \d+: characters 0 to (\d+) of )(\d+)/m.exec(text);
+  const extent =
+    /^(?:(?:Whole document|Main content|One page of several|All that could be read): |Part 1 of \d+: characters 0 to (\d+) of )(\d+)/m.exec(
+      text,
+    );
   const shown = content.slice(0, Number(extent?.[1] ?? content.length)).replaceAll(queryOf(0), query);
   return Number(extent?.[2]) === content.length && text.includes(shown);
 }

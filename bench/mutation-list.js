@@ -22,6 +22,11 @@ const BY_FILE = {
   "config/rules.ts": [["rule priority", "b.priority - a.priority", "0"]],
   "config/profile.ts": [["default action", ", ...lastRules(config, tools)]", "]"]],
   "store/sqlite.ts": [["taint only rises", "raise && rankOf(raise.level) > rankOf(before)", "raise"]],
+  "policy/images.ts": [
+    ["web.fetch.images", "if (policy.images !== undefined)", "if (false)"],
+    ["no image past a rule on content", "return { isShown: false, rule };", "continue;"],
+    ["no image past a hook", "isShown: !hasHook", "isShown: true"],
+  ],
   "policy/judge.ts": [
     ["redacting what is sent", "!rule || policy.reportOnly", "true"],
     ["judging again after redaction", "if (redacted) yield*", "if (false) yield*"],
@@ -40,7 +45,7 @@ const BY_FILE = {
     ["PRE_TOOL_CALL hook", "await runHook(", "if (false) await runHook("],
   ],
   "tools/fetch/redirects.ts": [["web URLs only", "url ? faultOf(url) :", "url ? undefined :"]],
-  "tools/fetch/snapshots.ts": [["policy on a held page", "await this.#gate.admitHop(", "void ("]],
+  "tools/fetch/snapshots.ts": [["policy on a held page", "await gate.admitHop(", "void ("]],
   "gate/trail.ts": [
     ["taint from every hop", "this.raiseLabelFor(url);", "if (response.status !== 302) this.raiseLabelFor(url);"],
     ["labelling the error of a download", "throw withLabel(error, trail.label);", "throw error;"],

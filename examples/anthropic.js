@@ -19,7 +19,10 @@ for (let stepsLeft = 10; stepsLeft > 0; stepsLeft--) {
   if (calls.length === 0) break;
   const results = calls.map(async ({ id, name, input }) => {
     const result = await session.call(name, input);
-    return { type: "tool_result", tool_use_id: id, content: result.text, is_error: !result.ok };
+    const { mediaType: media_type, base64: data } = result.data?.image ?? {};
+    const image = data && { type: "image", source: { type: "base64", media_type, data } };
+    const content = image ? [{ type: "text", text: result.text }, image] : result.text;
+    return { type: "tool_result", tool_use_id: id, content, is_error: !result.ok };
   });
   messages.push({ role: "assistant", content }, { role: "user", content: await Promise.all(results) });
 }

@@ -9,7 +9,7 @@ type WebToolSet = {
 
 /**
  * A session's two tools, for the `tools` of `generateText`, `streamText` or an agent. A step's `output` is the whole
- * result, and the model reads its `text`.
+ * result, and the model reads its `text`, and is shown a fetched image.
  */
 export function aiSdkTools(session: Session): WebToolSet {
   const tools = session.toolDefinitions.map(({ name, description, inputSchema }) => {
@@ -18,7 +18,12 @@ export function aiSdkTools(session: Session): WebToolSet {
       // With no validator here, bad arguments reach the session, which audits them and says what to mend.
       inputSchema: jsonSchema(structuredClone(inputSchema)),
       execute: (input, { abortSignal }) => session.call(name, input, { signal: abortSignal }),
-      toModelOutput: ({ output }) => ({ type: output.ok ? "text" : "error-text", value: output.text }),
+      toModelOutput: ({ output: { ok, text, data } }) => {
+        const image = data && "image" in data ? data.image : undefined;
+        if (!image) return { type: ok ? "text" : "error-text", value: text };
+        const shown = { type: "image-data" as const, data: image.base64, mediaType: image.mediaType };
+        return { type: "content", value: [{ type: "text", text }, shown] };
+      },
     };
     return [name, tool];
   });

@@ -74,7 +74,9 @@ async function fail(thrown: unknown, { signal, runtime }: Researcher, options: C
 
 export async function ask(question: string, options: CommonOptions): Promise<number> {
   if (!question.trim()) throw new UsageError("The question is empty.");
-  const profile = await readProfile(options);
+  const configured = await readProfile(options);
+  // A chat completion's tool results are text, so an image would reach the model as megabytes of base64.
+  const profile = { ...configured, policy: { ...configured.policy, images: false } };
   checkModel(profile);
   const { signal, approve } = terminalControls();
   const { research } = await import("../agent/research.js");

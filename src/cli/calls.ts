@@ -1,3 +1,4 @@
+import { fstatSync } from "node:fs";
 import {
   describePage,
   type FetchArguments,
@@ -6,6 +7,7 @@ import {
   type SearchArguments,
   type ToolFailure,
   type ToolResult,
+  wordingFor,
 } from "../runtime/exports.js";
 import { Runtime } from "../runtime/runtime.js";
 import type { CallOptions, Session } from "../runtime/session.js";
@@ -59,18 +61,35 @@ export async function search(query: string, options: SearchOptions): Promise<num
   );
 }
 
-function extentOf({ content, start = 0, nextStart, totalChars, passages }: FetchData): string | undefined {
+function extentOf(data: FetchData, mode: NonNullable<FetchOptions["mode"]>): string | undefined {
+  const { content, start = 0, nextStart, totalChars, passages, warnings } = data;
+  const flags = warnings.some(({ code }) => code === "found_in_full") ? "--mode full --start" : "--start";
+  const onward = nextStart === undefined ? undefined : `Continue with ${flags} ${nextStart}.`;
+  if (passages && mode === "links") return `Matching links shown: ${passages.length}. ${onward ?? ""}`.trimEnd();
   if (passages) return `Found: ${passages.length} of the passages in ${totalChars} characters.`;
   if (content.length === totalChars) return undefined;
-  const onward = nextStart === undefined ? "This is the end." : `Continue with --start ${nextStart}.`;
-  return `Characters ${start} to ${start + content.length} of ${totalChars}. ${onward}`;
+  return `Characters ${start} to ${start + content.length} of ${totalChars}. ${onward ?? wordingFor(data, mode).end}`;
 }
 
-async function showPage(data: FetchData): Promise<void> {
-  for (const line of [...describePage(data), extentOf(data)]) {
-    if (line) note(line, line.startsWith("Warning") ? "yellow" : "dim");
+/** Only a file gets the bytes, since a pipe may well end at a terminal. */
+function saveImage(base64: string): void {
+  if (fstatSync(process.stdout.fd).isFile()) process.stdout.write(Buffer.from(base64, "base64"));
+  else note("To save the image, redirect the output to a file.");
+}
+
+async function showPage(data: FetchData, mode: NonNullable<FetchOptions["mode"]>): Promise<void> {
+  for (const line of [...describePage(data), extentOf(data, mode)]) {
+    if (line) note(line, /^(?:Warning|Left out|Next page)/.test(line) ? "yellow" : "dim");
   }
-  await print(data.content);
+  if (data.image) saveImage(data.image.base64);
+  else await print(data.content);
+}
+
+/** Even as JSON, a terminal is spared the megabytes of an image. */
+function forStdout(result: ToolResult<FetchData>): ToolResult<FetchData> {
+  if (!result.data?.image || !process.stdout.isTTY) return result;
+  note("The image's base64 is left out on a terminal. To get it, redirect the output.");
+  return { ...result, data: { ...result.data, image: { ...result.data.image, base64: "" } } };
 }
 
 export async function fetchUrl(url: string, options: FetchOptions): Promise<number> {
@@ -80,5 +99,13 @@ export async function fetchUrl(url: string, options: FetchOptions): Promise<numb
   // The configured size of an answer is for a model's context. A pipe takes the whole document.
   const unlimited = { ...configured, fetch: { ...configured.fetch, maxChars: Number.MAX_SAFE_INTEGER } };
   const profile = find && !maxChars ? configured : unlimited;
-  return runTool(profile, options, (session, controls) => session.fetch(args, controls), showPage);
+  return runTool(
+    profile,
+    options,
+    async (session, controls) => {
+      const result = await session.fetch(args, controls);
+      return options.json ? forStdout(result) : result;
+    },
+    (data) => showPage(data, mode ?? profile.fetch.defaultMode),
+  );
 }

@@ -40,6 +40,8 @@ export async function extractFile(file: string, options: ExtractOptions & { json
     if (value) note(`${label}: ${oneLine(value, 200)}`);
   }
   for (const { message } of document.warnings) note(`Warning: ${message}`, "yellow");
+  for (const { kind, chars } of document.leftOut ?? []) note(`Left out: ${kind} (${chars} characters)`, "yellow");
+  if (document.nextPage) note(`Next page: ${oneLine(document.nextPage)}`, "yellow");
   await print(document.content);
   return EXIT.done;
 }

@@ -19,10 +19,11 @@ web:
     clearance: PUBLIC           # the highest taint at which a session may still search
 
   fetch:
-    default_mode: readability   # or raw
+    default_mode: readability   # or full, or raw
     timeout: 30000              # milliseconds for a whole call
     max_content_length: 20000   # characters in one answer
     # browser: auto             # turns on mode: rendered, with this machine's Chromium or Chrome
+    # images: false             # never pass a fetched image to the model
     # known_urls_only: true     # fetch only URLs met in search results or pages
 
   domains:

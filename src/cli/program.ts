@@ -39,9 +39,12 @@ function addReading(program: Command): void {
   runs(
     program
       .command("fetch")
-      .description("read a page, PDF, feed or text file")
+      .description("read a page, PDF, Office file, feed, text file or image")
       .argument("<url>", "a #fragment starts the reading at that section")
-      .option("--mode <mode>", "readability (the main content), raw (the whole body) or rendered (in a browser)")
+      .option(
+        "--mode <mode>",
+        "readability (the main content), raw (the whole body), rendered (in a browser), full (all the text) or links",
+      )
       .option("--find <words>", "only the passages that best match these words")
       .option("--start <n>", "start at this character", wholeNumber)
       .option("--max-chars <n>", "at most this many characters (default: the whole document)", wholeNumber),

@@ -106,6 +106,7 @@ function policyOf({ config, rules }: ValidConfig, tools: readonly ToolShape[], s
     })),
     searchClearance: web?.search?.clearance ?? "PUBLIC",
     knownUrlsOnly: web?.fetch?.known_urls_only ?? false,
+    images: web?.fetch?.images,
     secrets,
     rules: [...rules, ...lastRules(config, tools)],
     reportOnly: policy?.mode === "report",

@@ -51,7 +51,7 @@ const search = section({
 
 const fetching = section({
   enabled: flag().optional().describe("Default: true."),
-  default_mode: oneOf(["readability", "raw", "rendered"]).optional().describe("Default: readability."),
+  default_mode: oneOf(["readability", "raw", "rendered", "full", "links"]).optional().describe("Default: readability."),
   timeout: wholeNumber(1, 2 ** 31 - 1)
     .optional()
     .describe("Milliseconds for a whole call. Default: 30000."),
@@ -74,6 +74,9 @@ const fetching = section({
   known_urls_only: flag()
     .optional()
     .describe("Fetch only URLs that the session has met or the host vouched for. Default: false."),
+  images: flag()
+    .optional()
+    .describe("Pass fetched images to the model. Default: only where no rule or hook reads a response's content."),
 });
 
 const domains = section({

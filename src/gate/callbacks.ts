@@ -23,11 +23,22 @@ export interface HookCall {
   query?: string;
 }
 
+export interface FetchedImage {
+  /** By its bytes: image/png, image/jpeg, image/gif or image/webp. */
+  mediaType: string;
+  base64: string;
+}
+
 /** What POST_TOOL_RESPONSE is told. `url` is the final one, and `classification` the highest of the chain. */
 export interface HookResponse extends HookCall {
   title: string;
-  /** The whole document, the body of an HTTP error, or the search results, after the redactions of rules. */
+  /**
+   * The whole document, the body of an HTTP error, or the search results, after the redactions of rules. In mode
+   * "links", the list and then the page's main content.
+   */
   content: string;
+  /** Only under `web.fetch.images: true`. `content` is then empty, and a redaction does nothing to the image. */
+  image?: FetchedImage;
   /** The HTTP status, for a fetch. */
   status?: number;
 }

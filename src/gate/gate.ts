@@ -1,8 +1,9 @@
-import type { Labelled } from "../core/labels.js";
+import type { Labelled, Level } from "../core/labels.js";
+import type { ToolParameters } from "../policy/rules.js";
 import type { Hop } from "../store/store.js";
 import { type AdmittedHop, admit, admitHop, type HopWanted, refuseIfForbidden } from "./admit.js";
 import { type Call, fromStore } from "./call.js";
-import { type Inbound, type Presenter, release } from "./release.js";
+import { type Inbound, mayShowImage, type Presenter, release } from "./release.js";
 import { Trail } from "./trail.js";
 
 /**
@@ -23,6 +24,10 @@ export interface Gate extends Pick<Call, "sessionId" | "profile" | "deadline"> {
     inbound: Inbound<Body>,
     present: Presenter<Body, Result>,
   ): Promise<Labelled<Result>>;
+  /** Asked before an image is downloaded. What is then released is still judged like any response. */
+  mayShowImage(url: URL, classification: Level): boolean;
+  /** The same call's gate, whose rules and hooks see other arguments. Approvals and rate limits still count once. */
+  asIf(parameters: ToolParameters): Gate;
   /** Reads a value that an earlier call stored for this session. */
   recall(mark: string): Promise<string | undefined>;
 }
@@ -39,6 +44,8 @@ export function gateFor(call: Call): Gate {
     noteRefused: (hop) => call.log.hop(hop),
     labelledDownload: (download) => Trail.run(call, download),
     release: (inbound, present) => release(call, inbound, present),
+    mayShowImage: (url, classification) => mayShowImage(call, url, classification),
+    asIf: (parameters) => gateFor({ ...call, parameters }),
     recall: async (mark) => (await fromStore(call, call.store.marks(sessionId, [mark]))).get(mark),
   };
 }

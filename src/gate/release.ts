@@ -1,5 +1,6 @@
 import { withLabel } from "../core/errors.js";
 import { higherLabel, type Label, type Labelled, type Level } from "../core/labels.js";
+import { imageVerdict } from "../policy/images.js";
 import type { Redaction } from "../policy/redact.js";
 import { type Facts, matchRules, mayMatch } from "../policy/rules.js";
 import { type Call, describeCall } from "./call.js";
@@ -20,7 +21,14 @@ export interface Inbound<Body> extends Shape<Body> {
   readonly parts?: readonly URL[];
   readonly status?: number;
   /** What the program's hook is shown. */
-  summary(body: Body): { title: string; content: string };
+  summary(body: Body): Pick<HookResponse, "title" | "content" | "image">;
+}
+
+/** Unless the operator has decided, an image is shown only where nothing is set to read the response's content. */
+export function mayShowImage(call: Call, url: URL, classification: Level): boolean {
+  const { tool, parameters, taint, hooks } = call;
+  const facts = { tool, parameters, taint, url, classification };
+  return imageVerdict(call.profile.policy, facts, hooks.POST_TOOL_RESPONSE !== undefined).isShown;
 }
 
 export type Presenter<Body, Result> = (body: Body, classification: Level) => Result | Promise<Result>;

@@ -63,7 +63,11 @@ export function createServer(
     if (!toolNamed(name))
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, result.error?.message ?? result.text);
     const question = result.error?.code === "policy_blocked" ? await approvals?.nextQuestion() : undefined;
-    return question ?? textResult(result.text, !result.ok);
+    if (question) return question;
+    const answer = textResult(result.text, !result.ok);
+    const image = result.ok && "image" in result.data ? result.data.image : undefined;
+    if (image) answer.content.push({ type: "image", data: image.base64, mimeType: image.mediaType });
+    return answer;
   }
 
   server.setRequestHandler("tools/list", () => ({

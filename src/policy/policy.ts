@@ -16,6 +16,8 @@ export interface Policy {
   readonly classifications: readonly (Classified & { readonly pattern: DomainPattern })[];
   readonly searchClearance: Level;
   readonly knownUrlsOnly: boolean;
+  /** Unset, it depends on the rules and hooks. */
+  readonly images: boolean | undefined;
   readonly secrets: Secrets;
   /** In the order in which they are tried. A default action other than ALLOW is the last of them. */
   readonly rules: readonly Rule[];

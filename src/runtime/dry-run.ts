@@ -1,6 +1,7 @@
 import { highest, type Level } from "../core/labels.js";
 import { literalAddress, reservedFor } from "../net/addresses.js";
 import { ADDRESS_RULE } from "../net/resolve.js";
+import { imageVerdict } from "../policy/images.js";
 import { factsOf, judge, type Step } from "../policy/judge.js";
 import type { Outbound, Policy } from "../policy/policy.js";
 import { type Facts, matchRules, mayMatch, type Rule, type ToolUse } from "../policy/rules.js";
@@ -50,6 +51,16 @@ function addressStep({ hostname }: URL): DryStep {
   return { rule: ADDRESS_RULE, outcome: purpose ? "block" : "pass", detail };
 }
 
+/** Only for an address that looks like an image's. What it really is, its bytes decide. */
+function imageSteps(policy: Policy, facts: Facts): DryStep[] {
+  if (!/\.(?:png|jpe?g|gif|webp)$/i.test(facts.url?.pathname ?? "")) return [];
+  const { isShown, rule } = imageVerdict(policy, facts, false);
+  const unless = policy.images ? "" : ", unless a program has a POST_TOOL_RESPONSE hook";
+  const why = rule ? `, since rule ${rule.name} cannot look into it` : "";
+  const detail = isShown ? `an image would be shown${unless}` : `an image would be refused${why}`;
+  return [{ rule: "web.fetch.images", outcome: isShown ? "pass" : "depends", detail }];
+}
+
 function inWords(step: Step, policy: Policy): DryStep[] {
   if (step.kind === "check")
     return [{ rule: step.rule, outcome: step.refusal ? "block" : "pass", detail: step.detail }];
@@ -78,7 +89,9 @@ function* stepsOf(policy: Policy, use: ToolUse, asked: Outbound, levelSoFar: Lev
     yield addressStep(sent.url);
     yield { rule: "web.domains.classifications", outcome: "pass", detail: `the page would be ${classification}` };
   }
-  yield* responseSteps(policy, { ...facts, parameters: use.parameters, classification });
+  const ofResponse = { ...facts, parameters: use.parameters, classification };
+  yield* imageSteps(policy, ofResponse);
+  yield* responseSteps(policy, ofResponse);
 }
 
 /** The steps that a call would go through, up to the first that blocks it. It does no I/O. */

@@ -7,9 +7,23 @@ import type { Job, JobReply, JobRequest } from "../core/job.js";
 import { EXTRACT } from "../extract/index.js";
 import { MATCH, REDACT, SECRETS } from "../gate/jobs.js";
 import { FIND, FRAGMENT, INDEX } from "../tools/fetch/excerpt-jobs.js";
-import { LINKS, READ } from "../tools/fetch/jobs.js";
+import { LINKS, LIST_LINKS, READ, READ_FULL } from "../tools/fetch/jobs.js";
+import { FILTER_LINKS } from "../tools/fetch/link-filter.js";
 
-const JOBS: readonly Job<never, unknown>[] = [EXTRACT, READ, MATCH, REDACT, SECRETS, INDEX, FIND, FRAGMENT, LINKS];
+const JOBS: readonly Job<never, unknown>[] = [
+  EXTRACT,
+  READ,
+  MATCH,
+  REDACT,
+  SECRETS,
+  INDEX,
+  FIND,
+  FRAGMENT,
+  LINKS,
+  READ_FULL,
+  LIST_LINKS,
+  FILTER_LINKS,
+];
 
 /** About a third of the event loop's share of a core that both want. */
 const NICENESS = 5;

@@ -18,7 +18,7 @@ export const toolDefinitions: readonly ToolDefinition[] = TOOLS.map((tool) => to
 /** Text for a system prompt that teaches the pattern: search, fetch, synthesise, cite. */
 export const instructions: string = `To answer from the web:
 1. Search with web_search.
-2. Fetch the best pages with web_fetch. Do not rely on snippets alone. In a long document use find, or continue from start.
+2. Fetch the best pages with web_fetch. Do not rely on snippets alone. In a long document use find, or continue from start. If the header names a next page or text that was left out, you have not seen everything.
 3. Synthesise an answer from what you read, and say so where sources disagree or fall short.
 4. Cite source URLs inline, next to the claims they support, as bare URLs such as https://example.org/page, so that they show in any channel (Telegram, Slack, a terminal). Use no Markdown links or footnotes, and cite only pages that you fetched.
 

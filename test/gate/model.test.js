@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { readLog } from "../../src/store/log.ts";
-import { plain, redirect } from "../support/servers.js";
+import { PNG, plain, redirect, send } from "../support/servers.js";
 import { openOn, PUBLIC_ADDRESS, recordingNetwork } from "../support/world.js";
 import { keep, newSession, predict, urlOf } from "./oracle.js";
 import { configOf, drawScenario, KEY, LEAK, LEVELS, SSN, TOKEN } from "./scenario.js";
@@ -50,7 +50,7 @@ async function open(scenario, world) {
   };
   const hooks = {
     PRE_TOOL_CALL: (input) => HOOKS[callOf(input.arguments).beforeHook[input.url?.split("/")[4] ?? 0]](),
-    POST_TOOL_RESPONSE: (input) => HOOKS[callOf(input.arguments).afterHook](),
+    POST_TOOL_RESPONSE: scenario.hasAfterHook ? (input) => HOOKS[callOf(input.arguments).afterHook]() : undefined,
   };
   const { web, store } = await openOn(world.network, { config: configOf(scenario), hooks, searchProvider: { search } });
   for (const method of ["begin", "commit"]) {
@@ -69,6 +69,7 @@ function serveScenario(state) {
     const call = state.scenario.calls[id];
     const next = call.hops[Number(index) + 1];
     if (next) return redirect(next.folder + next.word)(request, response);
+    if (call.response.isImage) return send(PNG)(request, response);
     // The page tries to close its boundary with the marker that came last.
     const body = [bodyOf(call.response), state.lastMarker, ...call.response.links.map(urlOf)].join("\n");
     return plain(body, {}, call.response.status)(request, response);
@@ -81,7 +82,9 @@ function checkResult(call, expected, result, state) {
     rule: expected.rule,
   });
   const whole = JSON.stringify(result);
-  const hasText = expected.isShown === true && (call.tool === "web_fetch" || expected.hits.length > 0);
+  const hasImage = expected.isShown === true && call.response.isImage === true;
+  expect(whole.includes(PNG.toString("base64")), "an image is shown only when released").toBe(hasImage);
+  const hasText = expected.isShown === true && !hasImage && (call.tool === "web_fetch" || expected.hits.length > 0);
   expect(whole.includes(PAGE_TEXT), "text is shown only when released").toBe(hasText);
   expect(whole, "no secret is shown").not.toMatch(SECRETS);
   if (!hasText || call.tool === "web_search") expect(result.text, "no control sequences").not.toContain("\x1b");
@@ -223,6 +226,8 @@ test("the fixed rules, the operator's rules and the hooks hold over random calls
     ...[
       "read",
       "read on",
+      "image",
+      "image refused",
       "searched",
       "error page",
       "malformed",

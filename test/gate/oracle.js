@@ -74,12 +74,23 @@ class Prediction {
   }
 
   beforeShowing(facts) {
-    const { expected, call } = this;
+    const { expected, call, scenario } = this;
+    const afterHook = scenario.hasAfterHook ? call.afterHook : "allow";
     expected.level = 0;
-    expected.hidesSsn = this.rules("POST_TOOL_RESPONSE", facts) || call.afterHook === "redact";
-    this.hook("POST_TOOL_RESPONSE", call.afterHook);
-    expected.level = Math.max(facts.level, call.afterHook === "raise" ? 2 : 0);
+    expected.hidesSsn = this.rules("POST_TOOL_RESPONSE", facts) || afterHook === "redact";
+    this.hook("POST_TOOL_RESPONSE", afterHook);
+    expected.level = Math.max(facts.level, afterHook === "raise" ? 2 : 0);
     expected.isShown = true;
+  }
+
+  mayShowImage(given) {
+    const { images, hasAfterHook, reportOnly, rules } = this.scenario;
+    const facts = { ...given, ssn: true, tool: "web_fetch", taint: this.taint };
+    const first = rules
+      .filter(({ hook, when }) => hook === "POST_TOOL_RESPONSE" && holds(when, facts))
+      .sort((a, b) => b.priority - a.priority)
+      .find(({ when, action }) => when.ssn || action === "ALLOW" || action === "BLOCK");
+    return images ?? !(hasAfterHook || (first?.when.ssn && !reportOnly));
   }
 
   web_search() {
@@ -121,12 +132,15 @@ class Prediction {
     const chain = (held ?? call.hops).map((hop, index) => this.hop(hop, index, held !== undefined));
     const { host, word } = chain.at(-1);
     const level = Math.max(...chain.map((hop) => hop.host.level));
-    this.beforeShowing({ host, word, level, ssn: call.response.ssn || word === SSN });
+    const { isImage, ssn } = call.response;
+    if (isImage && !this.mayShowImage({ host, word, level }))
+      throw new Stop("unsupported_content", undefined, "image refused");
+    this.beforeShowing({ host, word, level, ssn: (ssn && !isImage) || word === SSN });
     if (call.response.status !== 200) throw new Stop("http_error", undefined, "error page");
     Object.assign(expected, {
       chain,
       meets: [...chain, ...call.response.links].map(urlOf),
-      why: held ? "read on" : "read",
+      why: isImage ? "image" : held ? "read on" : "read",
     });
   }
 
@@ -153,5 +167,5 @@ export function keep(session, call, { code, level, meets, chain }) {
   session.taint = Math.max(session.taint, level);
   if (code) return;
   for (const url of meets) session.known.add(url);
-  if (chain) session.held.set(call.hops, chain);
+  if (chain && !call.response.isImage) session.held.set(call.hops, chain);
 }

@@ -108,7 +108,7 @@ function drawCall(dice, hosts, id, earlier, hookAnswers) {
 
 /** `steps` are run in turn, and the calls of one step in parallel. */
 export function drawScenario(seed, { stepCount = 8, hookAnswers = HOOK_ANSWERS } = {}) {
-  const dice = diceOf(seed);
+  const [dice, imageDice] = [diceOf(seed), diceOf(~seed)];
   const { chance, pick, below, times } = dice;
   const hosts = times(5, (index) => drawHost(dice, index));
   const rules = times(below(5), (index) => drawRule(dice, hosts, index));
@@ -134,7 +134,12 @@ export function drawScenario(seed, { stepCount = 8, hookAnswers = HOOK_ANSWERS }
     calls.push(...drawn);
     return { raise: chance(0.12) ? { session: below(2), level: below(3) } : undefined, calls: drawn };
   });
+  for (const { tool, response, readsOn } of calls)
+    if (tool === "web_fetch" && !readsOn && response.status === 200 && response.links.length === 0)
+      response.isImage = imageDice.chance(0.15);
   return {
+    images: imageDice.pick([undefined, undefined, true, false]),
+    hasAfterHook: imageDice.chance(0.75),
     hosts,
     rules,
     steps,
@@ -164,7 +169,7 @@ export function configOf({ hosts, rules, ...scenario }) {
   return {
     web: {
       search: { api_key: KEY, clearance: LEVELS[scenario.searchClearance] },
-      fetch: { known_urls_only: scenario.knownOnly },
+      fetch: { known_urls_only: scenario.knownOnly, images: scenario.images },
       domains: {
         denylist: patterns(({ denied }) => denied),
         allowlist: patterns(({ allowed }) => allowed && scenario.hasAllowlist),

@@ -76,3 +76,9 @@ export function router(routes, requests = []) {
 
 /** The body of a Brave answer. */
 export const braveResults = (results) => ({ type: "search", query: { original: "q" }, web: { results } });
+
+/** One pixel. */
+export const PNG = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg==",
+  "base64",
+);

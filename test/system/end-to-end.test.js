@@ -7,7 +7,17 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
 import { command, MAIN, watch } from "../support/cli.js";
 import { CURRENT, connect, fetchCall, OLD, textOf } from "../support/mcp.js";
-import { article, braveResults, json, makeCertificate, plain, redirect, router } from "../support/servers.js";
+import {
+  article,
+  braveResults,
+  json,
+  makeCertificate,
+  PNG,
+  plain,
+  redirect,
+  router,
+  send,
+} from "../support/servers.js";
 import { PUBLIC_ADDRESS, scratchFolder, serve } from "../support/world.js";
 
 if (!process.env.SEALED_NET) throw new Error("These tests use real sockets. Run them with npm run test:system.");
@@ -21,6 +31,8 @@ const ROUTES = {
   "/": article("Home"),
   "/drip": article("Drip lines"),
   "/log": plain(LOG),
+  "/story": article("Story").replace("</head>", '<link rel="next" href="/story?page=2"></head>'),
+  "/chart.png": send(PNG),
   "/inward": redirect("https://private.example.org/"),
 };
 
@@ -77,6 +89,32 @@ test("the command prints a long document whole, unless a limit is asked for", as
   expect([first.stdout.length <= 50_000, first.stdout + rest.stdout === LOG]).toEqual([true, true]);
   const found = (await run("fetch", url, "--find", "Line 2718")).stdout;
   expect([found.includes("Line 2718 of"), found.length < 20_000]).toEqual([true, true]);
+});
+
+test("the command names the next page, and lists links", async () => {
+  const { run } = await sealedWorld();
+  const url = "https://www.example.org/story";
+  const { stderr } = await run("fetch", url, "--start", "100");
+  expect(stderr).toMatch(/\nNext page: https:\/\/www.example.org\/story\?page=2 .*\nCharacters .* goes on/);
+  expect((await run("fetch", url, "--mode", "links")).stdout).toBe("- [Home](https://www.example.org/)\n");
+});
+
+test("the command writes an image to a file, and never to a pipe or a terminal", async () => {
+  const { run, env, home } = await sealedWorld();
+  const url = "https://www.example.org/chart.png";
+  expect(await run("fetch", url)).toMatchObject({
+    status: 0,
+    stdout: "",
+    stderr: expect.stringContaining("image/png"),
+  });
+  expect(JSON.parse((await run("fetch", url, "--json")).stdout).data.image.base64).toBe(PNG.toString("base64"));
+  const line = `'${process.execPath}' '${MAIN}' fetch ${url}`;
+  // `script` gives the commands a terminal.
+  const args = ["-qec", `${line} > chart.png && ${line} && ${line} --json`, "/dev/null"];
+  const { stdout } = await watch(spawn("script", args, { env, cwd: home })).done;
+  expect(readFileSync(join(home, "chart.png"))).toEqual(PNG);
+  expect(stdout).toContain('"mediaType": "image/png"');
+  expect(stdout).not.toMatch(/IHDR|iVBOR/);
 });
 
 test("a blocked call sends nothing, not even a DNS query", async () => {

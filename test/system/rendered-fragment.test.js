@@ -16,6 +16,17 @@ describe("the fragment", () => {
     expect(requests).toHaveLength(2);
   });
 
+  test("also chooses the rendered page of which modes full and links are views", async () => {
+    const { render, session, requests } = await setupRendering({ routes });
+    const url = "https://site.test/#/pumps";
+    await session.fetch({ url });
+    await render(url);
+    const { data } = await session.fetch({ url, mode: "full" });
+    expect(data).toMatchObject({ url, content: expect.stringMatching(/Home[\s\S]*Route.*#\/pumps/), warnings: [] });
+    expect((await session.fetch({ url, mode: "links" })).ok).toBe(true);
+    expect(requests).toHaveLength(2);
+  });
+
   test("that names a section starts the reading there, from the snapshot", async () => {
     const { render, requests } = await setupRendering({ routes });
     await render("https://site.test/");

@@ -3,10 +3,9 @@ import type { HopWanted } from "../../gate/admit.js";
 import type { Gate } from "../../gate/gate.js";
 import type { Answer } from "../../gate/tool.js";
 import type { Trail } from "../../gate/trail.js";
+import { type HttpResponse, headerOf } from "../../net/exchange.js";
 import { knownMark } from "../marks.js";
-import { httpError } from "./http-error.js";
-import { inboundPage } from "./inbound.js";
-import { present } from "./present.js";
+import { answer } from "./answer.js";
 import { discardBody, readHttpError, readPage, receive, refreshOf } from "./receive.js";
 import { CallCookies, locationOf, MAX_REDIRECTS, nextUrl, rawFileOf, tooManyRedirects } from "./redirects.js";
 import { obeyRobots } from "./robots.js";
@@ -25,41 +24,28 @@ import type {
 const ACCEPT_HTML = "text/html, application/xhtml+xml;q=0.9, */*;q=0.8";
 const ACCEPT_MARKDOWN = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8";
 
-/** The way of a fetch: download (admit, send, follow, read), release, present. */
+/** The way of a fetch: download (admit, send, follow, read), then answer (release, present). */
 export async function fetchPage(
   parameters: FetchParameters,
   gate: Gate,
   resources: FetchResources,
 ): Promise<Labelled<Answer<FetchData>>> {
-  const { mode } = parameters;
-  const url = new URL(parameters.url);
-  const pages = new SessionPages(gate, resources, mode);
+  const pages = new SessionPages(gate, resources, parameters);
   const room = new BodyRoom(resources.largeBodies.tiersFor(gate.sessionId), gate.deadline.signal);
-  const afresh = (trail: Trail): Promise<Download> => download(url, mode, { ...resources, gate, trail, room });
+  const afresh = (trail: Trail): Promise<Download> =>
+    download(new URL(parameters.url), parameters.mode, { ...resources, gate, trail, room });
   try {
-    const { held, lastVersion } = await pages.lookUp(url, parameters);
+    const held = await pages.lookUp();
     const snapshot = held ?? pages.snapshotOf(await gate.labelledDownload(afresh));
-
-    return await gate.release(inboundPage(snapshot), async (shown, classification) => {
-      if (shown.status >= 300) throw httpError(shown, mode, gate.profile);
-      if (!held) pages.keep(url, snapshot);
-      // A redirect may set the fragment at which a new download starts. A held one starts at this call's own.
-      const target = held ? url : (snapshot.chain.at(-1) as URL);
-      const hasChanged = lastVersion !== undefined && lastVersion !== snapshot.page.version;
-      const answer = await present({
-        shown,
-        classification,
-        parameters,
-        target,
-        hasChanged,
-        gate,
-        pool: resources.pool,
-      });
-      return { ...answer, ...(await pages.memoryOf(url, shown, answer.data, !held)) };
-    });
+    return await answer({ snapshot, isNew: !held, parameters, gate, pages, pool: resources.pool });
   } finally {
     room.free();
   }
+}
+
+function isNegotiatedMarkdown(response: HttpResponse): boolean {
+  const varies = /(?:^|,)\s*accept\s*(?:,|$)/i.test(String(response.headers.vary ?? ""));
+  return varies && /^\s*text\/(?:x-)?markdown/i.test(headerOf(response, "content-type") ?? "");
 }
 
 /** The redirect loop. Each hop, however it was arrived at, is admitted before its host is looked up. */
@@ -93,14 +79,15 @@ async function download(first: URL, mode: FetchMode, context: DownloadContext): 
     } else if (response.status >= 300) {
       return { chain, ...(await readHttpError(response, url, context)) };
     } else {
-      const body = await receive(response, url, context);
+      const body = await receive(response, url, context, { takesImages: true });
       if (mode === "rendered" && body.isHtml) {
         const { renderPage } = await import("./rendered/render.js");
         return renderPage({ chain, redirects, document: { url, response, body } }, context);
       }
       const page = await readPage(body, context, { raw: mode === "raw" });
       target = refreshOf(response, url, page);
-      if (!target) return { chain, status: response.status, page };
+      const isSelectedByServer = mode === "readability" && isNegotiatedMarkdown(response);
+      if (!target) return { chain, status: response.status, page, isSelectedByServer };
     }
     redirects.push({ url, response });
     await cookies.keep(response, url);

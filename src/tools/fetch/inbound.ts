@@ -1,7 +1,17 @@
 import type { Inbound } from "../../gate/release.js";
-import type { Snapshot } from "./types.js";
+import type { FetchWarning, Page, Snapshot } from "./types.js";
 
-const METADATA = ["title", "author", "date", "site", "language"] as const;
+const OTHER_TEXTS = ["title", "author", "date", "site", "language", "nextPage", "listedFrom"] as const;
+
+const NEXT_PAGE_WITHHELD: FetchWarning = {
+  code: "next_page_withheld",
+  message: "The document goes on at an address that policy has redacted, so the next page cannot be given.",
+};
+
+/** A redacted address leads somewhere else, so it is not offered. */
+function withoutNextPage({ nextPage: _, ...page }: Page): Page {
+  return { ...page, warnings: [...page.warnings, NEXT_PAGE_WITHHELD] };
+}
 
 /** A snapshot in the form in which the gate judges and redacts it. */
 export function inboundPage(snapshot: Snapshot): Inbound<Snapshot> {
@@ -16,14 +26,18 @@ export function inboundPage(snapshot: Snapshot): Inbound<Snapshot> {
     status,
     // The last is for rules alone. It has the fragment, which the model is not shown.
     textsOf: ({ page, url, retryAfter = "" }) => ({
-      texts: [page.content, url, retryAfter, ...METADATA.map((name) => page[name] ?? ""), finalUrl.href],
+      texts: [page.content, url, retryAfter, ...OTHER_TEXTS.map((name) => page[name] ?? ""), finalUrl.href],
       offsets: page.anchors.offsets,
     }),
-    withTexts(body, { texts: [content = "", url = "", retryAfter, ...metadata], offsets = new Int32Array() }) {
+    withTexts(body, { texts: [content = "", url = "", retryAfter, ...others], offsets = new Int32Array() }) {
       const page = { ...body.page, content, anchors: { ...body.page.anchors, offsets } };
-      for (const [index, name] of METADATA.entries()) if (page[name]) page[name] = metadata[index] as string;
-      return { ...body, page, url, retryAfter };
+      for (const [index, name] of OTHER_TEXTS.entries()) if (page[name]) page[name] = others[index] as string;
+      return { ...body, page: page.nextPage === body.page.nextPage ? page : withoutNextPage(page), url, retryAfter };
     },
-    summary: ({ page: { title, content } }) => ({ title, content }),
+    summary: ({ page: { title, content, listedFrom, image } }) => ({
+      title,
+      content: listedFrom ? `${content}\n\n${listedFrom}` : content,
+      ...(image && { image: { ...image } }),
+    }),
   };
 }

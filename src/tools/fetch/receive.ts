@@ -6,8 +6,10 @@ import { NOTICE_CHARS, refreshTarget } from "../../extract/refresh.js";
 import { SNIFF_BYTES, sniff } from "../../extract/sniff.js";
 import { readBody } from "../../net/body.js";
 import { type HttpResponse, headerOf } from "../../net/exchange.js";
+import { admitImage, checkImageSize, imagePage, imageTypeOf } from "./image.js";
 import { READ } from "./jobs.js";
 import { asUtf8 } from "./redirects.js";
+import type { BodyRoom } from "./room.js";
 import type { Download, DownloadContext, FetchWarning, Page } from "./types.js";
 
 const MAX_ERROR_BYTES = 256 * 1024;
@@ -21,6 +23,8 @@ export interface ReceivedBody {
   readonly contentType: string | undefined;
   readonly bytes: Buffer;
   readonly isHtml: boolean;
+  /** Set for an image that may be shown. */
+  readonly imageType?: string;
   readonly wasCut: boolean;
 }
 
@@ -28,8 +32,10 @@ export interface ReceivedBody {
 export async function receive(
   response: HttpResponse,
   url: URL,
-  { gate, room }: DownloadContext,
+  context: DownloadContext,
+  { takesImages = false } = {},
 ): Promise<ReceivedBody> {
+  const { gate, room } = context;
   const { profile, deadline } = gate;
   const { maxBytes } = profile.fetch;
   const source = { url: url.href, contentType: headerOf(response, "content-type") };
@@ -46,24 +52,36 @@ export async function receive(
     throw formatsOf(declared, source).length > 0 ? tooLarge() : unsupportedContent(declared.mediaType, declaredBytes);
   }
   let isHtml = false;
+  let imageType: string | undefined;
   const inspect = (head: Buffer): void => {
     const sniffed = sniff(head, source);
-    if (formatsOf(sniffed, source).length === 0)
-      throw unsupportedContent(sniffed.mediaType, head.length < SNIFF_BYTES ? head.length : declaredBytes);
+    const size = head.length < SNIFF_BYTES ? head.length : declaredBytes;
     isHtml = sniffed.kind === "html";
+    if (formatsOf(sniffed, source).length > 0) return;
+    imageType = takesImages ? imageTypeOf(head) : undefined;
+    if (!imageType) throw unsupportedContent(sniffed.mediaType, size);
+    admitImage(url, imageType, size, context);
+    checkImageSize(imageType, size ?? 0);
+  };
+  const reserve: BodyRoom["reserve"] = (size) => {
+    if (imageType) checkImageSize(imageType, size);
+    return room.reserve(size);
   };
   const { bytes, ending } = await readBody(
     response,
-    { maxBytes, head: { bytes: SNIFF_BYTES, inspect }, reserve: room.reserve },
+    { maxBytes, head: { bytes: SNIFF_BYTES, inspect }, reserve },
     deadline.signal,
   );
   if (ending === "over") throw tooLarge();
-  if (ending === "cut" && bytes.length === 0) {
-    throw new ToolError("network_error", `${url.host} broke off its answer before any content. Try again.`, {
+  if (imageType) checkImageSize(imageType, bytes.length);
+  // Half an image can make a model's API refuse the whole conversation.
+  if (ending === "cut" && (bytes.length === 0 || imageType)) {
+    const when = imageType ? "the image was complete" : "any content";
+    throw new ToolError("network_error", `${url.host} broke off its answer before ${when}. Try again.`, {
       retryable: true,
     });
   }
-  return { ...source, bytes, isHtml, wasCut: ending === "cut" };
+  return { ...source, bytes, isHtml, imageType, wasCut: ending === "cut" };
 }
 
 export function cutWarnings({ wasCut, bytes }: ReceivedBody): FetchWarning[] {
@@ -72,9 +90,14 @@ export function cutWarnings({ wasCut, bytes }: ReceivedBody): FetchWarning[] {
 }
 
 /** Do not use `bytes` afterwards: they may have moved to a thread. */
-function read(bytes: Uint8Array, options: ReadOptions, { gate, pool }: DownloadContext): Promise<Page> {
+function read(
+  bytes: Uint8Array,
+  options: ReadOptions,
+  { gate, pool }: DownloadContext,
+  holdsHtml = false,
+): Promise<Page> {
   // Only a whole buffer can move. Node cuts small ones from a shared one.
-  const input = { bytes: bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes), options };
+  const input = { bytes: bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes), options, holdsHtml };
   return pool.run(
     READ,
     input,
@@ -85,11 +108,13 @@ function read(bytes: Uint8Array, options: ReadOptions, { gate, pool }: DownloadC
 
 export async function readPage(body: ReceivedBody, context: DownloadContext, { raw = false } = {}): Promise<Page> {
   const { bytes, url, contentType } = body;
+  if (body.imageType) return imagePage(bytes, body.imageType);
   const cut = cutWarnings(body);
   const { profile, deadline } = context.gate;
   const stopAt = Date.now() + READING_SHARE * deadline.leftMs;
   // Links are wanted only to tell the session which URLs it has met.
-  const page = await read(bytes, { url, contentType, raw, stopAt, skipLinks: !profile.policy.knownUrlsOnly }, context);
+  const options = { url, contentType, raw, stopAt, skipLinks: !profile.policy.knownUrlsOnly };
+  const page = await read(bytes, options, context, body.isHtml && !raw);
   return { ...page, warnings: [...cut, ...page.warnings] };
 }
 

@@ -8,13 +8,31 @@ import { shownWords } from "./links.js";
 import { ENTRY_BYTES } from "./resources.js";
 import { routeOf } from "./route.js";
 import type { Download, FetchData, FetchMode, FetchParameters, FetchResources, Page, Snapshot } from "./types.js";
+import { isView, type View, viewOf } from "./views.js";
+
+/** The downloads of which a view can be made. */
+const VIEWED_MODES = ["readability", "rendered", "full"] as const;
+
+/** A download as one answer shows it. */
+interface Viewing {
+  readonly snapshot: Snapshot;
+  readonly mode: FetchMode;
+  /** The snapshot itself, unless the mode names another view of it. */
+  readonly view: Snapshot;
+  /** This call downloaded it. */
+  readonly isNew: boolean;
+}
+
+let lastSerial = 0;
 
 /** Two bytes a character, for the text and a redacted copy. */
-function bytesOf({ page: { content, anchors, linkMarks }, chain, parts = [] }: Snapshot): number {
+function bytesOf({ page, chain, parts = [] }: Snapshot): number {
+  const { content, listedFrom = "", html, anchors, linkMarks } = page;
   const urlChars = [...chain, ...parts].reduce((sum, { href }) => sum + href.length, 0);
   return (
     ENTRY_BYTES +
-    4 * content.length +
+    4 * (content.length + listedFrom.length) +
+    (html?.packed.length ?? 0) +
     2 * anchors.names.length +
     8 * anchors.offsets.length +
     50 * linkMarks.length +
@@ -22,63 +40,98 @@ function bytesOf({ page: { content, anchors, linkMarks }, chain, parts = [] }: S
   );
 }
 
-/** What one session has of the pages that it read in one mode: snapshots in this process, and marks in the store. */
+/** What one session has of the page that a call names: snapshots in this process, and marks in the store. */
 export class SessionPages {
   readonly #gate: Gate;
   readonly #cache: FetchResources["snapshots"];
   readonly #pool: FetchResources["pool"];
-  readonly #mode: FetchMode;
+  readonly #parameters: FetchParameters;
+  readonly #url: URL;
 
-  constructor(gate: Gate, { snapshots, pool }: FetchResources, mode: FetchMode) {
+  constructor(gate: Gate, { snapshots, pool }: FetchResources, parameters: FetchParameters) {
     this.#gate = gate;
     this.#cache = snapshots;
     this.#pool = pool;
-    this.#mode = mode;
+    this.#parameters = parameters;
+    this.#url = new URL(parameters.url);
   }
 
   /**
-   * A plain fetch always downloads. Only `start`, `find` or a fragment uses a snapshot, and only if it is the version
-   * that the session saw last, since another replica may have shown it a newer one. Its hops are admitted again.
+   * A plain fetch downloads. Only `start`, `find`, a fragment or another view uses a snapshot, and only if it is the
+   * version that the session saw last, since another replica may have shown it a newer one.
    */
-  async lookUp(url: URL, { start, find }: FetchParameters): Promise<{ held?: Snapshot; lastVersion?: string }> {
-    if (start === undefined && find === undefined && url.hash === this.#routeOf(url)) return {};
-    const lastVersion = await this.#gate.recall(this.#markOf(url));
-    const held = this.#cache.get(this.#keyOf(url));
-    if (!held || held.page.version !== lastVersion) return { lastVersion };
-    const from = held.chain.findIndex((hop) => withoutFragment(hop) === withoutFragment(url));
-    for (const hop of [...held.chain.slice(Math.max(from, 0)), ...(held.parts ?? [])])
-      await this.#gate.admitHop({ url: hop, cached: true });
-    return { held, lastVersion };
+  async lookUp(): Promise<Snapshot | undefined> {
+    const { mode } = this.#parameters;
+    // In the default mode, a plain fetch is the way to see a page afresh.
+    const isOtherView = isView(mode) && mode !== this.#gate.profile.fetch.defaultMode;
+    if (!isOtherView && !this.#readsOn()) return undefined;
+    const [held] = (isView(mode) ? VIEWED_MODES : [mode])
+      .flatMap((each) => this.#cache.get(this.#keyOf(this.#url, each)) ?? [])
+      .sort((a, b) => b.serial - a.serial);
+    if (!held || (isView(mode) && held.isSelectedByServer)) return undefined;
+    if (held.page.version !== (await this.#gate.recall(this.#markOf(this.#url, held.mode)))) return undefined;
+    await this.admitAgain(held, this.#gate);
+    return held;
+  }
+
+  async admitAgain({ chain, parts = [] }: Snapshot, gate: Gate): Promise<void> {
+    const from = chain.findIndex((hop) => withoutFragment(hop) === withoutFragment(this.#url));
+    for (const hop of [...chain.slice(Math.max(from, 0)), ...parts]) await gate.admitHop({ url: hop, cached: true });
   }
 
   snapshotOf(download: Labelled<Download>): Snapshot {
+    const mode = isView(this.#parameters.mode) ? "full" : this.#parameters.mode;
     const finalUrl = download.chain.at(-1) as URL;
-    return { ...download, url: withoutFragment(finalUrl) + this.#routeOf(finalUrl) };
+    return { ...download, mode, serial: ++lastSerial, url: withoutFragment(finalUrl) + this.#routeOf(finalUrl, mode) };
   }
 
   /** Caches it under the requested and the final URL, which share its size. An oversized one evicts all others. */
-  keep(asked: URL, snapshot: Snapshot): void {
-    const keys = new Set([asked, snapshot.chain.at(-1) as URL].map((url) => this.#keyOf(url)));
+  keep(snapshot: Snapshot): void {
+    // An image has no further parts or views.
+    if (snapshot.page.image) return;
+    const keys = new Set(this.#endsOf(snapshot).map((url) => this.#keyOf(url, snapshot.mode)));
     const size = Math.floor(Math.min(bytesOf(snapshot), this.#cache.maxSize) / keys.size);
     for (const key of keys) this.#cache.set(key, snapshot, { size });
   }
 
+  /** A view is made when it is first wanted, and cached unless it would evict the snapshot that it is made from. */
+  async viewOf(snapshot: Snapshot, name: View): Promise<Snapshot> {
+    const key = `${this.#gate.sessionId}\n${name} ${snapshot.serial}`;
+    const view = this.#cache.get(key) ?? (await viewOf(snapshot, name, this.#gate, this.#pool));
+    const size = bytesOf(view);
+    if (view !== snapshot && size + bytesOf(snapshot) <= this.#cache.maxSize) this.#cache.set(key, view, { size });
+    return view;
+  }
+
+  /** Whether the call reads on in a text of which the session last saw another version. */
+  async hasChanged(viewing: Viewing): Promise<boolean> {
+    if (!this.#readsOn()) return false;
+    // The version of a held download was checked when it was looked up.
+    for (const [mark, version] of this.#versionsAt(this.#url, viewing).slice(viewing.isNew ? 0 : 1)) {
+      if (((await this.#gate.recall(mark)) ?? version) !== version) return true;
+    }
+    return false;
+  }
+
   /** What the store is to remember once the session has been shown `data`. */
-  async memoryOf(
-    asked: URL,
-    { chain, page }: Snapshot,
-    data: FetchData,
-    isNew: boolean,
-  ): Promise<Pick<Answer<FetchData>, "marks" | "source">> {
-    const addresses = chain.map(({ href }) => href);
+  async memoryOf(viewing: Viewing, data: FetchData): Promise<Pick<Answer<FetchData>, "marks" | "source">> {
+    const { snapshot, mode, isNew } = viewing;
+    const { page } = viewing.view;
+    const addresses = snapshot.chain.map(({ href }) => href);
     // The page's first links were marked by the call that downloaded it.
-    const links = [...(isNew ? page.linkMarks : []), ...(page.hasMoreLinks ? await this.#shownLinks(page, data) : [])];
-    const marks = marksOf(this.#gate.profile.policy.knownUrlsOnly ? [...knownMarks(addresses), ...links] : []);
-    for (const url of [asked, chain.at(-1) as URL]) marks.set(this.#markOf(url), page.version);
+    const links = [
+      ...(isNew ? snapshot.page.linkMarks : []),
+      ...(mode === "links" ? page.linkMarks : []),
+      ...(page.hasMoreLinks ? await this.#shownLinks(page, data) : []),
+    ];
+    const met = knownMarks(data.nextPage ? [...addresses, data.nextPage] : addresses);
+    const marks = marksOf(this.#gate.profile.policy.knownUrlsOnly ? [...met, ...links] : []);
+    for (const url of this.#endsOf(snapshot))
+      for (const [mark, version] of this.#versionsAt(url, viewing)) marks.set(mark, version);
 
     // A login, consent or bot check is no source to cite. Nor is a page that is empty without JavaScript, unless it
     // was read raw, since its scripts may hold the data.
-    const isShell = this.#mode !== "raw" && page.warnings.some(({ code }) => code === "needs_javascript");
+    const isShell = mode !== "raw" && page.warnings.some(({ code }) => code === "needs_javascript");
     if (isShell || page.warnings.some(({ code }) => code.endsWith("_wall"))) return { marks };
     const { url, title, classification } = data;
     for (const address of [url, ...addresses]) marks.set(readMark(address), "");
@@ -91,15 +144,31 @@ export class SessionPages {
     return this.#pool.run(LINKS, input, { size: input.content.length }, this.#gate.deadline.signal);
   }
 
-  #routeOf(url: URL): string {
-    return routeOf(url, this.#mode, this.#gate.profile.policy);
+  /** The mark and the version of the download, and then of its view if the mode names one. */
+  #versionsAt(url: URL, { snapshot, view, mode }: Viewing): [string, string][] {
+    const viewMark = versionMark(url, `view ${mode}${this.#routeOf(url, snapshot.mode)}`);
+    const ofView: [string, string][] = isView(mode) ? [[viewMark, view.page.version]] : [];
+    return [[this.#markOf(url, snapshot.mode), snapshot.page.version], ...ofView];
   }
 
-  #markOf(url: URL): string {
-    return versionMark(url, this.#mode + this.#routeOf(url));
+  #readsOn(): boolean {
+    const { start, find, mode } = this.#parameters;
+    return start !== undefined || find !== undefined || this.#url.hash !== this.#routeOf(this.#url, mode);
   }
 
-  #keyOf(url: URL): string {
-    return `${this.#gate.sessionId}\n${this.#markOf(url)}`;
+  #endsOf({ chain }: Snapshot): URL[] {
+    return [this.#url, chain.at(-1) as URL];
+  }
+
+  #routeOf(url: URL, mode: FetchMode): string {
+    return routeOf(url, mode, this.#gate.profile.policy);
+  }
+
+  #markOf(url: URL, mode: Snapshot["mode"]): string {
+    return versionMark(url, mode + this.#routeOf(url, mode));
+  }
+
+  #keyOf(url: URL, mode: Snapshot["mode"]): string {
+    return `${this.#gate.sessionId}\n${this.#markOf(url, mode)}`;
   }
 }

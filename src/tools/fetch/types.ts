@@ -2,7 +2,8 @@ import type { LRUCache } from "lru-cache";
 import type { Labelled, Level } from "../../core/labels.js";
 import type { Limiter } from "../../core/limiter.js";
 import type { Pool } from "../../core/pool.js";
-import type { Metadata, Reading, Warning } from "../../extract/document.js";
+import type { Metadata, Omissions, Reading, Warning } from "../../extract/document.js";
+import type { FetchedImage } from "../../gate/callbacks.js";
 import type { Gate } from "../../gate/gate.js";
 import type { Trail } from "../../gate/trail.js";
 import type { HttpResponse } from "../../net/exchange.js";
@@ -11,7 +12,7 @@ import type { OutlineEntry } from "../../paging/outline.js";
 import type { RobotsRules } from "./robots-rules.js";
 import type { BodyRoom, LargeBodies } from "./room.js";
 
-export type FetchMode = "readability" | "raw" | "rendered";
+export type FetchMode = "readability" | "raw" | "rendered" | "full" | "links";
 
 export interface FetchArguments {
   url: string;
@@ -26,11 +27,19 @@ export type FetchParameters = { url: string; mode: FetchMode; start?: number; ma
 
 export interface FetchWarning {
   /** Later releases may add codes. */
-  code: Warning["code"] | "page_changed" | "fragment_not_found" | "requests_refused";
+  code:
+    | Warning["code"]
+    | "page_changed"
+    | "fragment_not_found"
+    | "requests_refused"
+    | "found_in_full"
+    | "more_in_full"
+    | "full_withheld"
+    | "next_page_withheld";
   message: string;
 }
 
-export interface FetchData extends Metadata {
+export interface FetchData extends Metadata, Omissions {
   /** After redirects. */
   url: string;
   /** This part of the document: the parts add up to the whole. With `find`, the passages under their headings. */
@@ -45,8 +54,10 @@ export interface FetchData extends Metadata {
   nextStart?: number;
   /** With the first part of a long document. */
   outline?: OutlineEntry[];
-  /** With `find`, the best first. */
+  /** With `find`, the best first. In mode "links", the matching lines in the page's order. */
   passages?: Passage[];
+  /** For a fetched image, whose `content` is empty. */
+  image?: FetchedImage;
 }
 
 /** Where each fragment identifier starts. A Map of a large page's would take long to cross between threads. */
@@ -54,6 +65,15 @@ export interface Anchors {
   /** A list, in JSON. */
   readonly names: string;
   readonly offsets: Int32Array;
+}
+
+/** A page's source, from which its other views are made without a second request. */
+export interface HeldHtml {
+  /** Compressed with Brotli. */
+  readonly packed: Uint8Array;
+  /** Before compression. */
+  readonly size: number;
+  readonly contentType: string | undefined;
 }
 
 /** A document as a fetch keeps it, with the warnings of its download too. */
@@ -65,6 +85,10 @@ export interface Page extends Omit<Reading, "warnings" | "anchors" | "links"> {
   /** Under `known_urls_only`, the marks of its links, or of the first of very many. */
   readonly linkMarks: readonly string[];
   readonly hasMoreLinks: boolean;
+  readonly html?: HeldHtml;
+  /** With a list of links, the main content. Policy judges both, so that a page which it blocks gives no links. */
+  listedFrom?: string;
+  readonly image?: FetchedImage;
 }
 
 export interface HopResponse {
@@ -80,10 +104,16 @@ export interface Download {
   readonly status: number;
   readonly retryAfter?: string;
   readonly page: Page;
+  /** The server has a page here, and sent its own Markdown in place of it because we asked for that. */
+  readonly isSelectedByServer?: boolean;
 }
 
 /** A download kept for reading on. It is unredacted, so that policy judges each use afresh. */
 export interface Snapshot extends Labelled<Download> {
+  /** How it was downloaded. Mode "links" downloads as "full" does. */
+  readonly mode: Exclude<FetchMode, "links">;
+  /** A later download has a higher number. */
+  readonly serial: number;
   /** The final URL, as the model is shown it. */
   readonly url: string;
 }
