@@ -241,9 +241,10 @@ describe("OpenDocument", () => {
     const body = `<text:tracked-changes><text:changed-region><text:deletion><text:p>gone</text:p></text:deletion></text:changed-region></text:tracked-changes>
       <text:p text:style-name="Title">Fees</text:p><text:p text:style-name="Aside">gone</text:p>
       <text:p>H<text:span text:style-name="Low">2</text:span>O<text:span text:style-name="Secret">gone</text:span><office:annotation><dc:creator>Bob</dc:creator><dc:date>2020-01-01</dc:date><text:p>Is it?</text:p></office:annotation> is free<text:hidden-text text:is-hidden="true">gone</text:hidden-text>.</text:p>
-      <text:p><text:hidden-paragraph text:is-hidden="true"/>gone</text:p><text:section text:display="none"><text:p>gone</text:p></text:section>`;
+      <text:p><text:hidden-paragraph text:is-hidden="true"/>gone</text:p><text:section text:display="none"><text:p>gone</text:p></text:section>
+      <text:p><draw:custom-shape><text:p>Sign</text:p></draw:custom-shape>Here</text:p>`;
     expect(await contentOf(odf("text", body, { styles }))).toBe(
-      "# Fees\n\nH₂O[^comment-1] is free.\n\n[^comment-1]: Bob: Is it?",
+      "# Fees\n\nH₂O[^comment-1] is free.\n\nHere\n\nSign\n\n[^comment-1]: Bob: Is it?",
     );
   });
 

@@ -28,7 +28,9 @@ export class Inserts {
     if (text === "") return "";
     const label = `comment-${this.comments.size + 1}`;
     const byline =
-      author && !text.startsWith(author) ? [markdownOnly(createElement("span", false, [textNode(`${author}: `)]))] : [];
+      author?.trim() && !text.startsWith(author)
+        ? [markdownOnly(createElement("span", false, [textNode(`${author}: `)]))]
+        : [];
     const note = blockNode("div", ...byline, textNode(text));
     setAttribute(note, NOTE, label);
     this.comments.set(label, note);

@@ -32,7 +32,8 @@ const isMerged = (cell: XmlElement): boolean => cell.name === "covered-table-cel
 export class TableEditor {
   wasCut = false;
   #placesLeft = MAX_CELLS;
-  #mergedLeft = MAX_CELLS;
+  /** For the places that merged cells cover, and the copies of what repeated cells hold. */
+  #copiesLeft = MAX_CELLS;
 
   editAll(body: XmlElement): void {
     const dropped = new Set<XmlElement>();
@@ -46,7 +47,10 @@ export class TableEditor {
     let followsEmptyRow = true;
     for (const row of membersOf(table, "table-row")) {
       const cells = row.children.filter(isElement);
-      const used = cells.slice(0, cells.findLastIndex((cell) => hasValue(cell) || isMerged(cell)) + 1);
+      const used = cells.slice(
+        0,
+        cells.findLastIndex((cell) => (hasValue(cell) && !showsNothing(cell)) || isMerged(cell)) + 1,
+      );
       // A hidden row that a merged cell reaches into has to stay, or the rows below would be merged in its place.
       if (this.wasCut || (used.length === 0 && followsEmptyRow) || (isHidden(row) && !used.some(isMerged))) {
         row.children = [];
@@ -67,10 +71,22 @@ export class TableEditor {
 
   #checkedWidth(cells: XmlElement[], repeats: number): number {
     const width = cells.reduce((sum, cell) => sum + countOf(cell, COLUMNS_REPEATED), 0);
-    for (const cell of cells) this.#mergedLeft -= (spanOf(cell) - 1) * countOf(cell, COLUMNS_REPEATED) * repeats;
-    if (width * repeats <= MAX_CELLS && this.#mergedLeft >= 0) return width;
+    for (const cell of cells) {
+      const count = countOf(cell, COLUMNS_REPEATED) * repeats;
+      this.#copiesLeft -= (spanOf(cell) - 1) * count + (count > 1 ? (count - 1) * weightOf(cell) : 0);
+    }
+    if (width * repeats <= MAX_CELLS && this.#copiesLeft >= 0) return width;
     throw swollenError(`repeats or merges cells past the limit of ${MAX_CELLS} cells`);
   }
+}
+
+/** The elements in a cell beyond its one paragraph. A table in it could multiply its own repeats. */
+function weightOf(cell: XmlElement): number {
+  let count = 0;
+  walk(cell, ({ name }) => {
+    count += name === "table" ? Number.POSITIVE_INFINITY : 1;
+  });
+  return Math.max(0, count - 1);
 }
 
 function hiddenColumnsOf(table: XmlElement): Uint8Array {

@@ -33,6 +33,7 @@ const FORMATS = new Map<string, Prepared["format"]>([
 const FAMILIES = new Map(
   Object.entries({ span: "text", a: "text", p: "paragraph", h: "paragraph", table: "table", page: "drawing-page" }),
 );
+const SHAPE = /^(?:custom-shape|rect|ellipse|circle|polygon|path|line|connector|caption)$/;
 const NAMESPACES = ["drawing", "presentation", "text"]
   .map((name) => `xmlns:${name}="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`)
   .join(" ");
@@ -62,6 +63,7 @@ export function prepareOdf(archive: Archive, inserts: Inserts): Prepared | undef
   tables.editAll(body);
   walk(body, (element) => {
     if (element.children.some(isComment)) placeComments(element, inserts);
+    if (format === "odt" && SHAPE.test(element.name)) boxText(element);
     if (element.name === "span") markScript(element, styles.positionOf(element), inserts);
     if (element.name === "p" && format === "odt" && styles.isTitle(element)) {
       element.name = "h";
@@ -145,6 +147,13 @@ function moveTextBoxesBelow(sheet: XmlElement): void {
     const row = elementLike(sheet, "table-row", [elementLike(sheet, "table-cell", [paragraph])]);
     sheet.children.push(elementLike(sheet, "table-row"), row);
   }
+}
+
+/** The library joins a shape's text to the word after it, but sets a text box apart. */
+function boxText(shape: XmlElement): void {
+  if (!childOf(shape, "p") && !childOf(shape, "list")) return;
+  shape.name = "frame";
+  shape.children = [elementLike(shape, "text-box", shape.children)];
 }
 
 const isComment = (node: XmlNode): node is XmlElement => isElement(node) && node.name === "annotation";

@@ -73,8 +73,10 @@ export function firstRows(cells: PlacedCell[], maxPlaces: number): { kept: Place
   for (const [i, { row, column }] of cells.entries()) {
     columns.add(column);
     if (cells[i + 1]?.row === row) continue;
-    if (++rows * columns.size > maxPlaces) break;
-    [count, places] = [i + 1, rows * columns.size];
+    // A careless file may give one place many cells.
+    const taken = Math.max(++rows * columns.size, i + 1);
+    if (taken > maxPlaces) break;
+    [count, places] = [i + 1, taken];
   }
   return { kept: cells.slice(0, count), places };
 }
