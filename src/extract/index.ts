@@ -17,8 +17,9 @@ export const EXTRACT: Job<BodyToRead, ExtractedDocument> = {
 let pool: Pool | undefined;
 
 /**
- * Reads a page, PDF, feed or text file, with no network. A string is taken as already decoded. Rejects with the
- * signal's reason, or with an error whose `code` is `invalid_arguments`, `unsupported_content` or `too_large`.
+ * Reads a page, PDF, Office file, book, notebook, feed or text file, with no network. A string is taken as already
+ * decoded. Rejects with the signal's reason, or with an error whose `code` is `invalid_arguments`,
+ * `unsupported_content` or `too_large`.
  */
 export async function extract(bytes: Uint8Array | string, options: ExtractOptions = {}): Promise<ExtractedDocument> {
   const body = bodyOf(bytes);

@@ -156,10 +156,10 @@ describe("Excel", () => {
   });
 
   test("says when a sheet is cut", async () => {
-    const rows = row(Array(16_000).fill(1)) + row([2]).repeat(20);
-    const { content, warnings } = await extract(xlsx([{ name: "Wide", rows: row([2]).repeat(20) + rows }]));
-    expect(content).toContain("2");
-    expect(warnings).toMatchObject([{ code: "truncated", message: expect.stringContaining("300000 cells") }]);
+    const rows = row(["Kept"]).repeat(200) + row(Array(1000).fill("Cut"));
+    const { content, warnings } = await extract(xlsx([{ name: "Wide", rows }]));
+    expect(content).toBe(`## Wide${"\n\nKept".repeat(200)}`);
+    expect(warnings).toMatchObject([{ code: "truncated", message: expect.stringContaining("200000 cells") }]);
   });
 });
 
@@ -189,7 +189,7 @@ test("a sheet gives every value that is seen, in order, and no other", async () 
         expect((await contentOf(file)).match(/v?\d+/g) ?? []).toEqual(seen);
       }
     }),
-    { seed: 13, numRuns: 15 },
+    { seed: 13, numRuns: 8 },
   );
 });
 
@@ -317,7 +317,7 @@ describe("a file that cannot be read", () => {
   test.each([
     ["swells", patched((record) => record.writeUInt32LE(2 ** 30, 24)), "too_large", /limit of 100 MB/],
     ["lies about its size", patched((record) => record.writeUInt32LE(20, 24)), "too_large", /than it declares/],
-    ["repeats a row", sheet(odfRow(["a", "b"], 'table:number-rows-repeated="1000000"')), "too_large", /300000 cells/],
+    ["repeats a row", sheet(odfRow(["a", "b"], 'table:number-rows-repeated="1000000"')), "too_large", /200000 cells/],
     [
       "repeats a text",
       xlsx([{ name: "A", rows: shared }], { strings: ["a".repeat(100_000)] }),

@@ -11,8 +11,8 @@ export interface Prepared {
   warnings?: Warning[];
 }
 
-/** Rows times columns in use, in all of a file's sheets. Each takes about 2 KB while it is read. */
-export const MAX_CELLS = 300_000;
+/** Rows times columns in use, in all of a file's sheets. Each takes about 2 KB and 50 µs to read. */
+export const MAX_CELLS = 200_000;
 /** A long text that many cells share is copied for each. */
 export const MAX_CELL_CHARS = 50_000_000;
 

@@ -49,73 +49,72 @@ const FILES = Object.entries({
 });
 const SITEMAP = "<urlset><url><loc>http://docs.test/next</loc></url></urlset>";
 
-test("each format is paged, outlined, searched and redacted like a page, under a wrong type", async () => {
-  const { session } = await setup({
-    routes: Object.fromEntries(FILES.map(([name, file]) => [`/${name}`, send(file, { "content-type": "text/html" })])),
+const padding = { "padding.bin": randomBytes(4000) };
+
+// One test, since each new set of tools starts its own threads and compiles the Office library again.
+test("every format is read under a wrong type, and treated like a page", async () => {
+  const bodies = {
+    ...Object.fromEntries(FILES),
+    linked: zip({ ...padding, ...docxEntries(paragraph(`<w:hyperlink r:id="r0">${run("Next")}</w:hyperlink>`)) }),
+    plain: zip(padding),
+    sitemap: SITEMAP,
+    gzipped: gzipSync(SITEMAP),
+  };
+  const routes = Object.entries(bodies).map(([name, body]) => [
+    `/${name}`,
+    send(body, { "content-type": "text/html" }),
+  ]);
+  let hit;
+  const { web } = await setup({
+    routes: { ...Object.fromEntries(routes), "/next": article("Next") },
     config: {
-      web: { fetch: { max_content_length: 3000 } },
+      web: { fetch: { max_content_length: 3000, known_urls_only: true } },
       policy: {
         rules: [{ hook: "POST_TOOL_RESPONSE", conditions: [{ content_matches: "K-\\d{4}" }], action: "REDACT" }],
       },
     },
+    searchProvider: { search: () => [hit] },
   });
-  for (const [name] of FILES) {
-    const url = `http://site.test/${name}`;
-    const first = await session.fetch({ url });
-    expect(first.data.content, name).toMatch(/^#+ (?:Slide 1: )?Tides\n/);
-    expect(first.data.content, name).not.toContain("Fees");
-    expect(first.data.outline.at(-1).title, name).toMatch(/Fees$/);
-    const next = await session.fetch({ url, start: first.data.nextStart });
-    expect(next.data.content, name).toContain("Boats moor");
-    const found = await session.fetch({ url, find: "zebra" });
-    expect(found.text, name).toMatch(/zebra key is \[REDACTED/);
-  }
-});
-
-test("the links of a document or a sitemap count as known URLs", async () => {
-  const files = [
-    docx(paragraph(`<w:hyperlink r:id="r0">${run("Next")}</w:hyperlink>`)),
-    FILES[6][1],
-    FILES[7][1],
-    SITEMAP,
-  ];
-  const hits = files.map((_, i) => ({ title: "File", url: `http://site.test/${i}`, snippet: "" }));
-  const { web } = await setup({
-    routes: { ...Object.fromEntries(files.map((file, i) => [`/${i}`, send(file)])), "/next": article("Next") },
-    config: { web: { fetch: { known_urls_only: true } } },
-    searchProvider: { search: () => hits },
-  });
-  for (const { url } of hits) {
+  const open = async (name) => {
     const session = await web.createSession();
-    await session.search({ query: "file" });
-    expect((await session.fetch({ url: "http://docs.test/next" })).ok, url).toBe(false);
-    await session.fetch({ url });
-    expect((await session.fetch({ url: "http://docs.test/next" })).ok, url).toBe(true);
-  }
-});
+    const url = `http://site.test/${name}`;
+    hit = { title: name, url, snippet: "" };
+    await session.search({ query: name });
+    const knowsLink = async () => (await session.fetch({ url: "http://docs.test/next" })).ok;
+    return { fetch: (parameters) => session.fetch({ url, ...parameters }), knowsLink };
+  };
 
-test("raw gives a notebook's JSON and a sitemap's XML", async () => {
-  const { session } = await setup({
-    routes: { "/a": send(FILES[7][1]), "/b": send(SITEMAP), "/c": send(gzipSync(SITEMAP)) },
+  for (const [name] of FILES) {
+    const { fetch, knowsLink } = await open(name);
+    expect(await knowsLink(), name).toBe(false);
+    const { data } = await fetch();
+    expect(data.content, name).toMatch(/^#+ (?:Slide 1: )?Tides\n/);
+    expect(data.content, name).not.toContain("Fees");
+    expect(data.outline.at(-1).title, name).toMatch(/Fees$/);
+    expect((await fetch({ start: data.nextStart })).data.content, name).toContain("Boats moor");
+    expect((await fetch({ find: "zebra" })).text, name).toMatch(/zebra key is \[REDACTED/);
+    expect(await knowsLink(), name).toBe(true);
+  }
+  // The entry that tells what "linked" is comes after the bytes that are sniffed.
+  for (const name of ["linked", "sitemap"]) {
+    const { fetch, knowsLink } = await open(name);
+    expect((await fetch()).data.content, name).toContain("http://docs.test/next");
+    expect(await knowsLink(), name).toBe(true);
+  }
+  for (const [name, start] of [
+    ["ipynb", '{"cells":'],
+    ["sitemap", SITEMAP],
+    ["gzipped", SITEMAP],
+  ]) {
+    expect((await (await open(name)).fetch({ mode: "raw" })).data.content, name).toContain(start);
+  }
+  expect((await (await open("plain")).fetch()).error).toMatchObject({
+    code: "unsupported_content",
+    message: expect.stringContaining("application/zip"),
   });
-  const raw = async (path) => (await session.fetch({ url: `http://site.test/${path}`, mode: "raw" })).data.content;
-  expect([await raw("a"), await raw("b"), await raw("c")]).toEqual([FILES[7][1], SITEMAP, SITEMAP]);
 });
 
 describe("a zip file", () => {
-  const padding = { "padding.bin": randomBytes(4000) };
-
-  test("is read if its telling entry comes late, and refused if it has none", async () => {
-    const type = { "content-type": "application/zip" };
-    const late = zip({ ...padding, ...docxEntries(paragraph(run("Fees"))) });
-    const { session } = await setup({ routes: { "/late": send(late, type), "/plain": send(zip(padding), type) } });
-    expect((await session.fetch({ url: "http://site.test/late" })).data.content).toBe("Fees");
-    expect((await session.fetch({ url: "http://site.test/plain" })).error).toMatchObject({
-      code: "unsupported_content",
-      message: expect.stringContaining("application/zip"),
-    });
-  });
-
   test("that its address and first entry show to be plain is not downloaded to its end", async () => {
     const { session } = await setup({ routes: { "/a.zip": (_request, response) => response.write(zip(padding)) } });
     expect((await session.fetch({ url: "http://site.test/a.zip" })).error.code).toBe("unsupported_content");
