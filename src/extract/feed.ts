@@ -3,6 +3,7 @@ import type { Reading, ReadOptions, Warning } from "./document.js";
 import { type FeedRecord, type Field, parseFeed } from "./feed-parser.js";
 import { oneLine } from "./html/invisible.js";
 import { loadPage } from "./html/load.js";
+import { MAX_ADDRESS_LENGTH } from "./html/page-address.js";
 import { destination, escapeText } from "./markdown/escape.js";
 import { render } from "./markdown/render.js";
 import { findUrls, webLink, webLinks } from "./urls.js";
@@ -15,6 +16,8 @@ interface Text {
 }
 
 const BODY_FIELDS = ["description", "summary", "content:encoded", "content", "media:description"];
+/** A full reading takes an entry's whole text where it also has a summary. */
+const FULL_BODY_FIELDS = ["content:encoded", "content", ...BODY_FIELDS];
 const TRUNCATED: Warning = { code: "truncated", message: "Some entries of this feed were too large and were cut." };
 
 /** Only markup that is built to swell comes near this. */
@@ -32,18 +35,20 @@ export function readFeed(bytes: Uint8Array, options: ReadOptions): Reading | und
     const title = line(entry, "title") || "Untitled";
     const link = linkOf(entry);
     const details = [dateOf(entry), authorOf(entry), format === "text" ? link : undefined, ...entry.enclosures];
-    const body = firstText(entry, BODY_FIELDS, format);
+    const body = firstText(entry, options.full ? FULL_BODY_FIELDS : BODY_FIELDS, format);
     blocks.push(format === "text" ? title : heading(title, link));
     blocks.push(paragraph(details.filter(Boolean).join(" · "), format), body.content);
     truncated ||= body.truncated;
   }
   const content = blocks.filter(Boolean).join("\n\n");
   const linked = [channel, ...entries].flatMap((record) => [linkOf(record), ...record.links]);
+  const nextPage = nextPageOf(channel, url);
   return {
     title: line(channel, "title"),
     author: authorOf(channel),
     date: dateOf(channel),
     language: line(channel, "language", "dc:language") || undefined,
+    ...(nextPage && { nextPage }),
     content,
     warnings: truncated ? [{ ...TRUNCATED }] : [],
     syntax: format === "text" ? "verbatim" : "markdown",
@@ -52,17 +57,23 @@ export function readFeed(bytes: Uint8Array, options: ReadOptions): Reading | und
   };
 }
 
+/** A feed is often served from another host than its pages, so the next page may be on any. */
+function nextPageOf({ next }: FeedRecord, url: string | undefined): string | undefined {
+  const [there, here] = [next, webLink(url)].map((address) => address?.split("#")[0]);
+  return there && there !== here && there.length <= MAX_ADDRESS_LENGTH && !new URL(there).username ? there : undefined;
+}
+
 /** The text of the first of these fields that has any. */
-function firstText({ fields, base }: FeedRecord, names: string[], format: Format): Text {
+function firstText({ fields }: FeedRecord, names: string[], format: Format): Text {
   for (const name of names) {
     const field = fields.get(name);
-    const text = field && textOf(field, base, format);
+    const text = field && textOf(field, format);
     if (text?.content) return text;
   }
   return { content: "", truncated: false };
 }
 
-function textOf({ text, isHtml }: Field, base: string | undefined, format: Format): Text {
+function textOf({ text, isHtml, base }: Field, format: Format): Text {
   if (!isHtml || !/[<&]/.test(text)) {
     const paragraphs = text.split(/\n[ \t\r]*\n/).map((written) => paragraph(oneLine(written), format));
     return { content: paragraphs.filter(Boolean).join("\n\n"), truncated: false };
@@ -89,7 +100,11 @@ function line(record: FeedRecord, ...names: string[]): string {
 }
 
 function linkOf(record: FeedRecord): string | undefined {
-  return record.alternate ?? webLink(line(record, "link"), record.base) ?? webLink(line(record, "guid", "id"));
+  return (
+    record.alternate ??
+    webLink(line(record, "link"), record.fields.get("link")?.base) ??
+    webLink(line(record, "guid", "id"))
+  );
 }
 
 function authorOf(record: FeedRecord): string | undefined {

@@ -63,3 +63,45 @@ test("a feed is untouched when raw, without entries, or nested absurdly deep", a
     expect((await read(xml)).content).toBe(xml);
   }
 });
+
+const atom = (inside, attributes = "") =>
+  read(`<feed xmlns="http://www.w3.org/2005/Atom" ${attributes}><title>Yard</title>${inside}</feed>`, {
+    url: "https://example.org/feed",
+    contentType: "application/atom+xml",
+  });
+
+test.each([
+  ['<link rel="next" href="?page=2&amp;n=5"/>', "https://example.org/feed?page=2&n=5"],
+  ['<link rel="prev-archive" href="2024.xml"/>', "https://example.org/2024.xml"],
+  ['<link rel="next" href="feed#top"/>', undefined],
+  ['<link rel="next" href="ftp://example.org/2"/>', undefined],
+  ['<entry><link rel="next" href="/2"/></entry>', undefined],
+])("the next page of a feed with %s", async (link, expected) => {
+  expect((await atom(`${link}<entry><title>Crane</title></entry>`)).nextPage).toBe(expected);
+});
+
+test.each([
+  [
+    '<content type="xhtml"><h:div><h:p>One<h:br/>a &lt;b&gt;</h:p><h:p>Two</h:p></h:div></content>',
+    /One.*\na \\?<b\\?>\n\nTwo/,
+  ],
+  ["<content><div><p>One</p><p>Two</p></div></content>", /One\n\nTwo/],
+  [
+    '<content type="xhtml" xml:base="a/"><p xml:base="b/"><a href="c">C</a></p><a href="d">D</a></content>',
+    /org\/a\/b\/c\).*org\/a\/d\)/s,
+  ],
+  ['<link xml:base="/x/" href="y"/><summary type="html">&lt;a href="z">Z&lt;/a></summary>', /org\/x\/y\).*org\/z\)/s],
+  ['<content type="audio/mpeg" xml:base="/media/" src="1.mp3"/>', /example\.org\/media\/1\.mp3/],
+])("an entry with %s", async (inside, expected) => {
+  const { content } = await atom(
+    `<entry><title>Crane</title>${inside}</entry>`,
+    'xmlns:h="http://www.w3.org/1999/xhtml"',
+  );
+  expect(content).toMatch(expected);
+});
+
+test("a full reading has an entry's text in place of its summary", async () => {
+  const xml = "<feed><entry><title>Crane</title><summary>Short</summary><content>All of it</content></entry></feed>";
+  expect((await read(xml)).content).toMatch(/Short$/);
+  expect((await read(xml, { full: true })).content).toMatch(/All of it$/);
+});
