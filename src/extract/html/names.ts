@@ -103,7 +103,7 @@ export const ATTRIBUTES = new NameTable([
      itemprop itemtype itemscope datetime pubdate width height colspan rowspan align start reversed value checked
      for label color bgcolor background action onclick xmlns data-feather data-lucide data-tooltip slot shadowroot shadowrootmode popover
      aria-label aria-labelledby aria-describedby aria-hidden aria-controls aria-expanded aria-selected aria-modal
-     aria-level aria-colspan aria-rowspan aria-colindex aria-checked
+     aria-level aria-colspan aria-rowspan aria-colindex aria-checked aria-current aria-disabled
      data-testid data-state data-lang data-language data-code-language data-line data-line-number data-target data-bs-target
      data-title data-label data-tab data-latex data-tex data-math data-footnotes data-footnote-ref data-footnote-backref
      data-author data-nosnippet data-icon data-cfemail data-w-id data-aos x-show x-collapse

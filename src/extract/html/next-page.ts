@@ -1,16 +1,157 @@
 import { webLink } from "../urls.js";
+import { typeOf } from "./json-ld.js";
 import type { HtmlPage } from "./page.js";
-import { attribute } from "./tree.js";
+import {
+  isSamePlace,
+  MAX_ADDRESS_LENGTH,
+  MAY_HAVE_MARKER,
+  type NumberStep,
+  numberStep,
+  type PageAddress,
+  pageAddressOf,
+} from "./page-address.js";
+import {
+  followsCurrent,
+  followsTeasers,
+  hasRelNext,
+  isDisabled,
+  isOfAnotherList,
+  type Label,
+  labelOf,
+} from "./pager.js";
+import { attribute, find, type Node } from "./tree.js";
 
-const MAX_ADDRESS_LENGTH = 2048;
+const MAX_CANDIDATES = 1000;
+/** Each of these costs a look at what stands around it. */
+const MAX_FINALISTS = 6;
 
-const withoutNumbers = (address: string): string => address.replace(/(?:\b(?:page|p)\W?)?\d+|\W/g, "");
+const RESPONSES = /comment[-_]?page|[?&](?:cpage|replytocom)=|[/#](?:comment|review)/i;
+const THREAD = /forum|thread|topic|discuss|question|communit|\bboards?\b|\bbbs\b|\/comments\/|\/t\//i;
+const ARTICLES = /\/(?:blog|news|article)s?\/(?!categor|tag|topic|author)/;
+const DATED = /\/(?:19|20)\d\d[/-]\d\d?(?:[/-]\d\d?)?\/?$/;
 
-/** The address at which a split article, thread or listing goes on. */
-export function nextPageOf({ resources, base, url = "" }: HtmlPage): string | undefined {
-  const link = resources.find((node) => node.tag === "link" && attribute(node, "rel")?.toLowerCase() === "next");
-  const next = webLink(link && attribute(link, "href"), base)?.split("#")[0];
-  if (!next || next.length > MAX_ADDRESS_LENGTH || next === url) return undefined;
-  // Blogs and manuals also give this relation to the next post or chapter.
-  return withoutNumbers(next) === withoutNumbers(url) ? next : undefined;
+/** How sure it is that a link leads to the next page. */
+const [NO, BY_ADDRESS, BY_LABEL, BY_PAGER] = [0, 1, 2, 3];
+
+interface Here {
+  address: PageAddress;
+  /** The address, and the canonical one: a pager often spells the path in another way than the reader did. */
+  places: PageAddress[];
+  base: string;
+  /** The longest word of its path. */
+  word: string;
+  title: string;
+  isArticle: boolean;
+}
+
+/**
+ * The address at which a split article, thread or listing goes on. Blogs and manuals also call the next post or chapter
+ * "next", so a label alone never decides: the address must be that of a later page of the same thing.
+ */
+export function nextPageOf(page: HtmlPage): string | undefined {
+  const declared = page.resources.filter((node) => node.tag === "link");
+  const here = whereIs(page, declared);
+  if (!here) return undefined;
+  const found: { link: Node; url: URL; certainty: number }[] = [];
+  let candidates = 0;
+  for (const link of [...declared.filter(hasRelNext), ...page.links]) {
+    const href = attribute(link, "href") ?? "";
+    if (href.length > MAX_ADDRESS_LENGTH || !/[\d=]/.test(href)) continue;
+    const mayHaveMarker = MAY_HAVE_MARKER.test(href);
+    // Without a marker, only an address that is much like the page's own can be its next page.
+    if (!mayHaveMarker && !href.includes(here.word) && /^(?:\/|http|#)/.test(href)) continue;
+    const label = labelOf(link);
+    if (!label.isNext && label.number === undefined && !mayHaveMarker) continue;
+    if (++candidates > MAX_CANDIDATES) break;
+    const there = addressOf(link, here);
+    const certainty = there && !isDisabled(link) ? certaintyOf(link, label, here, there) : NO;
+    if (there && certainty > NO) found.push({ link, url: there.url, certainty });
+  }
+  if (found.length === 0) return undefined;
+
+  const headline = find(page.body, (node) => node.tag === "h1");
+  const isThread = THREAD.test(here.address.url.href) || page.jsonLd.some((item) => /Forum|QAPage/.test(typeOf(item)));
+  const isOfResponses = isThread || (/comment|review/i.test(here.address.url.pathname) && !here.isArticle);
+  const next = found
+    .sort((a, b) => b.certainty - a.certainty)
+    .slice(0, MAX_FINALISTS)
+    .find(({ link, url }) => {
+      if (!isOfResponses && RESPONSES.test(url.href) && !RESPONSES.test(here.address.url.href)) return false;
+      if (link.tag === "link") return true;
+      return (
+        !isOfAnotherList(link, headline, isOfResponses) &&
+        !(here.isArticle && !isThread && followsTeasers(link, headline))
+      );
+    });
+  // What follows "#" is not sent, and as a fragment it would make a fetch show one section only.
+  return next?.url.href.split("#")[0];
+}
+
+function whereIs({ url, base, jsonLd, resources, metadata }: HtmlPage, declared: Node[]): Here | undefined {
+  const canonicalLink = declared.find((node) => attribute(node, "rel") === "canonical");
+  const canonical = webLink(canonicalLink && attribute(canonicalLink, "href"), base);
+  const places = [webLink(url), canonical]
+    .filter((href): href is string => href !== undefined && href.length <= MAX_ADDRESS_LENGTH)
+    .map((href) => pageAddressOf(new URL(href)));
+  const [address] = places;
+  if (!address) return undefined;
+  const isSlug = address.path.slice(address.path.lastIndexOf("/")).split("-").length > 2;
+  const isArticle =
+    jsonLd.some((item) => /Article|BlogPosting/.test(typeOf(item))) ||
+    resources.some((node) => attribute(node, "property") === "article:published_time") ||
+    (isSlug && (ARTICLES.test(address.path) || resources.some((node) => attribute(node, "content") === "article")));
+  const words =
+    address.url.pathname.match(/[a-z]+/gi)?.filter((word) => address.path.includes(word.toLowerCase())) ?? [];
+  const word = words.reduce((longest, next) => (next.length > longest.length ? next : longest), "");
+  return { address, places, base: base ?? address.url.href, word, title: metadata.title.toLowerCase(), isArticle };
+}
+
+function addressOf(link: Node, { base, address }: Here): PageAddress | undefined {
+  const url = URL.parse(attribute(link, "href") ?? "", base);
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) return undefined;
+  const siteOf = ({ host }: URL): string => host.replace(/^(?:www|m)\./, "");
+  return url.href.length <= MAX_ADDRESS_LENGTH && siteOf(url) === siteOf(address.url) ? pageAddressOf(url) : undefined;
+}
+
+function certaintyOf(link: Node, label: Label, here: Here, there: PageAddress): number {
+  const { address, places } = here;
+  const isHere = (other: PageAddress | undefined): boolean =>
+    other !== undefined &&
+    isSamePlace(address, other) &&
+    (other.marker?.value === address.marker?.value || (!address.marker && Number(other.marker?.value) === 0));
+  if (isHere(there) || DATED.test(there.url.pathname + there.url.search)) return NO;
+  const isSame = places.some((place) => isSamePlace(place, there));
+  const { marker } = there;
+  const step = numberStep(address, there);
+  const [from, to] = [Number(address.marker?.value ?? 0), Number(marker?.value)];
+
+  if (label.number !== undefined && label.number > 1) {
+    const isOfListing =
+      !here.isArticle && marker?.kind === "page" && to === label.number && to === Math.max(from, 1) + 1;
+    const isAkin = step !== undefined || (isSame && to > from) || isOfListing;
+    if (isAkin && followsCurrent(link, label.number, (other) => isHere(addressOf(other, here)))) return BY_PAGER;
+  }
+  if (marker?.kind === "cursor")
+    return label.isNext && !here.isArticle && (isSame || /^\/search/.test(there.path)) ? BY_LABEL : NO;
+  if (marker?.kind === "offset")
+    return label.isNext && to > from && (isSame || (hasRelNext(link) && !here.isArticle)) ? BY_LABEL : NO;
+  // On many blogs ?p=12 is a post, and ?p=13 the next one.
+  const mayBePost = address.marker !== undefined && /^\?p=\d+$/.test(address.url.search) && address.path === "";
+  if (marker && !mayBePost) {
+    // A first page with no number is page 1, or on some sites page 0.
+    const follows = to === from + 1 || (!address.marker && to === 2);
+    const isDeclared = link.tag === "link" && (to > 1 || there.path.startsWith(address.path));
+    if (!follows || !(isSame || (!here.isArticle && (isDeclared || (to > 1 && label.isNextPage))))) return NO;
+    return label.isNext ? BY_LABEL : to > 1 && isSame ? BY_ADDRESS : NO;
+  }
+  return step && label.isNext && turnsPage(step, label, here, there) ? BY_LABEL : NO;
+}
+
+/** A bare number may as well count posts or products. After the name of this very article, it counts its pages. */
+function turnsPage({ from, to, stem }: NumberStep, label: Label, here: Here, there: PageAddress): boolean {
+  if (to !== Math.max(from, 1) + 1) return false;
+  if (label.isNextPage) return true;
+  const name = /([^/]*)[/_]\d{1,3}$/.exec(there.path.slice(-200))?.[1];
+  if (name === undefined || /^(?:19|20)\d\d$/.test(stem)) return false;
+  return from === 0 || /-|\d{3}/.test(name) || (stem.length > 3 && here.title.includes(stem));
 }
