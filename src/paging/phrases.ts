@@ -27,11 +27,14 @@ const LEFT_OVER = /^[ \t]{0,40}>[ \t>]*|\\$|\[\^[^[\]\s]{1,20}\]|^\[page \d+\]$|
 /** Emphasis by underscores or tags, and the half of a link or a code span that was split between two units. */
 const HALF_MARKUP = /[[\]`]|(?<![\p{L}\p{N}_])_+|(?<!_)_+(?![\p{L}\p{N}_])|<\/?(?:b|i|u|em|strong|code|kbd|mark)>/gu;
 
+const AUTOLINK = /<((?:https?:\/\/|[^\s<>@]{1,64}@)[^\s<>]+)>/g;
+
 const asFolded = ({ folded }: Unit): string => folded;
 
 function asRead({ folded, kind }: Unit): string {
   if (kind === "code") return folded.replace(WRAP_WITHOUT_SPACE, "");
   const plain = folded
+    .replace(AUTOLINK, "$1")
     .replace(LEFT_OVER, "")
     .replace(HALF_MARKUP, "")
     .replace(/<br ?\/?>/g, " ");

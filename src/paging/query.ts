@@ -49,7 +49,7 @@ const SURROUNDING_PUNCTUATION = /^["'`([{«»„“‘「『¿¡*]+|["'`)\]}(«�
 const QUOTED =
   /(?<![\p{sc=Latin}\d=(])["“„”]([^"“„”]+)["“”]|«([^«»]+)»|»([^«»]+)«|「([^「」]+)」|『([^『』]+)』|(?<!\S)['‘](\S.*?)['’](?![^\s,.;:!?])/gsu;
 /** White space, or what separates names in a list: `open,close`, `open|close`. */
-const BETWEEN_WORDS = /\s+|[、，「」『』“”]|(?<=^[^\s([{]*\w|\s[^\s([{]*\w)[,|](?=[a-z_-])/i;
+const BETWEEN_WORDS = /\s+|[、，「」『』“”„«»]|(?<=^[^\s([{]*\w|\s[^\s([{]*\w)[,|](?=[a-z_-])/i;
 const MAX_PHRASES = 8;
 const CODE_LIKE = /\p{Ll}\p{Lu}|^\p{Lu}[\p{Lu}\d]{2,}$/u;
 

@@ -36,8 +36,10 @@ export function search(doc: TextDocument, words: string, maxChars: number): Find
   const query = parseQuery(words);
   const passages = findPassages(doc, words, maxChars);
   const { text } = runningTextOf(units);
-  const matches = new Map(query.words.map((word) => [word, matchOf(word, text, doc)]));
-  const wordsWith = (match: Match): Word[] => query.words.filter((word) => matches.get(word) === match);
+  // A dash or a question mark that stands alone in a sentence is no word to report on.
+  const reported = query.words.filter(({ typed }) => query.words.length === 1 || !/^\p{P}$/u.test(typed));
+  const matches = new Map(reported.map((word) => [word, matchOf(word, text, doc)]));
+  const wordsWith = (match: Match): Word[] => reported.filter((word) => matches.get(word) === match);
   const matched = wordsWith("whole");
 
   const isShown = ({ start, end }: Unit): boolean =>
@@ -57,7 +59,7 @@ export function search(doc: TextDocument, words: string, maxChars: number): Find
     partial: typed(wordsWith("part")),
     unshown: typed(unshown),
     others: matching.filter((unit) => !isShown(unit)).length,
-    hasMatch: wordsWith("none").length < query.words.length,
+    hasMatch: wordsWith("none").length < reported.length,
     isShortened: query.isShortened,
   };
 }

@@ -11,9 +11,9 @@ export interface Place {
   anchors: Map<string, number>;
 }
 
-/** Ids that pages give to the element around all their content, as the target of a "skip to" link. */
+/** Ids that pages give to the element around all their content or all their posts. */
 const LANDMARK =
-  /^(?:(?:page|site|main|article|entry|post|body)[-_]?)?(?:top|main|content|body|article|primary|readme)$/i;
+  /^(?:(?:page|site|main|article|entry|post|body)[-_]?)?(?:top|main|content|body|article|primary|readme|comments|answers|replies|posts)$/i;
 const POST = /(?:post|comment|answer|reply|message|msg)[-_]?\d|^[pc]\d{4}/i;
 const LONG_NUMBER = /\d{4}/;
 const FOOTNOTE = /^\[\^[^\]\s]+\]: /;
@@ -28,16 +28,28 @@ const MAX_ID_CHARS = 200;
 export function placeEnd(structure: Structure, place: Place): number {
   const { content, headings } = structure;
   const { name, start } = place;
-  const isHeading = itemAt(headings, start)?.start === start;
-  if (LANDMARK.test(name) && !isHeading) return content.length;
+  if (itemAt(headings, start)?.start === start)
+    return (POST.test(name) ? postEnd(structure, place) : undefined) ?? sectionEnd(structure, start);
+  // A manual may define a term called "body" or "content".
+  const isOnlyTerm = TERM.test(lineFrom(content, start)) && start > 0 && namesAt(place, start).length === 1;
+  if (LANDMARK.test(name) && !isOnlyTerm && !isLaterMember(structure, start)) return content.length;
   return (
-    (isHeading
-      ? undefined
-      : (footnoteEnd(structure, start) ?? rowEnd(structure, place) ?? itemEnd(structure, place))) ??
-    (POST.test(name) || (!isHeading && LONG_NUMBER.test(name)) ? postEnd(structure, place) : undefined) ??
-    (isHeading ? undefined : definitionEnd(structure, place)) ??
-    (start === 0 && !isHeading ? content.length : sectionEnd(structure, start))
+    footnoteEnd(structure, start) ??
+    rowEnd(structure, place) ??
+    itemEnd(structure, place) ??
+    (POST.test(name) || LONG_NUMBER.test(name) ? postEnd(structure, place) : undefined) ??
+    definitionEnd(structure, place) ??
+    (start === 0 ? content.length : sectionEnd(structure, start))
   );
+}
+
+/** A row or an item after the first cannot be where an element around the content starts. */
+function isLaterMember(structure: Structure, start: number): boolean {
+  return ((frameAt(structure.layout, start) ?? listAt(structure, start))?.start ?? start) < start;
+}
+
+function namesAt({ anchors }: Place, offset: number): string[] {
+  return [...anchors.keys()].filter((name) => anchors.get(name) === offset);
 }
 
 /** From a heading: up to the next of the same or a higher level. From within a section: up to the next heading. */
@@ -91,10 +103,9 @@ function itemEnd(structure: Structure, place: Place): number | undefined {
 }
 
 /** Whether an id at the first of a series is that of the whole series: the next member has none as far out. */
-function isAround({ name, start, anchors }: Place, nextStart: number): boolean {
-  const namesAt = (offset: number): string[] => [...anchors.keys()].filter((each) => anchors.get(each) === offset);
-  const here = namesAt(start);
-  return here.length - here.indexOf(name) > namesAt(nextStart).length;
+function isAround(place: Place, nextStart: number): boolean {
+  const here = namesAt(place, place.start);
+  return here.length - here.indexOf(place.name) > namesAt(place, nextStart).length;
 }
 
 /** The posts of a thread have ids that differ only in their numbers. A post may have headings of its own. */

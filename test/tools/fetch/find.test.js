@@ -128,7 +128,7 @@ describe("each of several identifiers", () => {
 describe("a quoted phrase", () => {
   const SOURCE = [
     "The *red* [wine\nlist](https://a.test/) isn’t **long**, they say.",
-    "> Water early\n> in the _cool_ morning[^1] &amp; rest.",
+    "> Water early\n> in the _cool_ morning[^1] &amp; rest. See <https://a.test/b> now ?",
     "Set max\\_pool\\_size to 2.5 mg or \\<none>.",
     `${"Some words go first. ".repeat(42)}Cut [here. Right](https://a.test/) after that. ${FILLER}`,
     "キャッシュの有効\n期限を設定します。",
@@ -145,10 +145,12 @@ describe("a quoted phrase", () => {
       ['"early in the cool morning & rest"', "Water"],
       ['"max_pool_size to 2.5 mg or <none>"', "2.5 mg"],
       ['"first. Cut here. Right after"', "Cut [here. Right]"],
+      ["«See https://a.test/b now ?»", "Water"],
       ["「有効期限を設定」", "キャッシュ"],
     ]) {
       const { status, data } = await find(words);
       expect(status, words).toContain('" occurs exactly.');
+      expect(status).not.toMatch(/Matched.*[«»]/);
       expect(data.passages[0].text).toContain(shown);
     }
   });

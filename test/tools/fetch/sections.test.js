@@ -21,13 +21,13 @@ const MANUAL = article(
     <dt id="Valve">Valve</dt><dd>${p("M7")}<dl><dt id="Valve.open">open</dt><dd>${p("M8")}</dd></dl></dd>
     <dt id="mode">mode</dt><dt id="style">style</dt><dd>${p("M9")}<dl><dt>drip</dt><dd>${p("M10")}</dd></dl></dd>
     <dt id="state">state</dt><dd><p>One of these:</p><dl><dt id="is-wet">wet</dt><dd>M26</dd><dt id="is-dry">dry</dt><dd>M27</dd></dl></dd>
-    <dt id="zone">zone</dt><dd>${p("M11")}</dd></dl>
+    <dt id="body">body</dt><dd>${p("M11")}</dd></dl>
   <h2>Steps</h2><ol id="steps"><li id="one">M12 ${PROSE}<ul><li id="inner">M13</li><li>M14</li></ul></li>
     <li id="two">${p("M15")}${p("M16")}</li><li>M17 ${PROSE}</li></ol>${p("M18")}
   <h2>Sizes</h2><table id="sizes"><tr><th>Size</th><th>Flow</th></tr><tr id="small"><td>M19</td><td>2</td></tr>
     <tr><td>M20</td><td>4</td></tr></table>${p("M21")}
-  <h2>Replies</h2><div id="post-7">${p("M22")}<h2>Update</h2>${p("M23")}</div><div id="post-12">${p("M24")}</div>
-  <div id="post-13">${p("M25")}</div>`,
+  <h2>Replies</h2><div id="replies"><div id="post-7">${p("M22")}<h2>Update</h2>${p("M23")}</div><div id="post-12">${p("M24")}</div>
+  <div id="post-13">${p("M25")}</div></div>`,
 );
 
 describe("a fragment's answer", () => {
@@ -44,7 +44,7 @@ describe("a fragment's answer", () => {
       "Valve.open": "M8",
       mode: "M9 M10",
       state: "M26 M27",
-      zone: "M11",
+      body: "M11",
       steps: "M12 M13 M14 M15 M16 M17",
       one: "M12 M13 M14",
       inner: "M13",
@@ -65,6 +65,7 @@ describe("a fragment's answer", () => {
     }
     expect(found).toEqual(expected);
     expect((await session.fetch({ url: `${url}#small` })).text).toMatch(/>\n\| Size \| Flow \|\n.*\n\| M19 /);
+    expect(marksIn((await session.fetch({ url: `${url}#replies` })).text)).toBe("M22 M23 M24 M25");
     const last = await session.fetch({ url: `${url}#post-13` });
     expect([marksIn(last.text), last.data.nextStart]).toEqual(["M25", undefined]);
   });
