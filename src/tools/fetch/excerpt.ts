@@ -36,8 +36,11 @@ export interface Excerpt {
   data: Pick<FetchData, "content" | "start" | "nextStart" | "outline" | "passages">;
   status: string;
   body: string;
-  /** With `find`, if the document lacks some of the query: the words, and the quoted phrases, as they were typed. */
-  unmatched?: { words: string[]; phrases: string[] };
+  /**
+   * With `find`, if the document lacks some of the query: the words, and the quoted phrases, as they were typed.
+   * `absent` has those of the words that did not match even in part.
+   */
+  unmatched?: { words: string[]; phrases: string[]; absent: string[] };
 }
 
 /** Reading on asks for the same index again. A redacted page is another object, and has its own. */
@@ -89,6 +92,7 @@ export async function passagesOf(paged: Paged, words: string, room: number): Pro
   const { passages, printed: content, absent, partial, phrases } = findings;
   const lacking = {
     words: [...absent, ...partial],
+    absent,
     phrases: phrases.filter(({ occurs }) => !occurs).map(({ text }) => text),
   };
   const unmatched = lacking.words.length + lacking.phrases.length > 0 && { unmatched: lacking };

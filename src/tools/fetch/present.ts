@@ -69,10 +69,12 @@ export async function present(presentation: Presentation): Promise<Presented> {
   const excerpt = find
     ? await (mode === "links" ? matchingLinks : passagesOf)(paged, find, room)
     : await partOf(paged, start ?? 0, room);
-  const { words = [], phrases = [] } = excerpt.unmatched ?? {};
+  const { words = [], phrases = [], absent = [] } = excerpt.unmatched ?? {};
+  // Listed apart, so that a view in which a word matches in part lacks less than one in which it does not match at all.
+  const evenInPart = absent.map((word) => `part of ${word}`);
   return {
     data: { ...about, totalChars: page.content.length, ...excerpt.data },
     text: `${header}\n${excerpt.status}\n\n${enclose(excerpt.body)}`,
-    lacking: start === undefined ? [target.hash] : [...words, ...phrases],
+    lacking: start === undefined ? [target.hash] : [...words, ...phrases, ...evenInPart],
   };
 }

@@ -173,6 +173,24 @@ describe("a quoted phrase", () => {
   });
 });
 
+test("what stands only in text that selection dropped is not said to be missing without a pointer to it", async () => {
+  const story = repeat(12, (n) => `<p>The pump of bed ${n} runs at dawn, and fs.readFileSync logs it. ${FILLER}</p>`);
+  const footer = "<p>Ask the zebra keeper about fs.readFile, or the waterwheel at dawn. 有効期限を設定します。</p>";
+  const page = `<title>Pumps</title><article><h1>Pumps</h1>${story}</article><footer>${footer}</footer>`;
+  const { session } = await setup({ routes: { "/": send(page, { "content-type": "text/html; charset=utf-8" }) } });
+  expect((await session.fetch({ url })).text).not.toContain("zebra");
+  const dropped = ["zebra", '"zebra keeper"', '"at dawn."', "fs.readFile", "wheel", "有効期限の設定"];
+  for (const find of dropped.flatMap((words) => [words, `pump bed runs ${words}`, `${words} giraffe`])) {
+    const { text, data } = await session.fetch({ url, find });
+    const codes = data.warnings.map(({ code }) => code);
+    expect(codes.join(), find).toMatch(/^(found|more)_in_full$/);
+    if (codes[0] === "found_in_full") expect(text).not.toMatch(/does not occur|Matched nothing: (?!"giraffe"\.)/);
+  }
+  const { text, data } = await session.fetch({ url, find: 'giraffe "keeper zebra"' });
+  expect(text).toContain('"keeper zebra" does not occur exactly. Matched nothing: "giraffe"');
+  expect(data.warnings).toHaveLength(1);
+});
+
 test("an answer fits its limit with all its marks and remarks", async () => {
   const routes = {};
   const { session } = await setup({ routes });
