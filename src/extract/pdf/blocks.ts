@@ -1,22 +1,25 @@
-import type { Line } from "./lines.js";
+import { type MarkedHeading, markHeadings } from "./bookmarks.js";
+import { FIGURE_CAPTION } from "./figures.js";
+import type { Bookmark } from "./file.js";
+import { runsOf } from "./geometry.js";
+import type { Line, LinkedText } from "./lines.js";
+import type { Element } from "./page.js";
+import { BULLET, DOT_LEADER, type Habits, habitsOf, halfPoints, joinLines, paragraphText } from "./prose.js";
 
-export interface Block {
-  kind: "heading" | "paragraph" | "code";
+export interface Heading {
+  kind: "heading";
   text: string;
   /** The font size, to the half point. */
   size: number;
+  /** Set if a bookmark gives it. */
+  level?: number;
 }
 
-/** What is usual in a document, against which each line is judged. */
-interface Habits {
-  bodySize: number;
-  /** The distance between the lines of a paragraph, in font sizes. */
-  leading: number;
-  /** Of a full line of text. */
-  lineWidth: number;
-  /** Every word and hyphenated compound that stands whole on a line, in lower case. */
-  words: Set<string>;
-}
+export type Block =
+  | Heading
+  | ({ kind: "paragraph" | "code" } & LinkedText)
+  | { kind: "table"; rows: LinkedText[][] }
+  | { kind: "figure"; labels: string[] };
 
 const HEADING_SCALE = 1.15;
 const MINOR_HEADING_SCALE = 1.07;
@@ -24,131 +27,122 @@ const SECTION_NUMBER = /^\d{1,2}(?:\.\d{1,2})+\.? +\p{Lu}\p{Ll}/u;
 const MAX_HEADING_CHARS = 160;
 const PARAGRAPH_GAP = 1.15;
 const MAX_CODE_INDENT = 80;
-const BULLET = /^(?:[•◦▪‣●○■*–-]|\d{1,2}[.)]|\[\d{1,3}\]) /;
-const DOT_LEADER = /(?: ?\.){6,}/g;
-const UNSPACED = /[\u2e80-\ua4cf\uff00-\uffef]/;
 
 /** Groups each page's lines into headings, paragraphs and code. */
-export function layOut(pages: Line[][]): Block[][] {
-  const habits = habitsOf(pages.flat());
-  return pages.map((lines) => {
-    const groups: Line[][] = [];
-    for (const line of lines) {
-      const group = groups.at(-1);
-      if (group && continues(group, line, habits)) group.push(line);
-      else groups.push([line]);
-    }
-    return groups.map((group) => blockOf(group, habits));
+export function blocksOf(pages: Element[][], bookmarks: readonly Bookmark[]): Block[][] {
+  const habits = habitsOf(pages.flat().filter((element) => element.kind === "line"));
+  const byPage: Bookmark[][] = pages.map(() => []);
+  for (const bookmark of bookmarks) byPage[bookmark.page]?.push(bookmark);
+  return pages.map((page, index) => {
+    const elements = markHeadings(page, byPage[index] ?? [], habits.bodySize);
+    const groups = runsOf(
+      elements,
+      (element, previous, group) =>
+        element.kind === "line" && previous.kind === "line" && continues(group as Line[], element, habits),
+    );
+    return joinColumns(groups, habits);
   });
 }
 
-function halfPoints(size: number): number {
-  return Math.round(size * 2) / 2;
-}
-
-function commonest(weighted: [value: number, weight: number][]): number | undefined {
-  const totals = new Map<number, number>();
-  for (const [value, weight] of weighted) totals.set(value, (totals.get(value) ?? 0) + weight);
-  return [...totals].sort((a, b) => b[1] - a[1])[0]?.[0];
-}
-
-function habitsOf(lines: Line[]): Habits {
-  const weightOf = ({ text, monospace }: Line): number => text.length / (monospace ? 10 : 1);
-  const bodySize = commonest(lines.map((line) => [halfPoints(line.size), weightOf(line)])) ?? 10;
-  const distances = lines.flatMap((line, index): [number, number][] => {
-    const distance = Math.round((20 * (line.y - (lines[index + 1]?.y ?? line.y))) / line.size) / 20;
-    return distance > 0.9 && distance < 2.5 ? [[distance, line.text.length]] : [];
+/** A sentence that runs from the foot of one column to the head of the next stays one paragraph. */
+function joinColumns(groups: (Element | MarkedHeading)[][], habits: Habits): Block[] {
+  const parts = groups.map((group) => ({ first: group[0], last: group.at(-1), block: blockOf(group, habits) }));
+  const runs = runsOf(parts, ({ first, block }, { last, block: before }) => {
+    if (first?.kind !== "line" || last?.kind !== "line" || block.kind !== "paragraph" || before.kind !== "paragraph")
+      return false;
+    return (
+      first.y < last.y &&
+      first.left > last.right &&
+      first.size === last.size &&
+      /[\p{Ll},-]$/u.test(last.text.slice(-2)) &&
+      /^\p{Ll}/u.test(first.text) &&
+      last.text.length > 20
+    );
   });
-  const words = new Set<string>();
-  for (const { text } of lines) {
-    for (const word of text.toLowerCase().match(/\p{L}+(?:-\p{L}+)*/gu) ?? []) words.add(word);
-  }
-  const lineWidth =
-    commonest(lines.map((line) => [Math.round((line.right - line.left) / 10) * 10, weightOf(line)])) ?? 0;
-  return { bodySize, lineWidth, leading: commonest(distances) ?? 1.2, words };
+  return runs.flatMap((run): Block[] => {
+    const blocks = run.map(({ block }) => block);
+    return run.length === 1 ? blocks : [{ kind: "paragraph", ...joinLines(blocks as LinkedText[], habits) }];
+  });
 }
 
 function continues(group: Line[], line: Line, { leading }: Habits): boolean {
   const previous = group.at(-1) as Line;
-  const drop = (previous.y - line.y) / line.size;
-  if (drop < 0 || Math.abs(previous.size - line.size) > 0.06 * line.size) return false;
-  const inCode = previous.monospace && group[0]?.monospace;
-  if (inCode && line.monospace) return drop < 2.6 * leading;
-  if (drop > PARAGRAPH_GAP * leading || inCode) return false;
+  const drop = (line.y - previous.y) / line.size;
+  if (drop < 0 || Math.abs(previous.size - line.size) > 0.06 * line.size)
+    return drop > 0 && isAddressAcross(previous, line);
+  const inCode = previous.isMonospace && group[0]?.isMonospace;
+  if (inCode && line.isMonospace) return drop < 2.6 * leading;
+  if (drop > PARAGRAPH_GAP * leading || inCode) return isAddressAcross(previous, line) && !inCode;
   const endsShort = previous.right < Math.max(line.right, group[0]?.right ?? 0) - line.size;
+  if (group.length === 1 && previous.isBold && !line.isBold && previous.right < line.right - 5 * line.size)
+    return false;
   const indent = (line.left - previous.left) / line.size;
-  if (line.monospace) return !/[:.]$/.test(previous.text) && !endsShort;
+  if (line.isMonospace) return isAddressAcross(previous, line) || (!/[:.]$/.test(previous.text) && !endsShort);
   return !(indent > 0.8 && endsShort && /[.!?:。]["”’)]?$/.test(previous.text));
 }
 
-function blockOf(lines: Line[], habits: Habits): Block {
+function isAddressAcross(line: Line, next: Line): boolean {
+  const link = line.links.at(-1);
+  const isLinkedOn = link?.end === line.text.length && next.links[0]?.start === 0 && next.links[0].url === link.url;
+  return isLinkedOn && next.y - line.y < 2 * line.size;
+}
+
+function blockOf(group: (Element | MarkedHeading)[], habits: Habits): Block {
+  const first = group[0] as Element | MarkedHeading;
+  switch (first.kind) {
+    case "line":
+      return blockOfLines(group as Line[], habits);
+    case "marked": {
+      const text = first.lines.length > 0 ? joinLines(first.lines, habits).text : first.title;
+      return {
+        kind: "heading",
+        text: text.replace(/\s+/g, " "),
+        size: halfPoints(first.lines.at(-1)?.size ?? 0),
+        level: first.level,
+      };
+    }
+    case "table":
+      return { kind: "table", rows: first.rows.map((row) => row.map((cell) => joinLines(cell, habits))) };
+    case "aligned":
+      return { kind: "code", text: first.text, links: [] };
+    default:
+      return first;
+  }
+}
+
+function blockOfLines(lines: Line[], habits: Habits): Block {
   const size = halfPoints((lines[0] as Line).size);
   const scale = size / habits.bodySize;
-  if (scale < HEADING_SCALE && lines.every((line) => line.monospace)) {
-    return { kind: "code", text: codeText(lines, habits), size };
+  if (scale < HEADING_SCALE && lines.every((line) => line.isMonospace)) {
+    const isAddress = lines.length <= 3 && /^<?https?:\/\/\S+$/.test(lines.map(({ text }) => text).join(""));
+    if (!isAddress) return { kind: "code", ...codeText(lines, habits) };
   }
-  const text = proseText(lines, habits).replace(DOT_LEADER, " ......");
-  if (isHeading(text, lines, scale)) return { kind: "heading", text: text.replace(/\s+/g, " "), size };
-  return { kind: "paragraph", text, size };
+  const paragraph = paragraphText(lines, habits);
+  if (paragraph.links.length === 0) paragraph.text = paragraph.text.replace(DOT_LEADER, " ......");
+  if (paragraph.links.length === 0 && isHeading(paragraph.text, lines, scale))
+    return { kind: "heading", text: paragraph.text.replace(/\s+/g, " "), size };
+  return { kind: "paragraph", ...paragraph };
 }
 
 function isHeading(text: string, lines: Line[], scale: number): boolean {
   if (text.length > MAX_HEADING_CHARS || text.includes("......") || !/\p{L}{2}/u.test(text)) return false;
+  if (FIGURE_CAPTION.test(text) || (BULLET.test(text) && !/^\d/.test(text))) return false;
   if (scale >= HEADING_SCALE) return true;
   const standsAlone = lines.length === 1 && text.length <= MAX_HEADING_CHARS / 2 && !/[.,;:\d]$/.test(text);
   return standsAlone && (scale >= MINOR_HEADING_SCALE || (scale >= 1 && SECTION_NUMBER.test(text)));
 }
 
-function codeText(lines: Line[], { leading }: Habits): string {
-  const margin = lines.reduce((left, line) => Math.min(left, line.left), Number.POSITIVE_INFINITY);
-  return lines
-    .map((line, index) => {
-      const characterWidth = (line.right - line.left) / line.text.length || line.size;
-      const indent = Math.min(MAX_CODE_INDENT, Math.round((line.left - margin) / characterWidth));
-      const followsBlank = (lines[index - 1]?.y ?? line.y) - line.y > 1.6 * leading * line.size;
-      return (followsBlank ? "\n" : "") + " ".repeat(indent) + line.text;
-    })
-    .join("\n");
-}
-
-/** Undoes the breaks that the margin made, and keeps those that the author did. */
-function proseText(lines: Line[], { words, lineWidth }: Habits): string {
-  const margin = lines.reduce((right, line) => Math.max(right, line.right), Number.NEGATIVE_INFINITY);
-  return lines
-    .map((line, index) => {
-      const next = lines[index + 1];
-      if (!next) return line.text;
-      if (!wraps(line, next, margin, lineWidth)) return `${line.text}\n`;
-      if (!/\p{L}-$/u.test(line.text)) return isUnspaced(line, next) ? line.text : `${line.text} `;
-      return isBrokenWord(line.text, next.text, words) ? line.text.slice(0, -1) : line.text;
-    })
-    .join("");
-}
-
-function isUnspaced(line: Line, next: Line): boolean {
-  return UNSPACED.test(line.text.slice(-1)) || UNSPACED.test(next.text.charAt(0));
-}
-
-function isMostlyFigures({ text }: Line): boolean {
-  return text.replace(/[^\d]/g, "").length > text.replace(/\P{L}/gu, "").length;
-}
-
-function wraps(line: Line, next: Line, margin: number, lineWidth: number): boolean {
-  const isRow = next.hasColumns && (line.hasColumns || next.left <= line.left);
-  if (isRow || isMostlyFigures(line) || BULLET.test(next.text) || line.text.search(DOT_LEADER) >= 0) return false;
-  const nextWordChars = isUnspaced(line, next) ? 4 : `${next.text} `.indexOf(" ") + 3;
-  if (line.right + (nextWordChars * (next.right - next.left)) / next.text.length < margin) return false;
-  // The longest line of a narrow block may end a list item as well as meet a margin.
-  const isNarrow = line.right - line.left < 0.6 * lineWidth;
-  return !isNarrow || (line.text.includes(" ") && /^\p{Ll}/u.test(next.text));
-}
-
-/** Whether the hyphen at the end of a line only breaks a word, judged by how the document spells it elsewhere. */
-function isBrokenWord(line: string, next: string, words: Set<string>): boolean {
-  const token = line.slice(line.lastIndexOf(" ") + 1, -1).slice(-100);
-  const head = /\p{L}*$/u.exec(token)?.[0].toLowerCase();
-  const rest = /^\p{L}*/u.exec(next)?.[0].toLowerCase();
-  if (!rest || words.has(`${head}-${rest}`)) return false;
-  if (words.has(`${head}${rest}`)) return true;
-  return /^\p{Ll}/u.test(next) && !/[-/]/.test(token);
+function codeText(lines: Line[], { leading }: Habits): LinkedText {
+  const margin = lines.reduce((left, line) => Math.min(left, line.left), Infinity);
+  const code: LinkedText = { text: "", links: [] };
+  for (const [index, line] of lines.entries()) {
+    const characterWidth = (line.right - line.left) / line.text.length || line.size;
+    const indent = Math.min(MAX_CODE_INDENT, Math.round((line.left - margin) / characterWidth));
+    const followsBlank = line.y - (lines[index - 1]?.y ?? line.y) > 1.6 * leading * line.size;
+    code.text += (index === 0 ? "" : followsBlank ? "\n\n" : "\n") + " ".repeat(Math.max(0, indent));
+    const at = code.text.length;
+    for (const { start, end, url } of line.links) code.links.push({ start: at + start, end: at + end, url });
+    code.text += line.text;
+  }
+  return code;
 }
