@@ -25,7 +25,7 @@ const FORMATS: readonly Format[] = [
   {
     detect: ({ kind }) => kind === "pdf",
     load: async () => (await import("./pdf.js")).readPdf,
-    // PDF.js patches globals, and can run for long on a small file.
+    // A small file can take long, and only ending its thread stops WebAssembly.
     needsThread: true,
   },
   // A zip file tells what it is only when it is opened, and a small one can unpack to much.

@@ -71,10 +71,10 @@ test("a PDF of pictures says so", async () => {
   expect(warnings[0].message).toContain("2 of this PDF's 3 pages");
 });
 
-test("text in a font that cannot be decoded is not lost silently", async () => {
+test("a font may name a character map that the file does not hold", async () => {
   const { content, warnings } = await extract(makePdf([["Readable", { text: "\x93\xfa\x96\x7b", font: "Japanese" }]]));
-  expect(content).toContain("Readable");
-  expect(warnings).toEqual([{ code: "truncated", message: expect.stringContaining("Japanese") }]);
+  expect(content).toMatch(/Readable\s*日本/);
+  expect(warnings).toEqual([]);
 });
 
 test("an encrypted or damaged PDF says so", async () => {
