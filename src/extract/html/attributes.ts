@@ -1,4 +1,4 @@
-import { attribute, find, isHeading, Node, setChildren, TEXT, textLength, textOf } from "./tree.js";
+import { attribute, find, isHeading, Node, setAttribute, setChildren, TEXT, textLength, textOf } from "./tree.js";
 
 const TAG_BY_ROLE = new Map(
   Object.entries({
@@ -33,8 +33,7 @@ export function applyAttributes(element: Node): string {
   const initials = role === "img" && /^\s*\p{Lu}{1,2}\s*$/u.test(textOf(element));
   // An avatar made of initials is a picture, and reads as its label.
   if (initials && attribute(element, "aria-label")) element.children = [];
-  const email = attribute(element, "data-cfemail");
-  if (email) revealEmail(element, email);
+  revealEmail(element);
   const style = attribute(element, "style") ?? "";
   if (style === "") return style;
   const display = /display\s*:\s*([\w-]+)/.exec(style)?.[1] ?? "";
@@ -44,9 +43,18 @@ export function applyAttributes(element: Node): string {
   return style;
 }
 
-/** A widespread proxy scrambles addresses with a one-byte key, and unscrambles them by script. */
-function revealEmail(element: Node, hex: string): void {
+/** A widespread proxy scrambles whatever looks like a mail address, `name@1.2` too, and unscrambles it by script. */
+export function revealEmail(element: Node): void {
+  const shown = attribute(element, "data-cfemail");
+  if (shown) {
+    element.tag = "span";
+    setChildren(element, [new Node(TEXT, unscramble(shown))]);
+  }
+  const linked = element.tag === "a" ? attribute(element, "href")?.split("/cdn-cgi/l/email-protection#")[1] : undefined;
+  if (linked) setAttribute(element, "href", `mailto:${unscramble(linked)}`);
+}
+
+function unscramble(hex: string): string {
   const [key = 0, ...bytes] = Buffer.from(hex.slice(0, 512), "hex");
-  element.tag = "span";
-  setChildren(element, [new Node(TEXT, Buffer.from(bytes.map((byte) => byte ^ key)).toString())]);
+  return Buffer.from(bytes.map((byte) => byte ^ key)).toString();
 }

@@ -18,15 +18,19 @@ import {
 export const NOTE_REFERENCE = "#noteref";
 export const NOTE = "#note";
 
-const MARKER = /^[[(]?((?:[a-z]{1,5} )?\d{1,4}|[a-z]|[ivx]{1,5}|[*†‡]{1,3})[\])]?[.:]?$/i;
+export const MARKER = /^[[(]?((?:[a-z]{1,5} )?\d{1,4}|[a-z]|[ivx]{1,5}|[*†‡]{1,3})[\])]?[.:]?$/i;
 const BACK_LINK = /^(?:(?:[↩↑^⤴⏎←\s]|\ufe0e|\ufe0f)+\d*|back|return)$/i;
 
 /** Pairs footnote markers with their notes, and removes the notes' own numbers and links back. Returns the notes by label. */
-export function linkFootnotes({ fragmentLinks, targets }: Landmarks, body: Node): Map<string, Node> {
+export function linkFootnotes(
+  { fragmentLinks, deepLinks, targets }: Landmarks,
+  body: Node,
+  pageUrl: string | undefined,
+): Map<string, Node> {
   const notes = new Map<string, Node>();
   const labels = new Map<Node, string>();
   const furniture = new Set<Node>();
-  const references = fragmentLinks.filter(isReference);
+  const references = [...fragmentLinks, ...shortenOwnLinks(deepLinks, pageUrl)].filter(isReference);
   // A note that was removed as hidden must not come back through its marker.
   const shown = new Set<Node>();
   if (references.length > 0) addBlocks(body, shown);
@@ -59,6 +63,23 @@ export function linkFootnotes({ fragmentLinks, targets }: Landmarks, body: Node)
   }
   removeAll(furniture);
   return notes;
+}
+
+/** Cuts links that spell out the page's own address down to their fragment, if any is a marker, and returns them. */
+function shortenOwnLinks(links: readonly Node[], pageUrl: string | undefined): Node[] {
+  const page = links.some(isReference) ? URL.parse(pageUrl ?? "") : null;
+  if (!page) return [];
+  const own: Node[] = [];
+  for (const link of links) {
+    const url = URL.parse(attribute(link, "href") as string, page.href);
+    // The page may have been asked for with a parameter that its links lack, such as a campaign's.
+    const isOwn =
+      url?.host === page.host && url.pathname === page.pathname && page.search.includes(url.search.slice(1));
+    if (!isOwn) continue;
+    setAttribute(link, "href", url.hash);
+    own.push(link);
+  }
+  return own;
 }
 
 function isReference(link: Node): boolean {

@@ -1,5 +1,6 @@
 import { oneLine } from "./invisible.js";
 import { parseHtml } from "./parse.js";
+import { fromMarkdown, hasMarkup, isMarkdown, isObject } from "./rich-text.js";
 import { decodeEntities } from "./tokenizer.js";
 import { attribute, createElement, Node, TEXT, textOf } from "./tree.js";
 
@@ -8,8 +9,6 @@ export type JsonLd = Record<string, unknown>;
 const MAX_NESTING = 6;
 const MAX_ITEMS = 2000;
 
-const isObject = (value: unknown): value is JsonLd =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : value == null ? [] : [value]);
 export const objectsOf = (value: unknown): JsonLd[] => listOf(value).filter(isObject);
 export const stringOf = (value: unknown): string => listOf(value).find((item) => typeof item === "string") ?? "";
@@ -82,7 +81,7 @@ export function contentOfJsonLd(items: readonly JsonLd[]): Node | undefined {
 
 function bodyOf(work: JsonLd): Node[] {
   const parts = listOf(work.articleBody ?? work.text ?? work.description);
-  return parts.flatMap((part) => paragraphs(stringOf(part)));
+  return parts.flatMap((part) => paragraphsOf(stringOf(part)));
 }
 
 function post(work: JsonLd): Node[] {
@@ -99,10 +98,11 @@ function element(tag: string, text: string): Node[] {
   return text.trim() === "" ? [] : [createElement(tag, true, [new Node(TEXT, oneLine(decodeEntities(text)))])];
 }
 
-function paragraphs(written: string): Node[] {
+/** A text that may be HTML, Markdown or plain lines. */
+export function paragraphsOf(written: string): Node[] {
   const text = written.includes("&lt;/p&gt;") ? decodeEntities(written) : written;
-  if (/<\/(?:p|div|li|a|b|strong|h\d)>|<br\s*\/?>/i.test(text))
-    return [createElement("div", true, parseHtml(text).body.children)];
+  if (isMarkdown(text) && !/<\/p>/i.test(text)) return fromMarkdown(text);
+  if (hasMarkup(text)) return [createElement("div", true, parseHtml(text).body.children)];
   return text.split("\n").flatMap((line) => element("p", line));
 }
 

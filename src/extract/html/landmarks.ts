@@ -11,6 +11,12 @@ export interface Landmarks {
   links: Node[];
   /** Links to a place on the page. */
   fragmentLinks: Node[];
+  /** Links with a fragment after an address, which may be the page's own. */
+  deepLinks: Node[];
+  /** Inline elements whose class has "note" in it. */
+  noteSpans: Node[];
+  /** The JSON that an app's root element holds for its scripts. */
+  states: string[];
   tabLists: Node[];
   /** Empty elements that take their name from another. */
   labelledIcons: Node[];
@@ -29,6 +35,9 @@ export function landmarksOf(body: Node): Landmarks {
     hrefs: new Set(),
     links: [],
     fragmentLinks: [],
+    deepLinks: [],
+    noteSpans: [],
+    states: [],
     tabLists: [],
     labelledIcons: [],
     titles: [],
@@ -49,6 +58,12 @@ function visit(element: Node, found: Landmarks): void {
         if (tag === "a" || tag === "area") found.hrefs.add(value);
         if (tag === "a") found.links.push(element);
         if (value.length > 1 && value.charCodeAt(0) === 35) found.fragmentLinks.push(element);
+        else if (value.includes("#", 1)) found.deepLinks.push(element);
+        break;
+      case "data-page":
+      case "data-props":
+      case "data-react-props":
+        if (value[0] === "{") found.states.push(value);
         break;
       case "name":
         if (tag === "a" && !found.targets.has(value)) found.targets.set(value, element);
@@ -75,6 +90,8 @@ function visit(element: Node, found: Landmarks): void {
   if (tag === "ul" || tag === "div") {
     const isTabList = element.className.includes("tab") && TAB_LIST.test(element.className);
     if (isTabList && attribute(element, "role") !== "tablist") found.tabLists.push(element);
+  } else if (tag === "span") {
+    if (element.className !== "" && /note/i.test(element.className)) found.noteSpans.push(element);
   } else if (tag === "h1") found.titles.push(element);
   else if (tag === "main") found.main ??= element;
   for (const child of element.children) if (child.tag !== TEXT && child.tag !== "template") visit(child, found);

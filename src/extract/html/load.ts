@@ -3,26 +3,30 @@ import type { ExtractOptions } from "../document.js";
 import { assemble } from "./assemble.js";
 import { removeCodeFurniture } from "./code-furniture.js";
 import { removeResponsiveCopies } from "./copies.js";
+import { drawnText, hiddenBy } from "./drawing.js";
+import { articleInScripts } from "./embedded-json.js";
+import { markFigures, markWrapped } from "./figures.js";
 import { linkFootnotes } from "./footnotes.js";
 import { ClassHints } from "./hints.js";
 import { contentOfJsonLd, type JsonLd, readJsonLd } from "./json-ld.js";
-import { landmarksOf, nameIcons } from "./landmarks.js";
+import { type Landmarks, landmarksOf, nameIcons } from "./landmarks.js";
 import { readMetadata } from "./metadata.js";
 import { Normalizer } from "./normalize.js";
 import { Openable } from "./openable.js";
 import type { HtmlPage } from "./page.js";
 import { parseHtml } from "./parse.js";
+import { openPopupNotes } from "./popup-notes.js";
+import { MAX_PROSE_LENGTH, proseLengthOf, SHELL_PROSE_LENGTH } from "./prose.js";
 import { Stylesheet } from "./stylesheet.js";
 import { labelTabs } from "./tabs.js";
-import { type Node, removeAll, setChildren, TEXT, textLength, textOf } from "./tree.js";
+import { hasText, type Node, removeAll, setChildren, textLength, textOf } from "./tree.js";
 import { baseOf } from "./urls.js";
 import { Visibility } from "./visibility.js";
 import { consentBoxes, MAX_CONSENT_LENGTH } from "./walls.js";
+import { restoreWithheld } from "./withheld.js";
 
-/** With less prose than this, a page is a shell around content that is elsewhere. */
-const SHELL_PROSE_LENGTH = 250;
-/** A page with this much prose is no wall, no shell, and no mere opening of its text. */
-const MAX_PROSE_LENGTH = MAX_CONSENT_LENGTH + 1;
+/** The notices and blurbs that may stand around an empty `main`. */
+const MAX_SHELL_FRAME_LENGTH = 1000;
 /** A title and a sentence. */
 const MIN_OWN_LENGTH = 80;
 
@@ -34,17 +38,27 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
   const found = landmarksOf(body);
   labelTabs(found);
   nameIcons(found);
+  openPopupNotes(found);
   const sheet = new Stylesheet(resources);
-  const normalizer = new Normalizer(new ClassHints(sheet), new Visibility(sheet, new Openable(body, found)));
+  const hints = new ClassHints(sheet);
+  const openable = new Openable(body, found);
+  const visibility = new Visibility(sheet, openable);
+  const normalizer = new Normalizer(hints, visibility);
   normalizer.visitChildren(body, false);
+  let proseLength = proseLengthOf(body);
+  const withheld =
+    proseLength < MAX_PROSE_LENGTH ? restoreWithheld(normalizer.hidden, proseLength, parsed.scripts) : undefined;
+  if (withheld) {
+    normalizer.visitChildren(withheld, false);
+    proseLength = proseLengthOf(body);
+  }
   removeCodeFurniture(normalizer.codeBlocks);
-  const footnotes = linkFootnotes(found, body);
+  const footnotes = linkFootnotes(found, body, url);
   const jsonLd = readJsonLd(resources);
   const { headings } = normalizer;
   removeResponsiveCopies(headings);
   const metadata = readMetadata(parsed, headings, found.links, jsonLd, url);
 
-  let proseLength = proseLengthOf(body);
   // On a short page a consent box can outweigh the content. It stays only where it is all there is.
   const boxes = proseLength <= MAX_CONSENT_LENGTH ? consentBoxes(body) : [];
   const ownLength = boxes.reduce((length, box) => length - proseLengthOf(box), proseLength);
@@ -52,14 +66,23 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
     removeAll(boxes);
     proseLength = ownLength;
   }
-  const described = descriptionInPlaceOf(body, ownLength, jsonLd);
+  const described =
+    descriptionInPlaceOf(body, ownLength, jsonLd) ??
+    (isShell(found, ownLength)
+      ? articleInScripts([...parsed.scripts(), ...found.states], found.main ?? body, { title: metadata.title, url })
+      : undefined);
   if (described) {
     setChildren(body, [described]);
+    for (const href of landmarksOf(body).hrefs) found.hrefs.add(href);
+    normalizer.media.length = 0;
     normalizer.visitChildren(body, false);
     proseLength = proseLengthOf(body);
   }
   const { hrefs, hasPasswordField } = found;
-  const { asksForScripts } = normalizer;
+  const { asksForScripts, media } = normalizer;
+  for (const address of markFigures(media, (svg) => drawnText(svg, hiddenBy(hints, visibility), openable)))
+    hrefs.add(address);
+  markWrapped(body, media, () => (found.main && hasText(found.main) ? proseLengthOf(found.main) : proseLength));
   const base = baseOf(resources, url);
   return {
     html,
@@ -80,21 +103,14 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
   };
 }
 
-function isXhtml(html: string | Buffer, contentType: string | undefined): boolean {
-  return /xml/i.test(contentType ?? "") || html.slice(0, 5).toString() === "<?xml";
+/** Whether the page has no content of its own: next to no prose, or next to nothing in its `main`. */
+function isShell({ main }: Landmarks, proseLength: number): boolean {
+  if (main) return proseLength < MAX_SHELL_FRAME_LENGTH && textLength(main) < SHELL_PROSE_LENGTH;
+  return proseLength < SHELL_PROSE_LENGTH;
 }
 
-/** Stops counting at `limit`. */
-function proseLengthOf(node: Node, limit = MAX_PROSE_LENGTH): number {
-  const { tag } = node;
-  if (tag === TEXT) return textLength(node);
-  if (tag === "a" || tag === "nav" || tag === "footer" || tag === "button") return 0;
-  let length = 0;
-  for (const child of node.children) {
-    length += proseLengthOf(child, limit - length);
-    if (length >= limit) break;
-  }
-  return length;
+function isXhtml(html: string | Buffer, contentType: string | undefined): boolean {
+  return /xml/i.test(contentType ?? "") || html.slice(0, 5).toString() === "<?xml";
 }
 
 /** JSON-LD is not shown to readers, so it stands in only for an empty shell or for a text that the page just begins. */

@@ -1,3 +1,4 @@
+import { unescape as unescapeQuery } from "node:querystring";
 import { oneLine } from "./invisible.js";
 import { mathmlToTex } from "./mathml.js";
 import { attribute, createElement, find, Node, TEXT, textOf } from "./tree.js";
@@ -9,7 +10,7 @@ import { attribute, createElement, find, Node, TEXT, textOf } from "./tree.js";
 export function readFormula(element: Node): Node | undefined {
   const { tag, className } = element;
   if (tag === "script") return formula(textOf(element), /mode\s*=\s*display/.test(attribute(element, "type") ?? ""));
-  if (tag === "img") return formula(attribute(element, "alt") ?? "", className.includes("display"));
+  if (tag === "img") return formula(texOfPicture(element), className.includes("display"));
   const isDisplay = /display|block/i.test(className) || /true|block/.test(attribute(element, "display") ?? "");
   const source = attribute(element, "data-latex") ?? attribute(element, "data-tex") ?? attribute(element, "data-math");
   if (source && tag !== "math") return formula(source, isDisplay || element.block);
@@ -22,9 +23,10 @@ export function readFormula(element: Node): Node | undefined {
   return formula(label ?? attribute(element, "aria-label") ?? "", isDisplay);
 }
 
-/** Whether an element without a telling class carries its own TeX: in an attribute, or as a picture's description. */
+/** Whether an element without a telling class carries its own TeX: in an attribute, or in a picture's description or address. */
 export function hasTexSource(element: Node): boolean {
   const { attributes } = element;
+  if (element.tag === "img" && texInAddress(element) !== "") return true;
   for (let i = 0; i < attributes.length; i += 2) {
     const name = attributes[i];
     if (name === "data-latex" || name === "data-tex" || name === "data-math") return true;
@@ -32,6 +34,33 @@ export function hasTexSource(element: Node): boolean {
       return /latex|\/math\/|equation/i.test(attribute(element, "src")?.slice(0, 200) ?? "");
   }
   return false;
+}
+
+function texOfPicture(image: Node): string {
+  const alt = attribute(image, "alt") ?? "";
+  return /[\\^_=]/.test(alt) ? alt : texInAddress(image) || alt;
+}
+
+/** The last part of the path of a service that draws the TeX in its query. */
+const TEX_SERVICE =
+  /[./](?:(?:la|mime|math)?tex(?:\.(?:php|cgi))?|math(?:\.(?:php|svg|png))?|equation|formula|chart|(?:svg|png|gif)\.image)\/?\?/i;
+const TEX_PARAMETERS = ["latex", "tex", "math", "formula", "eq", "from"];
+/** Commands that set up the picture and are no part of the formula. */
+const PICTURE_OPTIONS = /\\(?:(?:dpi|bg|fn)\{\w*\}|(?:bg|fn)_[a-z]+|inline\b)/g;
+
+function texInAddress(image: Node): string {
+  const address = attribute(image, "data-src") ?? attribute(image, "src") ?? "";
+  const start = address.indexOf("?");
+  if (start < 0 || address.length > 4000 || !TEX_SERVICE.test(address.slice(Math.max(0, start - 16), start + 1)))
+    return "";
+  const query = address.slice(start + 1);
+  const parameters = new URLSearchParams(query);
+  if (address.endsWith("chart", start)) return parameters.get("cht") === "tx" ? (parameters.get("chl") ?? "") : "";
+  const named = TEX_PARAMETERS.map((name) => parameters.get(name)).find(Boolean);
+  // Several parameters, one with a plain name and value, or a version number, are no formula.
+  const isBare = !/&\w+=|^\w{2,}=[\w.-]*$|^(?:[vw]=)?\d{3,}$/.test(query);
+  const tex = named ?? (isBare ? unescapeQuery(query).replaceAll("&space;", " ").replaceAll("&plus;", "+") : "");
+  return tex.replace(PICTURE_OPTIONS, "").trim();
 }
 
 /** MathJax 2 leaves its source in a script, after a preview and the typeset copy. */

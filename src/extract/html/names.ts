@@ -107,6 +107,9 @@ export const ATTRIBUTES = new NameTable([
      data-testid data-state data-lang data-language data-code-language data-line data-line-number data-target data-bs-target
      data-title data-label data-tab data-latex data-tex data-math data-footnotes data-footnote-ref data-footnote-backref
      data-author data-nosnippet data-icon data-cfemail data-w-id data-aos x-show x-collapse
+     srcset data data-src data-srcset data-lazy-src data-lazy-srcset data-original data-lazy data-actualsrc
+     data-page data-props data-react-props
+     data-cookieblock-src autoplay controls x y dy transform viewbox fill fill-opacity opacity visibility font-size
      data-enlighter-language data-syntaxhighlighter-params xlink:href display alttext encoding mathvariant linethickness close separators notation`,
   ],
 ]);

@@ -1,7 +1,8 @@
 import { addAnchors, collectAnchors, isHeadingControl } from "./anchors.js";
-import { applyAttributes } from "./attributes.js";
+import { applyAttributes, revealEmail } from "./attributes.js";
 import { codeCells, flattenCode, isGutter } from "./code.js";
 import { isCodeBlock, isListOfLinks } from "./code-block.js";
+import { EMBED, EMBED_TAGS, readEmbed, showsFallback } from "./embeds.js";
 import {
   CLONE,
   type ClassHints,
@@ -20,6 +21,7 @@ import {
 } from "./hints.js";
 import { oneLine } from "./invisible.js";
 import { hasTexSource, isCopyOfScript, readFormula } from "./math.js";
+import { isMeantToBeSeen, sourceOf } from "./media.js";
 import { removeScriptNotice } from "./noscript.js";
 import { STREAM_MARK } from "./parse.js";
 import { comparable } from "./title.js";
@@ -40,11 +42,9 @@ import {
   textOf,
 } from "./tree.js";
 import type { Visibility } from "./visibility.js";
+import type { Hidden } from "./withheld.js";
 
-const NEVER_SHOWN = new Set([
-  STREAM_MARK,
-  ..."template iframe noembed select datalist video audio canvas rp map frame embed".split(" "),
-]);
+const NEVER_SHOWN = new Set([STREAM_MARK, ..."template noembed select datalist canvas rp map".split(" ")]);
 const MAX_LABEL_LENGTH = 80;
 /** A class may also raise an icon or a badge, to line it up. */
 const MAX_SCRIPT_LENGTH = 6;
@@ -59,6 +59,10 @@ export class Normalizer {
   /** The `h1`, `h2` and `h3` elements that are shown. */
   readonly headings: Node[] = [];
   readonly codeBlocks: Node[] = [];
+  /** The pictures, drawings, embeds and `figcaption` elements that are shown. */
+  readonly media: Node[] = [];
+  /** The blocks that were removed, and that a script could show. */
+  readonly hidden: Hidden[] = [];
   private readonly hints: ClassHints;
   private readonly visibility: Visibility;
   /** The ids of removed or empty elements, which pass to the next element. */
@@ -101,6 +105,7 @@ export class Normalizer {
     previous: Node | undefined,
     inCode: boolean,
   ): Node | undefined {
+    if (element.tag === "amp-img") [element.tag, element.children] = ["img", []];
     const { tag } = element;
     if (NEVER_SHOWN.has(tag) || (tag === "dialog" && attribute(element, "open") === undefined)) return undefined;
     const hints = this.hints.of(element.className);
@@ -117,7 +122,12 @@ export class Normalizer {
     const concealment = isPlain
       ? undefined
       : this.visibility.concealment(element, hints, previous, nextElement(siblings, index));
-    if (concealment === "closed" && tag !== "script") return undefined;
+    if (concealment === "closed" && tag !== "script") {
+      if (element.block && !inCode && element.children.length > 0) this.hidden.push({ element, siblings });
+      return undefined;
+    }
+    if (EMBED_TAGS.has(tag) && !showsFallback(element))
+      return inCode || concealment === "offscreen" ? undefined : this.addMedia(readEmbed(element));
     if (concealment === "offscreen" && tag === "math") return readFormula(element);
     if (concealment === "offscreen" || hints & ICON_FONT) return asLabel(element);
     if (concealment === "faint") dropInheritingText(element);
@@ -131,6 +141,7 @@ export class Normalizer {
       this.looseIds = [];
     }
     if (inCode) {
+      revealEmail(element);
       const isInLines = element.parent?.tag === "code" || element.parent?.tag === "pre";
       if (isInLines && (hints & OWN_LINE || /display\s*:\s*block/.test(attribute(element, "style") ?? "")))
         element.block = true;
@@ -157,6 +168,7 @@ export class Normalizer {
       return element;
     }
     if (tag === "textarea") return undefined;
+    if (tag === "figcaption") this.media.push(element);
     if (next && (next.tag === "pre" || next.tag === "code") && isGutter(element)) return undefined;
     this.visitChildren(element, false);
     if (tag === "noscript" || tag === "noframes") return this.visitFallback(element);
@@ -176,6 +188,7 @@ export class Normalizer {
   /** An empty anchor would be pruned with the boilerplate, so the element after it takes its id. */
   private visitEmpty(element: Node, next: Node | undefined): Node | undefined {
     if (element.tag === "img" && /^[01](?:px)?$/.test(attribute(element, "width") ?? "")) return undefined;
+    if (element.tag === "img" || element.tag === "svg") this.media.push(element);
     const isBeforeText = next?.tag === TEXT && next.text.trim() !== "";
     const isAnchor = element.tag === "a" || element.tag === "span" || element.tag === "div";
     if (isAnchor && !isBeforeText && !(element.parent && isHeading(element.parent)))
@@ -184,9 +197,26 @@ export class Normalizer {
   }
 
   private visitFallback(element: Node): Node | undefined {
-    if (removeScriptNotice(element)) this.asksForScripts = true;
+    if (element.tag === "noframes") removeScriptNotice(element);
+    else if (removeScriptNotice(element)) this.asksForScripts = true;
     element.block = true;
-    return hasText(element) ? element : undefined;
+    if (hasText(element)) return element;
+    // What a lazy loader would show in its place. The copy inside is out of the tree, and so no figure.
+    const inner = new Set(findAll(element, (node) => node.tag === "img" || node.tag === EMBED));
+    const [copy] = inner;
+    while (inner.has(this.media.at(-1) as Node)) this.media.pop();
+    const lazy = this.media.at(-1);
+    const isBeside = lazy && (lazy.parent === element.parent || lazy.parent?.parent === element.parent);
+    if (!copy || inner.size > 1) return undefined;
+    // With no lazy loader beside it, one that has neither a name nor a size is there to count visitors.
+    if (!isBeside) return sourceOf(copy) !== "" && isMeantToBeSeen(copy) ? this.addMedia(copy) : undefined;
+    if (lazy.tag === "img" && sourceOf(lazy) === "") setAttribute(lazy, "data-src", sourceOf(copy));
+    return undefined;
+  }
+
+  private addMedia(element: Node | undefined): Node | undefined {
+    if (element) this.media.push(element);
+    return element;
   }
 }
 

@@ -16,7 +16,7 @@ export interface HtmlPage {
   resources: Node[];
   metadata: Metadata;
   jsonLd: JsonLd[];
-  /** The `href` of every link, as written. */
+  /** The `href` of every link and the address of every figure and embed, as written. */
   hrefs: Set<string>;
   /** The `a` elements that have an `href`, those that were hidden and removed too. */
   links: Node[];

@@ -1,4 +1,5 @@
 import { TreeBuilder } from "./builder.js";
+import { DRAWING_SOURCE } from "./drawing.js";
 import { BLOCK, LEAVES_FOREIGN, type Name, RAW_TEXT, RESOURCE, VOID } from "./names.js";
 import { decodeEntities, isLetter, Tokenizer } from "./tokenizer.js";
 import { append, attribute, Node, setAttribute, TEXT } from "./tree.js";
@@ -14,6 +15,8 @@ export interface ParsedHtml {
   body: Node;
   /** The title, meta, link, base, script and style elements. Each knows its parent, but is not among its children. */
   resources: Node[];
+  /** The text of each script but JSON-LD, "" for one that is loaded from elsewhere. It is decoded only when asked for. */
+  scripts: () => Iterable<string>;
   /** The tags that occur in `body`, so that a step can skip a walk that would find nothing. */
   tags: Set<string>;
   /** Whether the page had more than `maxNodes` nodes, and its end was left out. */
@@ -37,6 +40,7 @@ class Parser {
   private readonly root = new Node("html", "", true);
   private readonly resources: Node[] = [];
   private readonly tags = new Set<string>();
+  private readonly scriptRanges: [start: number, end: number][] = [];
   private readonly xhtml: boolean;
   private inMath = false;
 
@@ -56,7 +60,18 @@ class Parser {
       else tokenizer.position = markup;
     }
     append(root, builder.body);
-    return { root, body: builder.body, resources, tags, truncated: tokenizer.position < source.length };
+    return {
+      root,
+      body: builder.body,
+      resources,
+      scripts: () => this.scripts(),
+      tags,
+      truncated: tokenizer.position < source.length,
+    };
+  }
+
+  private *scripts(): Iterable<string> {
+    for (const [start, end] of this.scriptRanges) yield this.tokenizer.cut(start, end);
   }
 
   private findMarkup(from: number): number {
@@ -77,7 +92,7 @@ class Parser {
     const { tokenizer } = this;
     const { source } = tokenizer;
     const next = source.charCodeAt(at + 1);
-    if (isLetter(next)) this.readStartTag(tokenizer.readTagName(at + 1));
+    if (isLetter(next)) this.readStartTag(tokenizer.readTagName(at + 1), at);
     else if (next === 47 && isLetter(source.charCodeAt(at + 2))) this.readEndTag(tokenizer.readTagName(at + 2));
     else if (source.startsWith("!--", at + 1)) this.addComment(tokenizer.readComment(at + 4));
     else if ((this.xhtml || this.inMath) && source.startsWith("![CDATA[", at + 1)) {
@@ -92,7 +107,7 @@ class Parser {
     append(this.builder.current, new Node(STREAM_MARK, text));
   }
 
-  private readStartTag(tag: Name): void {
+  private readStartTag(tag: Name, start: number): void {
     const { tokenizer, builder } = this;
     const { name, flags } = tag;
     if (name === "html" || name === "body" || name === "head" || name === "frameset") {
@@ -111,8 +126,9 @@ class Parser {
     this.tags.add(name);
     builder.addElement(element, tag, !isEmpty && !(flags & RAW_TEXT) && name !== "svg");
     if (isEmpty) return;
-    if (name === "svg") this.skipSvg(element);
-    else if (name === "math") this.inMath = true;
+    if (name === "svg") {
+      if (this.skipSvg(element)) setAttribute(element, DRAWING_SOURCE, tokenizer.cut(start, tokenizer.position));
+    } else if (name === "math") this.inMath = true;
     else if (name === "pre" || name === "listing") this.skipNewline();
   }
 
@@ -136,6 +152,7 @@ class Parser {
     const start = this.tokenizer.position;
     const end = this.tokenizer.skipRawText(tag, this.builder.isOpen("noscript"));
     const isProgram = tag === "script" && !/ld\+json|^math\//i.test(attribute(element, "type") ?? "");
+    if (isProgram) this.scriptRanges.push([start, end]);
     if (isProgram || tag === "iframe" || tag === "noembed" || end === start) return;
     const text = this.tokenizer.cut(start, end);
     this.builder.nodeCount++;
@@ -148,11 +165,15 @@ class Parser {
     if (tokenizer.source.charCodeAt(tokenizer.position) === 10) tokenizer.position++;
   }
 
-  /** Moves past an image's shapes, taking its `title` as its label. It stops where a browser would end the image. */
-  private skipSvg(svg: Node): void {
+  /**
+   * Moves past an image's shapes, taking its `title` as its label, and tells whether it has text. It stops where a
+   * browser would end the image.
+   */
+  private skipSvg(svg: Node): boolean {
     const { tokenizer } = this;
     const { source } = tokenizer;
     const open = ["svg"];
+    let hasText = false;
     while (open.length > 0 && tokenizer.position < source.length) {
       const at = this.findMarkup(tokenizer.position);
       const isEnd = source.charCodeAt(at + 1) === 47;
@@ -167,8 +188,9 @@ class Parser {
       const leaves = isEnd ? depth < 0 && this.builder.isOpen(name) : flags & LEAVES_FOREIGN;
       if (leaves && !open.some(holdsHtml)) {
         tokenizer.position = at;
-        return;
+        break;
       }
+      hasText ||= name === "text" || name === "foreignobject";
       if (name === "use" && !isEnd) this.readSprite(svg);
       else tokenizer.readAttributes(null);
       if (depth >= 0) open.length = depth;
@@ -183,6 +205,7 @@ class Parser {
       }
       if (open.length < 64) open.push(name);
     }
+    return hasText;
   }
 
   /** An icon that is drawn from a sprite has its name in the reference. */

@@ -1,11 +1,13 @@
 import type { Warning } from "../document.js";
+import { WRAPPED } from "./figures.js";
 import type { HtmlPage } from "./page.js";
-import { attribute, find, findAll, hasText, type Node, TEXT, textOf } from "./tree.js";
+import { MAX_PROSE_LENGTH, proseLengthOf } from "./prose.js";
+import { attribute, find, findAll, hasText, isHeading, type Node, TEXT, textOf } from "./tree.js";
 
 /** A wall says what it wants in few words. A longer text that has the same words is about walls. */
 const MAX_WALL_LENGTH = 1200;
 /** Consent forms are wordier. */
-export const MAX_CONSENT_LENGTH = 5000;
+export const MAX_CONSENT_LENGTH = MAX_PROSE_LENGTH - 1;
 const LITTLE_CONTENT_LENGTH = 100;
 
 const BOT_TITLE =
@@ -88,14 +90,30 @@ function wallOf(page: HtmlPage, text: string): keyof typeof MESSAGES | undefined
   }
   if (CONSENT_WORDS.test(text) && CONSENT_CHOICE.test(text) && isAllAboutConsent(text)) return "consent_wall";
   const hasScripts = resources.some((node) => node.tag === "script" && !/json/i.test(attribute(node, "type") ?? ""));
-  const asks = page.asksForScripts || SCRIPT_WORDS.test(text);
+  const wrapped = attribute(page.body, WRAPPED);
+  // The address of a document or a frame is such a page's content. An app may have a large frame as well.
+  if (wrapped !== undefined && wrapped !== "Embed") return undefined;
+  const asks = (page.asksForScripts && !(proseLength < 300 && hasShortContent(page.body))) || SCRIPT_WORDS.test(text);
   if (proseLength < 300 && (asks || (hasScripts && (LOADING.test(text) || /\{\{.*\}\}/.test(text)))))
     return "needs_javascript";
   if (hasScripts && proseLength < LITTLE_CONTENT_LENGTH && find(page.body, isEmptyMountPoint))
     return "needs_javascript";
+  if (wrapped !== undefined) return undefined;
   if (text.length >= LITTLE_CONTENT_LENGTH && (proseLength >= LITTLE_CONTENT_LENGTH || text.length > 400))
     return undefined;
   return hasScripts && proseLength < 50 ? "needs_javascript" : "little_content";
+}
+
+/** A heading and a sentence where the content belongs, and no place left for more: a short page, and no shell. */
+function hasShortContent(body: Node): boolean {
+  const main = find(
+    body,
+    (node) => node.tag === "main" || node.tag === "article" || attribute(node, "role") === "main",
+  );
+  if (!main || !find(main, isHeading) || find(body, isEmptyMountPoint)) return false;
+  const isSentence = (node: Node): boolean =>
+    node.block && !isHeading(node) && /\S+ \S+ \S+ \S+[.。]/.test(textOf(node).slice(0, 1000));
+  return proseLengthOf(main) >= 60 && find(main, isSentence) !== undefined;
 }
 
 /** The boxes that lie over a page to ask for consent. */

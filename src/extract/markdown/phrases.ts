@@ -1,7 +1,10 @@
+import { EMBED } from "../html/embeds.js";
+import { FIGURE, isFigure, WRAPPED } from "../html/figures.js";
 import { NOTE_REFERENCE } from "../html/footnotes.js";
 import { oneLine } from "../html/invisible.js";
+import { isLinkToPage } from "../html/pictures.js";
 import { attribute, closest, find, GAP, hasText, isHeading, type Node, TEXT, textOf } from "../html/tree.js";
-import { defuseTex } from "./escape.js";
+import { defuseTex, destination, escapeText } from "./escape.js";
 import { altText, iconLabel, isEmoji, nameWithin } from "./labels.js";
 import { BOLD, ITALIC, STRUCK } from "./line.js";
 import { scriptText } from "./scripts.js";
@@ -83,8 +86,14 @@ export class Phrases {
       case "label":
         this.renderBetween(GAP, element, GAP);
         break;
-      case "input":
+      case EMBED:
+        this.renderEmbed(element);
+        break;
       case "svg":
+        if (isFigure(element)) this.renderDrawing(element);
+        else this.renderControl(element);
+        break;
+      case "input":
         this.renderControl(element);
         break;
       default:
@@ -110,16 +119,14 @@ export class Phrases {
   }
 
   private withLink(url: string, render: () => void, isCard = false): void {
-    const { line, output } = this.writer;
+    const { line } = this.writer;
     const outer = line.link;
     const last = line.runs.at(-1)?.link;
     if (last?.url !== url && this.targets.isRepeat(url)) {
       render();
       return;
     }
-    // Counted here, since one paragraph of short links to a long address could fill the memory before it is written.
-    this.linkChars += url.length;
-    if (this.linkChars > output.room + output.length) output.isFull = true;
+    this.countAddress(url);
     const link = last?.url === url ? last : { url, isUsed: false, isWritten: false, isCard };
     line.link = link;
     render();
@@ -127,8 +134,16 @@ export class Phrases {
     line.link = outer;
   }
 
+  /** One paragraph of short links to long addresses could fill the memory before it is written. */
+  private countAddress(url: string): void {
+    const { output } = this.writer;
+    this.linkChars += url.length;
+    if (this.linkChars > output.room + output.length) output.isFull = true;
+  }
+
   private renderBetween(open: string, element: Node, close: string): void {
-    if (!hasText(element)) return;
+    // A button around a figure enlarges it.
+    if (!hasText(element) && !(element.tag === "button" && find(element, isFigure))) return;
     this.writer.line.add("text", open);
     this.renderChildren(element);
     this.writer.line.add("text", close);
@@ -152,6 +167,9 @@ export class Phrases {
     } else if (hasText(link))
       this.withLink(url, () => this.renderChildren(link), find(link, (node) => node.block) !== undefined);
     else if (this.targets.hasWordedLink(url) || this.targets.isRepeat(url)) this.renderChildren(link);
+    // A figure's link to a larger copy of itself says nothing new.
+    else if (find(link, isFigure))
+      isLinkToPage(link) ? this.withLink(url, () => this.renderChildren(link)) : this.renderChildren(link);
     else this.withLink(url, () => this.addApart(nameWithin(link)));
   }
 
@@ -186,8 +204,18 @@ export class Phrases {
 
   private renderImage(image: Node): void {
     const alt = altText(image);
+    const url = this.writer.isMarkdown ? this.addressOf(image) : "";
     if (isEmoji(alt)) this.addText(alt);
-    else if (!this.writer.isMarkdown || alt === "" || repeatsNearbyText(image, alt)) this.writer.line.addSpace();
+    else if (url !== "") {
+      const text = escapeText(repeatsNearbyText(image, alt) ? "" : alt, {
+        atLineStart: false,
+        inLink: true,
+        paragraph: undefined,
+      });
+      this.countAddress(url);
+      this.writer.line.add("markup", ` ![${text}](${destination(url)})`);
+      this.writer.line.addSpace();
+    } else if (!this.writer.isMarkdown || alt === "" || repeatsNearbyText(image, alt)) this.writer.line.addSpace();
     else {
       const { line } = this.writer;
       const { link } = line;
@@ -195,6 +223,29 @@ export class Phrases {
       this.addApart(alt);
       line.link = link;
     }
+  }
+
+  private renderEmbed(embed: Node): void {
+    const url = this.addressOf(embed);
+    const title = attribute(embed, "title");
+    if (url === "" || this.writer.line.link) this.writer.line.addSpace();
+    else if (this.writer.isMarkdown)
+      this.withLink(url, () => this.addApart(`${attribute(embed, "type")}${title ? `: ${title}` : ""}`));
+    // Plain text has no addresses, but here it would have nothing else.
+    else if (attribute(embed, WRAPPED) !== undefined) this.addApart(url);
+    else this.writer.line.addSpace();
+  }
+
+  private renderDrawing(svg: Node): void {
+    const label = oneLine(attribute(svg, "aria-label") ?? "", 500).replace(/\.$/, "");
+    const words = [label, attribute(svg, FIGURE)].filter(Boolean).join(". ");
+    if (this.writer.isMarkdown) this.addApart(words === "" ? "[Diagram]" : `[Diagram: ${words}]`);
+    else this.writer.line.addSpace();
+  }
+
+  private addressOf(figure: Node): string {
+    const address = this.codeDepth === 0 ? attribute(figure, FIGURE) : undefined;
+    return address ? this.targets.urlOf(address) : "";
   }
 
   private addApart(text: string): void {

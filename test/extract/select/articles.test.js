@@ -26,18 +26,6 @@ const FURNITURE = {
     before: "<p>By Ada Quill</p><p>Published 3 February 2024, 09:15</p>",
     out: ["Ada Quill", "February"],
   },
-  "a figure's caption": {
-    amid: '<figure><img src="q.jpg"><figcaption>The north quay at low tide, seen from the lighthouse steps. Photograph: Harbour archive</figcaption></figure>',
-    out: ["low tide"],
-  },
-  "a caption marked by class": {
-    amid: '<div class="wp-caption"><img src="q.jpg"><p class="wp-caption-text">The north quay at low tide, seen from the lighthouse steps last winter.</p></div>',
-    out: ["low tide"],
-  },
-  "a photo credit": {
-    amid: '<div><img src="q.jpg"><div>The north quay at low tide. (Photo: Harbour archive)</div></div>',
-    out: ["low tide"],
-  },
   "a teaser line": {
     amid: '<p><strong>Read more:</strong> <a href="/news/lifeboat">Lifeboat crew honoured for night rescue off the point</a></p>',
     out: ["Lifeboat"],

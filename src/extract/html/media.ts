@@ -1,0 +1,82 @@
+// What the attributes of a picture, drawing or embed say about it.
+import { attribute, type Node } from "./tree.js";
+
+/** A longer address costs more tokens than most paragraphs. */
+const MAX_ADDRESS_LENGTH = 1000;
+/** Where lazy loaders and consent tools keep the address until it is wanted. */
+const LAZY_SOURCES = [
+  "data-src",
+  "data-lazy-src",
+  "data-original",
+  "data-lazy",
+  "data-actualsrc",
+  "data-cookieblock-src",
+];
+const SOURCE_SETS = ["data-srcset", "data-lazy-srcset", "srcset"];
+const PLACEHOLDER =
+  /(?:^|[/_.-])(?:blank|spacer|pixel|transparent|clear|placeholder|lazy\w*|loading|1x1|gr[ae]y|none)\.\w+(?:$|\?)/i;
+/** Enough to read the labels of a chart. */
+const WANTED_WIDTH = 800;
+
+/** In pixels. NaN, which fails every comparison, where it is not declared so. */
+export interface Size {
+  width: number;
+  height: number;
+}
+
+const STYLED_SIZE = { width: /(?<![\w-])width\s*:\s*([^;]*)/, height: /(?<![\w-])height\s*:\s*([^;]*)/ };
+
+export function sizeOf(element: Node): Size {
+  return { width: lengthOf(element, "width"), height: lengthOf(element, "height") };
+}
+
+function lengthOf(element: Node, name: keyof Size): number {
+  const written = STYLED_SIZE[name].exec(attribute(element, "style") ?? "")?.[1] ?? "";
+  const [, number, unit] =
+    /^\s*([\d.]+)(px|pt|r?em|)\s*$/.exec(/^\d/.test(written) ? written : (attribute(element, name) ?? "")) ?? [];
+  return Number(number) * (unit?.endsWith("em") ? 16 : 1);
+}
+
+export const isTiny = ({ width, height }: Size): boolean => width < 50 || height < 30;
+export const isLarge = ({ width, height }: Size): boolean => width >= 250 || height >= 250;
+
+export const isMeantToBeSeen = (element: Node): boolean =>
+  Boolean(attribute(element, "alt") || attribute(element, "title")) || isLarge(sizeOf(element));
+
+/** The element's class and id, with the words of camel case set apart. */
+export function namesOf({ className, id }: Node): string {
+  return `${className.slice(0, 200)} ${id.slice(0, 100)}`.replace(/(?<=[a-z])(?=[A-Z])/g, "-");
+}
+
+function isAddress(written: string | undefined): written is string {
+  if (!written || written.length > MAX_ADDRESS_LENGTH) return false;
+  return /^(?:https?:|(?![a-z][a-z\d+.-]*:|#))/i.test(written) && !/\{\{|[{]\w+[}]/.test(written);
+}
+
+/** The address that the element loads once it is in view, as written. "" for data that is in the page itself. */
+export function sourceOf(element: Node): string {
+  for (const name of LAZY_SOURCES) {
+    const lazy = attribute(element, name)?.trim();
+    if (isAddress(lazy) && /[./]/.test(lazy)) return lazy;
+  }
+  const source = attribute(element, "src")?.trim();
+  if (isAddress(source) && !PLACEHOLDER.test(source)) return source;
+  const alternatives = element.parent?.tag === "picture" ? element.parent.children.slice(0, 8) : [];
+  for (const holder of [element, ...alternatives]) {
+    for (const name of SOURCE_SETS) {
+      const chosen = chooseFrom(attribute(holder, name) ?? "");
+      if (isAddress(chosen)) return chosen;
+    }
+  }
+  return "";
+}
+
+/** The narrowest candidate that is wide enough, else the widest. An address may itself hold commas. */
+function chooseFrom(sourceSet: string): string | undefined {
+  if (sourceSet === "" || sourceSet.startsWith("data:")) return undefined;
+  const candidates = Array.from(sourceSet.slice(0, 10_000).matchAll(/([^\s,]\S*)(?:\s+([\d.]+)[wx])?/g), (match) => ({
+    address: (match[1] as string).replace(/,$/, ""),
+    width: Number(match[2] ?? 1),
+  })).sort((a, b) => a.width - b.width);
+  return (candidates.find(({ width }) => width >= WANTED_WIDTH) ?? candidates.at(-1))?.address;
+}
