@@ -1,4 +1,5 @@
 import type { LeftOut } from "../document.js";
+import { keepFacts } from "../facts/index.js";
 import type { HtmlPage } from "../html/page.js";
 import type { Node } from "../html/tree.js";
 import { scoreBlocks } from "./context.js";
@@ -22,6 +23,7 @@ export function selectContent(page: HtmlPage): Selected {
   const model = currentModel();
   const scores = scoreBlocks(new PageFeatures(survey, model.lexicon), model);
   const selection = decide(survey, scores);
+  const additions = keepFacts(page, selection);
   const leftOut = leftOutOf(selection);
-  return { root: prune(selection), leftOut };
+  return { root: additions.addTo(prune(selection)), leftOut };
 }

@@ -1,0 +1,144 @@
+import type { Node } from "../html/tree.js";
+import type { Block, Box } from "../select/block.js";
+import { Family } from "../select/markup.js";
+import { textOfBlock } from "../select/outline.js";
+import type { Selection } from "../select/selection.js";
+import { type Line, linesOf, Names, wrappersOf } from "./lines.js";
+import { type Amount, amountsIn } from "./money.js";
+
+/** A price that stands near a product's name, and is not plainly that of something else. */
+export interface Shown extends Amount {
+  readonly block: number;
+  readonly isOld: boolean;
+  /** Whether it is called the reduced price. */
+  readonly isSale: boolean;
+  /** Whether its line holds nothing but prices in one currency. */
+  readonly isAlone: boolean;
+  /** Whether its markup calls it a price. */
+  readonly isMarked: boolean;
+  /** Such as "from" or "per month", without which it would mislead. */
+  readonly lead: string;
+  readonly unit: string;
+  /** The upper end, if it starts a range. */
+  readonly upTo: Amount | undefined;
+}
+
+const BLOCKS_BEFORE = 8;
+export const BLOCKS_AFTER = 70;
+const MAX_LINE_LENGTH = 120;
+const MAX_BLOCK_SIZE = 1000;
+const MAX_PART_SIZE = 100;
+const MAX_CARD_SIZE = 500;
+const ELSEWHERE = Family.navigation | Family.footer | Family.related | Family.consent;
+
+const PRICE = / \w*(?:price|pricing|preis|prix|precio|prezzo|preco|prijs|pris|cena|fiyat|money|amount)\w* /;
+const OLD =
+  / (?:old|was|compare|strike\w*|struck|crossed|rrp|msrp|uvp|previous|former|(?:old|list|was|compare|retail|market)price|(?:list|retail|original|before|standard|market) price|price (?:list|retail|original|before|standard)) /;
+const SALE =
+  / (?:(?:sale|special|new|now|current|final|offer|promo|reduced|discounted|our) ?price|price (?:item )?(?:sale|special|new|now|current|final|reduced)) /;
+const SALE_LABEL = /(?:\bnow|\bjetzt|(?:sale|special|our|your|offer) price)\W*$/i;
+const OTHER =
+  / (?:shipping|delivery|saving|savings|(?:you ?)?save|instal+ments?|financ\w+|klarna|afterpay|affirm|minicart|mini cart|subtotal|(?:unit|per) price|price per|ppu|warranty|addon|filters?|coupon|reward\w*) /;
+const OLD_LABEL =
+  /(?:\bwas|\brrp|\bmsrp|\buvp|\bpvp|\bm\.?r\.?p|list price|retail(?: price)?|compare at(?: price)?|(?:original|old|previous)(?: price)?|originally|\bstatt|\bavant|au lieu de|\bantes|\bprima|старая цена|原价|定価)\W*$/iu;
+const OTHER_BEFORE =
+  /(?:\bsav(?:e|ings?)|\bover|\babove|\bunder|up to|\bspend|\bearn|\bextra|shipping|delivery|postage|deposit|(?:payments|instal+ments) of|\d ?x(?: de)?|as low as|\bused(?: for| from)?|versand\p{L}*|spar(?:en|st)|livraison|économi\p{L}*|env[ií]o|ahorr\p{L}*|frete|spedizione|risparmi\p{L}*|доставка|экономия|送料|运费|\+|(?:^|[^\d\s] )[-–−](?!\s))[\s:(*]*$/iu;
+const OTHER_AFTER =
+  /^\W*(?:off\b|shipping|delivery|postage|discount|cashback|in rewards|gift|versand|rabatt|de r[ée]duction|de descuento|x ?\d|%)/i;
+const FROM =
+  /(?:^|\s)(?:from|starting (?:at|from)|ab|à partir de|dès|desde|a partir de|a partire da|vanaf|od|от)[\s:]*$/iu;
+const UNIT = /^ ?(?:\/ ?|per |every |pro |par )(?:\d+ ?)?\p{L}[\p{L}²]{0,11}/u;
+
+/** The prices around the block that names the product, in document order. */
+export function shownPrices(selection: Selection, name: number, isStruck: (element: Node) => boolean): Shown[] {
+  const { blocks } = selection;
+  const names = new Names();
+  const shown: Shown[] = [];
+  for (let i = Math.max(0, name - BLOCKS_BEFORE); i < Math.min(blocks.length, name + BLOCKS_AFTER); i++) {
+    const block = blocks[i] as Block;
+    if (block.digits === 0 || block.size > MAX_BLOCK_SIZE || isElsewhere(i, name, selection)) continue;
+    const lines = linesOf(block);
+    if (lines.length === 1) joinParts(lines[0] as Line, blocks, i);
+    for (const [n, line] of lines.entries()) {
+      if (line.text.length > MAX_LINE_LENGTH) continue;
+      const amounts = amountsIn(line);
+      for (const [k, amount] of amounts.entries()) {
+        const wrappers = wrappersOf(amount.node, block, MAX_PART_SIZE);
+        const isMarked = PRICE.test(names.ofAll(wrappers));
+        const isBare =
+          isMarked &&
+          /^\W*$/.test(line.text.slice(0, amount.start) + line.text.slice(amount.end)) &&
+          /[.,]\d\d$/.test(amount.text);
+        if (amount.value === 0 || !(amount.hasCurrency || isBare)) continue;
+        const label = line.text.slice(amounts[k - 1]?.hasCurrency ? amounts[k - 1]?.end : 0, amount.start);
+        const before = label.trim() === "" && k === 0 ? labelAbove(lines[n - 1], blocks[i - 1]) : label;
+        const after = line.text.slice(amount.end);
+        const near = names.ofAll(wrappers.slice(0, 3));
+        if (OTHER_BEFORE.test(before) || (OTHER_AFTER.test(after) && !/^ ?\+/.test(after)) || OTHER.test(near))
+          continue;
+        if (!isMarked && line.text.length - amount.text.length > 60) continue;
+        const next = amounts[k + 1];
+        const isRange =
+          next &&
+          next.value > amount.value &&
+          /^ ?(?:[-–—~]|to|bis|à) ?$/.test(line.text.slice(amount.end, next.start));
+        shown.push({
+          ...amount,
+          block: i,
+          isOld: wrappers.some(isStruck) || OLD.test(near) || OLD_LABEL.test(before),
+          isSale: SALE.test(names.ofAll(wrappers.slice(0, 2))) || SALE_LABEL.test(before),
+          isAlone:
+            !/[\p{L}(]/u.test(line.text.replaceAll(currencyOf(amount), "")) &&
+            amounts.every((other) => !other.hasCurrency || currencyOf(other) === currencyOf(amount)),
+          isMarked,
+          lead: FROM.test(before) ? "from " : "",
+          unit: UNIT.exec(after)?.[0] ?? "",
+          upTo: isRange ? next : undefined,
+        });
+      }
+    }
+  }
+  return shown;
+}
+
+const currencyOf = ({ text }: Amount): string => text.replace(/[\d.,\s]+/g, "");
+
+function labelAbove(line: Line | undefined, block: Block | undefined): string {
+  const text = line?.text ?? (block && block.size < 20 && block.digits === 0 ? textOfBlock(block) : "");
+  return text.length < 30 && /\p{L}[\s:]*$/u.test(text) && !/free/i.test(text) ? text : "";
+}
+
+/** A price may be laid out as a row of boxes: its sign, its whole part and its cents. */
+function joinParts(line: Line, blocks: readonly Block[], index: number): void {
+  if (!/^\s*\p{Sc}? ?\d[\d., ]*$/u.test(line.text)) return;
+  const partAt = (i: number): string => ((blocks[i]?.size ?? 9) <= 5 ? textOfBlock(blocks[i] as Block).trim() : "");
+  const [previous, next] = [partAt(index - 1), partAt(index + 1)];
+  const cents = /[.,]\d\d?\s*$/.test(line.text) ? undefined : /^[.,]?(\d\d ?\p{Sc}?)$/u.exec(next)?.[1];
+  if (cents) line.text = `${line.text.replace(/[.,\s]+$/, "")}${line.text.includes(".") ? "," : "."}${cents}`;
+  if (/\p{Sc}/u.test(line.text)) return;
+  const sign = [previous, partAt(index + (cents ? 2 : 1))].find((text) => /^\p{Sc}$/u.test(text));
+  if (sign) line.text += ` ${sign}`;
+}
+
+/** Whether a block is in a menu, in the page's own header, or on the card of another product. */
+function isElsewhere(index: number, name: number, { blocks }: Selection): boolean {
+  const block = blocks[index] as Block;
+  if (block.linkSize * 2 > block.size && isLinkAway(block)) return true;
+  for (let box: Box | null = block.box; box && !(box.first <= name && name < box.end); box = box.parent) {
+    const { families } = box.markup;
+    const isLandmark = box.node.tag === "nav" || box.node.tag === "footer" || box.size > MAX_PART_SIZE;
+    if ((families & ELSEWHERE && isLandmark) || (families & Family.header && index < name)) return true;
+    if (box.alike > 1 && box.size <= MAX_CARD_SIZE && box.images > 0 && isCard(box, blocks)) return true;
+  }
+  return false;
+}
+
+const isLinkAway = ({ href }: Block): boolean => href !== "" && !/^(?:#|javascript:)/.test(href);
+
+/** A card is little more than a picture, a linked name and a price. */
+function isCard({ first, end, size, alike }: Box, blocks: readonly Block[]): boolean {
+  const parts = blocks.slice(first, end);
+  const isName = (block: Block): boolean =>
+    isLinkAway(block) && block.linkSize === block.size && block.size * (alike > 2 ? 8 : 3) > size;
+  return parts.some(isName);
+}
