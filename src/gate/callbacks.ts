@@ -1,5 +1,6 @@
 // The functions that a host program may give us, and what they are told.
 import type { Level } from "../core/labels.js";
+import type { Omissions } from "../extract/document.js";
 import type { HookName, ToolParameters } from "../policy/rules.js";
 
 /** For the public types only. Code finds a tool in the table of tools. */
@@ -30,11 +31,11 @@ export interface FetchedImage {
 }
 
 /** What POST_TOOL_RESPONSE is told. `url` is the final one, and `classification` the highest of the chain. */
-export interface HookResponse extends HookCall {
+export interface HookResponse extends HookCall, Omissions {
   title: string;
   /**
    * The whole document, the body of an HTTP error, or the search results, after the redactions of rules. In mode
-   * "links", the list and then the page's main content.
+   * "links", the list and then the page's text as mode "full" gives it.
    */
   content: string;
   /** Only under `web.fetch.images: true`. `content` is then empty, and a redaction does nothing to the image. */

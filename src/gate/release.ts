@@ -21,7 +21,7 @@ export interface Inbound<Body> extends Shape<Body> {
   readonly parts?: readonly URL[];
   readonly status?: number;
   /** What the program's hook is shown. */
-  summary(body: Body): Pick<HookResponse, "title" | "content" | "image">;
+  summary(body: Body): Pick<HookResponse, "title" | "content" | "nextPage" | "leftOut" | "image">;
 }
 
 /** Unless the operator has decided, an image is shown only where nothing is set to read the response's content. */

@@ -9,7 +9,7 @@ import { inboundPage } from "./inbound.js";
 import { type Presented, present } from "./present.js";
 import type { SessionPages } from "./snapshots.js";
 import type { FetchData, FetchParameters, FetchWarning, Snapshot } from "./types.js";
-import { isView } from "./views.js";
+import { isView, relisted } from "./views.js";
 
 const PAGE_CHANGED: FetchWarning = {
   code: "page_changed",
@@ -48,24 +48,33 @@ interface Earlier {
   /** A hook may have raised the level for another view of the download. */
   readonly label?: Label;
   readonly notes?: readonly FetchWarning[];
+  /** In mode "links", the list that was made again after redaction. */
+  readonly list?: Snapshot;
 }
 
 /** Releases and presents the view that the call's mode names. */
-async function attempt(question: Question, { label, notes = [] }: Earlier = {}): Promise<Attempt> {
+async function attempt(question: Question, { label, notes = [], list }: Earlier = {}): Promise<Attempt> {
   const { snapshot, isNew, parameters, gate, pages, pool } = question;
   const { mode } = parameters;
   const view = isView(mode) ? await pages.viewOf(snapshot, mode) : snapshot;
-  const inbound = { ...inboundPage(view), ...(label && { label }) };
-  return gate.release(inbound, async (shown, classification) => {
-    if (shown.status >= 300) throw httpError(shown, mode, gate.profile);
-    if (isNew) pages.keep(snapshot);
-    // A redirect may set the fragment at which a new download starts. A held one starts at this call's own.
-    const target = isNew ? (snapshot.chain.at(-1) as URL) : new URL(parameters.url);
-    const viewing = { snapshot, view, mode, isNew };
-    const warned = (await pages.hasChanged(viewing)) ? [PAGE_CHANGED, ...notes] : notes;
-    const presented = await present({ shown, classification, parameters, target, notes: warned, gate, pool });
-    return { ...presented, ...(await pages.memoryOf({ ...viewing, view: shown }, presented.data)) };
-  });
+  const inbound = { ...inboundPage(list ?? view), ...(label && { label }) };
+  const released = await gate.release(
+    inbound,
+    async (shown, classification): Promise<Presented | { list: Snapshot }> => {
+      if (shown.status >= 300) throw httpError(shown, mode, gate.profile);
+      const anew = list ? undefined : await relisted(view, shown, gate, pool);
+      if (anew) return { list: anew };
+      if (isNew) pages.keep(snapshot);
+      // A redirect may set the fragment at which a new download starts. A held one starts at this call's own.
+      const target = isNew ? (snapshot.chain.at(-1) as URL) : new URL(parameters.url);
+      const viewing = { snapshot, view, mode, isNew };
+      const warned = (await pages.hasChanged(viewing)) ? [PAGE_CHANGED, ...notes] : notes;
+      const presented = await present({ shown, classification, parameters, target, notes: warned, gate, pool });
+      return { ...presented, ...(await pages.memoryOf({ ...viewing, view: shown }, presented.data)) };
+    },
+  );
+  // The new list is released too: a pattern may match only there, as in an address that was relative.
+  return "list" in released ? attempt(question, released) : released;
 }
 
 /** A query's stray word may well be in a menu. That is no reason to give up the main content's passages. */

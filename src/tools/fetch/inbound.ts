@@ -1,7 +1,7 @@
 import type { Inbound } from "../../gate/release.js";
 import type { FetchWarning, Page, Snapshot } from "./types.js";
 
-const OTHER_TEXTS = ["title", "author", "date", "site", "language", "nextPage", "listedFrom"] as const;
+const OTHER_TEXTS = ["title", "author", "date", "site", "language", "nextPage"] as const;
 
 const NEXT_PAGE_WITHHELD: FetchWarning = {
   code: "next_page_withheld",
@@ -26,17 +26,30 @@ export function inboundPage(snapshot: Snapshot): Inbound<Snapshot> {
     status,
     // The last is for rules alone. It has the fragment, which the model is not shown.
     textsOf: ({ page, url, retryAfter = "" }) => ({
-      texts: [page.content, url, retryAfter, ...OTHER_TEXTS.map((name) => page[name] ?? ""), finalUrl.href],
+      texts: [
+        page.content,
+        page.listedFrom?.content ?? "",
+        url,
+        retryAfter,
+        ...OTHER_TEXTS.map((name) => page[name] ?? ""),
+        finalUrl.href,
+      ],
       offsets: page.anchors.offsets,
     }),
-    withTexts(body, { texts: [content = "", url = "", retryAfter, ...others], offsets = new Int32Array() }) {
+    withTexts(
+      body,
+      { texts: [content = "", source = "", url = "", retryAfter, ...others], offsets = new Int32Array() },
+    ) {
       const page = { ...body.page, content, anchors: { ...body.page.anchors, offsets } };
+      if (page.listedFrom) page.listedFrom = { ...page.listedFrom, content: source };
       for (const [index, name] of OTHER_TEXTS.entries()) if (page[name]) page[name] = others[index] as string;
       return { ...body, page: page.nextPage === body.page.nextPage ? page : withoutNextPage(page), url, retryAfter };
     },
-    summary: ({ page: { title, content, listedFrom, image } }) => ({
+    summary: ({ page: { title, content, listedFrom, nextPage, leftOut, image } }) => ({
       title,
-      content: listedFrom ? `${content}\n\n${listedFrom}` : content,
+      content: listedFrom ? `${content}\n\n${listedFrom.content}` : content,
+      ...(nextPage && { nextPage }),
+      ...(leftOut && { leftOut: structuredClone(leftOut) }),
       ...(image && { image: { ...image } }),
     }),
   };

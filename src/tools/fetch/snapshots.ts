@@ -8,7 +8,7 @@ import { shownWords } from "./links.js";
 import { ENTRY_BYTES } from "./resources.js";
 import { routeOf } from "./route.js";
 import type { Download, FetchData, FetchMode, FetchParameters, FetchResources, Page, Snapshot } from "./types.js";
-import { isView, type View, viewOf } from "./views.js";
+import { fullViewOf, isView, linksViewOf, type View } from "./views.js";
 
 /** The downloads of which a view can be made. */
 const VIEWED_MODES = ["readability", "rendered", "full"] as const;
@@ -27,11 +27,11 @@ let lastSerial = 0;
 
 /** Two bytes a character, for the text and a redacted copy. */
 function bytesOf({ page, chain, parts = [] }: Snapshot): number {
-  const { content, listedFrom = "", html, anchors, linkMarks } = page;
+  const { content, listedFrom, html, anchors, linkMarks } = page;
   const urlChars = [...chain, ...parts].reduce((sum, { href }) => sum + href.length, 0);
   return (
     ENTRY_BYTES +
-    4 * (content.length + listedFrom.length) +
+    4 * (content.length + (listedFrom?.content.length ?? 0)) +
     (html?.packed.length ?? 0) +
     2 * anchors.names.length +
     8 * anchors.offsets.length +
@@ -96,8 +96,8 @@ export class SessionPages {
 
   /** A view is made when it is first wanted, and cached unless it would evict the snapshot that it is made from. */
   async viewOf(snapshot: Snapshot, name: View): Promise<Snapshot> {
-    const key = `${this.#gate.sessionId}\n${name} ${snapshot.serial}`;
-    const view = this.#cache.get(key) ?? (await viewOf(snapshot, name, this.#gate, this.#pool));
+    const key = this.#viewKeyOf(snapshot, name);
+    const view = this.#cache.get(key) ?? (await this.#makeView(snapshot, name));
     const size = bytesOf(view);
     if (view !== snapshot && size + bytesOf(snapshot) <= this.#cache.maxSize) this.#cache.set(key, view, { size });
     return view;
@@ -138,6 +138,12 @@ export class SessionPages {
     return { marks, source: { url, title, time: new Date().toISOString(), classification } };
   }
 
+  async #makeView(snapshot: Snapshot, name: View): Promise<Snapshot> {
+    const full =
+      this.#cache.get(this.#viewKeyOf(snapshot, "full")) ?? (await fullViewOf(snapshot, this.#gate, this.#pool));
+    return name === "full" ? full : linksViewOf(snapshot, full, this.#gate, this.#pool);
+  }
+
   /** Of a page with too many links to mark them all, the marks of those that this answer shows. */
   #shownLinks(page: Page, data: FetchData): Promise<readonly string[]> {
     const input = { content: shownWords(page, data), url: data.url };
@@ -166,6 +172,10 @@ export class SessionPages {
 
   #markOf(url: URL, mode: Snapshot["mode"]): string {
     return versionMark(url, mode + this.#routeOf(url, mode));
+  }
+
+  #viewKeyOf({ serial }: Snapshot, name: View): string {
+    return `${this.#gate.sessionId}\n${name} ${serial}`;
   }
 
   #keyOf(url: URL, mode: Snapshot["mode"]): string {

@@ -3,6 +3,7 @@ import type { Labelled, Level } from "../../core/labels.js";
 import type { Limiter } from "../../core/limiter.js";
 import type { Pool } from "../../core/pool.js";
 import type { Metadata, Omissions, Reading, Warning } from "../../extract/document.js";
+import type { TextDocument } from "../../extract/structure.js";
 import type { FetchedImage } from "../../gate/callbacks.js";
 import type { Gate } from "../../gate/gate.js";
 import type { Trail } from "../../gate/trail.js";
@@ -86,8 +87,8 @@ export interface Page extends Omit<Reading, "warnings" | "anchors" | "links"> {
   readonly linkMarks: readonly string[];
   readonly hasMoreLinks: boolean;
   readonly html?: HeldHtml;
-  /** With a list of links, the main content. Policy judges both, so that a page which it blocks gives no links. */
-  listedFrom?: string;
+  /** With a list of links, the full view. Policy judges both, so that a page which it blocks gives no links. */
+  listedFrom?: TextDocument;
   readonly image?: FetchedImage;
 }
 

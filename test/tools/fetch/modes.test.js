@@ -71,6 +71,14 @@ describe("a page that goes on", () => {
     expect(JSON.stringify(result)).not.toMatch(/page=|REDACTED|Whole/);
   });
 
+  test("shows a hook the address, and what was left out", async () => {
+    const seen = [];
+    const hooks = { POST_TOOL_RESPONSE: (response) => void seen.push(response) };
+    const page = BLOG.replace("</head>", '<link rel="next" href="/?page=2"></head>');
+    const { data } = await (await setup({ routes: { "/": page }, hooks })).session.fetch({ url });
+    expect(seen).toMatchObject([{ nextPage: `${url}?page=2`, leftOut: [{ ...data.leftOut[0] }] }]);
+  });
+
   test("at a long address never has it cut short, nor passes the limit", async () => {
     const url = `http://site.test/${"x".repeat(900)}`;
     const next = `${url}?page=2`;
@@ -305,6 +313,31 @@ describe("mode links", () => {
     const POST_TOOL_RESPONSE = ({ content }) =>
       content.includes("Internal only") ? { classification: "INTERNAL" } : {};
     expect((await linksOf(page, {}, { hooks: { POST_TOOL_RESPONSE } })).taint).toBe("INTERNAL");
+  });
+
+  test.each([
+    ["by the words before it", "Door code: \\w+", '<p>Door code: <a href="/door">swordfish</a></p>'],
+    ["as part of a passage", "(?s)BEGIN.*END", '<p>BEGIN</p><p><a href="/swordfish">Plans</a></p><p>END</p>'],
+    [
+      "in a comment",
+      "Code: \\w+",
+      '<div class="comments"><p class="comment">Code: <a href="/c">swordfish</a></p></div>',
+    ],
+    ["in a heading that is shortened", "swordfish \\d{9}", `<h2>${"Long ".repeat(9)}swordfish 123456789</h2>`],
+    ["in a text that is shortened", "swordfish \\d{9}", `<a href="/a">${"Long ".repeat(37)}swordfish 123456789</a>`],
+  ])("does not show what is redacted %s", async (_how, pattern, html) => {
+    const page = article("Staff", `${html}<p>See <a href="/pumps">our pumps</a>.</p>`);
+    expect((await linksOf(page)).text).toContain("swordfish");
+    const POST_TOOL_RESPONSE = () => ({ action: "REDACT", pattern: new RegExp(pattern.replace("(?s)", ""), "s") });
+    for (const options of [{ config: withRules(onContent("REDACT", pattern)) }, { hooks: { POST_TOOL_RESPONSE } }]) {
+      const result = await linksOf(page, {}, options);
+      expect(result.data.content).toContain(`[our pumps](${url}pumps)`);
+      expect(JSON.stringify(result)).not.toContain("swordfish");
+    }
+  });
+
+  test("is judged with the text that selection dropped, whose links it lists too", async () => {
+    expect((await linksOf(BLOG, {}, { config: withRules(onContent("BLOCK", SSN)) })).ok).toBe(false);
   });
 
   test("makes what it lists known", async () => {
