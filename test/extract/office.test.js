@@ -81,12 +81,85 @@ describe("Word", () => {
     expect(await contentOf(zip(Object.fromEntries(renamed)))).toBe(expected);
   });
 
+  test("keeps rows in content controls, words under a pronunciation, and a form's answers", async () => {
+    const control = (xml) => `<w:sdt><w:sdtPr/><w:sdtContent>${xml}</w:sdtContent></w:sdt>`;
+    const field = (data, properties = "") =>
+      `<w:r><w:rPr>${properties}</w:rPr><w:fldChar w:fldCharType="begin"><w:ffData>${data}</w:ffData></w:fldChar></w:r><w:r><w:fldChar w:fldCharType="end"/></w:r>`;
+    const list = '<w:ddList><w:result w:val="1"/><w:listEntry w:val="No"/><w:listEntry w:val="Yes"/></w:ddList>';
+    const cells = tableRow(["Rope", "3"]).replace(/<w:tc>.*?<\/w:tc>/, control);
+    const file = docx(
+      `<w:tbl>${tableRow(["Item", "Count"], "<w:tblHeader/>")}${control(control(cells))}</w:tbl>` +
+        paragraph(
+          `<w:r><w:ruby><w:rt>${run("かん")}</w:rt><w:rubyBase>${run("漢")}</w:rubyBase></w:ruby></w:r>${run("字")}`,
+        ) +
+        paragraph(
+          field('<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>') +
+            field('<w:checkBox><w:default w:val="0"/></w:checkBox>') +
+            field(list) +
+            field(list, "<w:vanish/>"),
+        ),
+    );
+    expect(await contentOf(file)).toBe("| Item | Count |\n| --- | --- |\n| Rope | 3 |\n\n漢字\n\n☒☐Yes");
+  });
+
+  test("says when its text is in an embedded file", async () => {
+    const { warnings } = await extract(docx(`${paragraph(run("Fees"))}<w:altChunk r:id="r9"/>`));
+    expect(warnings).toMatchObject([{ code: "truncated" }]);
+  });
+
   test("with no text says so", async () => {
     expect((await extract(docx(paragraph("")))).warnings).toMatchObject([{ code: "no_text" }]);
   });
 });
 
+test.each([
+  [
+    "docx",
+    docx(
+      paragraph(
+        `${run("5")}<w:r><w:noBreakHyphen/><w:t xml:space="preserve">10 </w:t><w:sym w:font="Symbol" w:char="F06D"/></w:r>${run("g ")}` +
+          `${run("\xb3 a", '<w:rFonts w:ascii="Symbol"/>')}<w:r><w:sym w:font="Wingdings" w:char="F0FC"/></w:r>`,
+      ),
+    ),
+  ],
+  [
+    "pptx",
+    pptx([
+      {
+        shapes: shape(
+          '5-10 </a:t></a:r><a:r><a:rPr><a:sym typeface="Symbol"/></a:rPr><a:t>\uf06dg </a:t></a:r>' +
+            '<a:r><a:rPr><a:latin typeface="Symbol"/><a:sym typeface="Symbol"/></a:rPr><a:t>\xb3 a</a:t></a:r>' +
+            '<a:r><a:rPr><a:sym typeface="Wingdings"/></a:rPr><a:t>\uf0fc',
+        ),
+      },
+    ]),
+  ],
+  [
+    "odt",
+    odf(
+      "text",
+      '<text:p>5-10 <text:span text:style-name="Symbol1">\uf06d</text:span>g <text:span text:style-name="Symbol1">\xb3 a</text:span><text:span text:style-name="Wingdings">\uf0fc</text:span></text:p>',
+      {
+        styles: ["Symbol1", "Wingdings"]
+          .map(
+            (font) =>
+              `<style:style style:family="text" style:name="${font}"><style:text-properties style:font-name="${font}"/></style:style>`,
+          )
+          .join(""),
+      },
+    ),
+  ],
+])("the signs of symbol fonts read as they are drawn, in %s", async (_format, file) => {
+  expect(await contentOf(file)).toContain("5-10 μg ≥ α✓");
+});
+
 describe("Excel", () => {
+  test("shows a formula whose result was not saved, and no other", async () => {
+    const formulas = ["<c><f>A2+1</f><v/></c>", '<c t="str"><f>T(1)</f><v/></c>', "<c><f>1+2</f><v>3</v></c>"];
+    const rows = `${row(["a", "b", "c"])}<row>${formulas.join("")}</row>`;
+    expect(await contentOf(xlsx([{ name: "Fees", rows }]))).toContain("| =A2+1 |  | 3 |");
+  });
+
   test("shows numbers and dates by their formats", async () => {
     const shown = [
       ["0.0%", 0.256, "25.6%"],

@@ -2,6 +2,7 @@ import {
   attributeOf,
   childOf,
   childrenOf,
+  descendantsOf,
   elementLike,
   isElement,
   isTrue,
@@ -10,6 +11,7 @@ import {
   walk,
   type XmlElement,
 } from "../archive/xml.js";
+import { isOn, spellOut, unwrapAll, valueAt } from "./docx-text.js";
 import type { Inserts } from "./inserts.js";
 import { type Parts, paragraphsIn } from "./parts.js";
 import type { Prepared } from "./prepared.js";
@@ -26,21 +28,21 @@ type RunProperty = (run: XmlElement, setting: Setting) => XmlElement | undefined
 /** A hidden run keeps these, or the field that it opens or closes would swallow the text after it. */
 const FIELD_MARKS = new Set(["fldChar", "instrText"]);
 
-const valueAt = (parent: XmlElement | undefined, ...path: string[]) => attributeOf(childOf(parent, ...path), "val");
-const isOn = (flag: XmlElement | undefined): boolean =>
-  flag !== undefined && !/^(?:0|false|off)$/.test(valueAt(flag) ?? "");
+const EMBEDDED_FILE = "Part of this document is a file embedded in it, such as HTML, and was not read.";
 
 export function prepareDocx(parts: Parts, main: string, inserts: Inserts): Prepared {
   const editRuns = runEditor(parts.openCompanion(main, "styles"), inserts);
   parts.openCompanion(main, "numbering");
   const stories = [main, ...["footnotes", "endnotes", "comments"].flatMap((type) => parts.companion(main, type) ?? [])];
   for (const name of new Set(stories)) {
+    unwrapAll(parts.open(name));
     prune(parts.open(name), isUnseen);
     editRuns(parts.open(name), {});
     parts.openGraphicsOf(name);
   }
   placeComments(parts.open(main), parts.openCompanion(main, "comments"), inserts);
-  return parts.finish("docx");
+  const embedsFiles = descendantsOf(parts.open(main), "altChunk").length > 0;
+  return { ...parts.finish("docx"), warnings: embedsFiles ? [{ code: "truncated", message: EMBEDDED_FILE }] : [] };
 }
 
 function isUnseen(element: XmlElement): boolean {
@@ -65,10 +67,13 @@ function isUnseen(element: XmlElement): boolean {
 function runEditor(styles: XmlElement | undefined, inserts: Inserts) {
   const vanish = runProperty(styles, "vanish");
   const alignment = runProperty(styles, "vertAlign");
+  const fonts = runProperty(styles, "rFonts");
   const editRun = (run: XmlElement, setting: Setting): void => {
     if (isOn(vanish(run, setting))) {
       run.children = run.children.filter((node) => isElement(node) && FIELD_MARKS.has(node.name));
+      return;
     }
+    spellOut(run, attributeOf(fonts(run, setting), "ascii"));
     const position = valueAt(alignment(run, setting));
     if (position !== "superscript" && position !== "subscript") return;
     for (const text of childrenOf(run, "t")) {

@@ -22,6 +22,7 @@ import { TableEditor } from "./odf-tables.js";
 import { CELLS_CUT, type Prepared } from "./prepared.js";
 import { slideStart } from "./slides.js";
 import { inheritedProperty } from "./styles.js";
+import { asDrawn } from "./symbols.js";
 
 const MANIFEST = "META-INF/manifest.xml";
 const FORMATS = new Map<string, Prepared["format"]>([
@@ -59,6 +60,9 @@ export function prepareOdf(archive: Archive, inserts: Inserts): Prepared | undef
     page.children.unshift(textFrame(inserts.add(slideStart(i + 1)), "title"));
   prune(body, (element) => isUnseen(element) || styles.hides(element));
   if (format === "ods") for (const sheet of childrenOf(body, "table")) moveTextBoxesBelow(sheet);
+  // Before any of our own words is put among the text.
+  for (const span of descendantsOf(body, "span"))
+    span.children = span.children.map((node) => (isElement(node) ? node : asDrawn(node, styles.fontOf(span))));
   const tables = new TableEditor();
   tables.editAll(body);
   walk(body, (element) => {
@@ -112,6 +116,7 @@ function stylesOf(content: XmlElement, shared: XmlElement | undefined) {
       /^(?:none|false|hidden)$/.test(display(element) ?? "") ||
       (hiddenLayers.size > 0 && hiddenLayers.has(attributeOf(element, "layer") ?? "")),
     isTitle: (element: XmlElement): boolean => (title(element) ?? attributeOf(element, "style-name")) === "Title",
+    fontOf: property((style) => attributeOf(childOf(style, "text-properties"), "font-name")),
     positionOf: property((style) => attributeOf(childOf(style, "text-properties"), "text-position")),
   };
 }
@@ -120,6 +125,9 @@ function isUnseen(element: XmlElement): boolean {
   switch (element.name) {
     // Deleted text is kept here, apart from the place that it was deleted from.
     case "tracked-changes":
+      return true;
+    // A guide to pronunciation would run into the word that it stands above.
+    case "ruby-text":
       return true;
     case "p":
     case "h":

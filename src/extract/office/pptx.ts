@@ -14,6 +14,7 @@ import type { Inserts } from "./inserts.js";
 import { type Parts, paragraphsIn } from "./parts.js";
 import type { Prepared } from "./prepared.js";
 import { slideStart } from "./slides.js";
+import { asDrawn } from "./symbols.js";
 
 const NAMESPACES =
   'xmlns="http://schemas.openxmlformats.org/presentationml/2006/main" xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"';
@@ -38,7 +39,7 @@ function prepareSlide(parts: Parts, name: string, number: number, inserts: Inser
   for (const part of [name, ...parts.related(name, "notesSlide")]) {
     parts.relationshipsOf(part);
     prune(parts.open(part), isHiddenShape);
-    for (const run of descendantsOf(parts.open(part), "r")) markScript(run, inserts);
+    for (const run of descendantsOf(parts.open(part), "r")) editRun(run, inserts);
   }
   parts.openGraphicsOf(name);
   // Bullets and the kinds of placeholders are inherited from these.
@@ -60,10 +61,14 @@ export function isHiddenShape(element: XmlElement): boolean {
   return properties?.name.startsWith("nv") === true && isTrue(childOf(properties, "cNvPr")?.attributes.hidden);
 }
 
-function markScript(run: XmlElement, inserts: Inserts): void {
-  const baseline = Number.parseFloat(childOf(run, "rPr")?.attributes.baseline ?? "");
+/** Spells out the signs of symbol fonts, and marks raised and lowered text. */
+function editRun(run: XmlElement, inserts: Inserts): void {
   const text = childOf(run, "t");
-  if (baseline && text) text.children = [inserts.addScript(baseline > 0 ? "sup" : "sub", textIn(text))];
+  if (!text) return;
+  const fontOf = (use: string): string | undefined => childOf(run, "rPr", use)?.attributes.typeface;
+  const drawn = asDrawn(asDrawn(textIn(text), fontOf("latin")), fontOf("sym"), { onlyMoved: true });
+  const baseline = Number.parseFloat(childOf(run, "rPr")?.attributes.baseline ?? "");
+  text.children = [baseline ? inserts.addScript(baseline > 0 ? "sup" : "sub", drawn) : drawn];
 }
 
 function textShape(word: string): XmlElement {

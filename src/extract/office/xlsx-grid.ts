@@ -1,7 +1,7 @@
 // Which cells of a sheet are seen, and where they go once the empty and hidden stretches between them are closed.
 // The library makes an object for every place between the first cell and the last, which may be a million rows apart.
 import { countWhile } from "../../core/sorted.js";
-import { childOf, childrenOf, elementLike, isTrue, type XmlElement } from "../archive/xml.js";
+import { childOf, childrenOf, elementLike, isTrue, textIn, type XmlElement } from "../archive/xml.js";
 
 /** Both count from 1. */
 interface Place {
@@ -35,6 +35,15 @@ export function referenceOf({ row, column }: Place): string {
 const isHidden = ({ attributes }: XmlElement, size: string): boolean =>
   isTrue(attributes.hidden) || Number.parseFloat(attributes[size] ?? "") === 0;
 
+const hasValue = (cell: XmlElement): boolean => Boolean((childOf(cell, "v") ?? childOf(cell, "is"))?.children.length);
+
+/** Programs other than spreadsheets save a formula without its result. A result of "" is saved as an empty string. */
+export function uncalculatedFormula(cell: XmlElement): string | undefined {
+  const formula =
+    hasValue(cell) || (cell.attributes.t === "str" && childOf(cell, "v")) ? "" : textIn(childOf(cell, "f"));
+  return formula ? `=${formula}` : undefined;
+}
+
 /** The cells that are not hidden, and that have a value or are among `wanted`, row by row. */
 export function seenCells(sheet: XmlElement, wanted: Iterable<string>): PlacedCell[] {
   const hiddenColumns = new Uint8Array(MAX_COLUMNS + 1);
@@ -53,7 +62,7 @@ export function seenCells(sheet: XmlElement, wanted: Iterable<string>): PlacedCe
     let column = 0;
     for (const element of childrenOf(rowElement, "c")) {
       column = placeOf(element.attributes.r)?.column ?? column + 1;
-      if (!(childOf(element, "v") ?? childOf(element, "is"))?.children.length) continue;
+      if (!hasValue(element) && !uncalculatedFormula(element)) continue;
       cells.push({ row, column, element });
       if (valueless.size > 0) valueless.delete(referenceOf({ row, column }));
     }

@@ -5,7 +5,7 @@ import type { Inserts } from "./inserts.js";
 import { type Parts, paragraphsIn } from "./parts.js";
 import { isHiddenShape } from "./pptx.js";
 import { CELLS_CUT, MAX_CELL_CHARS, MAX_CELLS, type Prepared } from "./prepared.js";
-import { closeUp, firstRows, type PlacedCell, referenceOf, seenCells } from "./xlsx-grid.js";
+import { closeUp, firstRows, type PlacedCell, referenceOf, seenCells, uncalculatedFormula } from "./xlsx-grid.js";
 import { CellValues, richText } from "./xlsx-values.js";
 
 const LINK_FORMULA = /^HYPERLINK\(\s*"([^"]+)"\s*[,)]/i;
@@ -72,11 +72,12 @@ class SheetEditor {
     this.#charsLeft -= this.#values.sharedLength(cell);
     if (this.#charsLeft < 0) throw swollenError(`repeats text past the limit of ${MAX_CELL_CHARS} characters`);
     const link = listedLink ?? LINK_FORMULA.exec(textIn(childOf(cell, "f")))?.[1];
-    if (link === undefined && !note && !this.#values.isBeyondLibrary(cell)) {
+    const formula = uncalculatedFormula(cell);
+    if (link === undefined && !note && !formula && !this.#values.isBeyondLibrary(cell)) {
       prune(cell, ({ name }) => name === "f");
       return;
     }
-    const shown = this.#values.shown(cell);
+    const shown = formula ?? this.#values.shown(cell);
     const text = link === undefined ? shown : this.#inserts.add(linkNode(link, [textNode(shown)]));
     setText(cell, text + (note ? this.#inserts.addComment(note.author, [note.text]) : ""));
   }
