@@ -27,6 +27,7 @@ const BY_FILE = {
     ["no image past a rule on content", "return { isShown: false, rule };", "continue;"],
     ["no image past a hook", "isShown: !hasHook", "isShown: true"],
   ],
+  "tools/fetch/receive.ts": [["asking policy about an image", "admitImage(url, imageType, size, context);", ""]],
   "policy/judge.ts": [
     ["redacting what is sent", "!rule || policy.reportOnly", "true"],
     ["judging again after redaction", "if (redacted) yield*", "if (false) yield*"],
@@ -99,6 +100,27 @@ const BY_FILE = {
   "core/text.ts": [["removing control characters", "withoutControls(text.replace(", "String(text.replace("]],
 };
 
-export const MUTATIONS = Object.entries(BY_FILE).flatMap(([file, mutations]) =>
-  mutations.map(([name, from, to]) => ({ name, file, from, to })),
-);
+/** The model-based test serves plain text and images, so the checks on a page's other views have a test of their own. */
+const OF_VIEWS = {
+  "tools/fetch/inbound.ts": [
+    ["redacting the next page", ', "nextPage"]', "]"],
+    ["withholding a redacted next page", "page.nextPage === body.page.nextPage", "true"],
+    ["showing a hook the next page", "...(nextPage && { nextPage }),", ""],
+    ["rules on the page behind a list of links", 'page.listedFrom?.content ?? ""', '""'],
+    ["a hook on the page behind a list of links", "content: listedFrom ?", "content: false ?"],
+  ],
+  "tools/fetch/answer.ts": [
+    ["listing links again after redaction", "if (anew) return", "if (false) return"],
+    ["admitting the search of the full view", "await question.pages.admitAgain(question.snapshot, gate);", ""],
+    ["keeping the level of an earlier view", ", ...(label && { label }) }", " }"],
+  ],
+};
+
+export const MODEL_TEST = "test/gate/model.test.js";
+
+const listed = (byFile, test) =>
+  Object.entries(byFile).flatMap(([file, mutations]) =>
+    mutations.map(([name, from, to]) => ({ name, file, from, to, test })),
+  );
+
+export const MUTATIONS = [...listed(BY_FILE, MODEL_TEST), ...listed(OF_VIEWS, "test/tools/fetch/modes.test.js")];

@@ -1,23 +1,14 @@
-// Removes each check in turn from a temporary copy of the source, and shows that the model-based test then fails.
+// Removes each check in turn from a temporary copy of the source, and shows that its test then fails.
 // Build first. Arguments narrow the run to the mutations whose names contain one of them.
 import { spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { MUTATIONS } from "./mutation-list.js";
+import { MODEL_TEST, MUTATIONS } from "./mutation-list.js";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
-const COPIED = [
-  "src",
-  "dist",
-  "data",
-  "test/gate",
-  "test/support",
-  "package.json",
-  "tsconfig.json",
-  "vitest.config.js",
-];
+const COPIED = ["src", "dist", "data", "test", "package.json", "tsconfig.json", "vitest.config.js"];
 
 function mutated({ name, file, from, to }) {
   const pieces = readFileSync(join(ROOT, "src", file), "utf8").split(from);
@@ -26,12 +17,12 @@ function mutated({ name, file, from, to }) {
 }
 
 /** The test's first failure, or undefined when it passes. */
-function failureIn(copy) {
+function failureIn(copy, tests) {
   const report = join(copy, "report.json");
   rmSync(report, { force: true });
   const options = ["--project=unit", "--bail=1", "--reporter=json", `--outputFile=${report}`];
   const vitest = join(ROOT, "node_modules/vitest/vitest.mjs");
-  spawnSync(process.execPath, [vitest, "run", ...options, "test/gate/model.test.js"], { cwd: copy, stdio: "ignore" });
+  spawnSync(process.execPath, [vitest, "run", ...options, ...tests], { cwd: copy, stdio: "ignore" });
   const { success, testResults } = JSON.parse(readFileSync(report, "utf8"));
   const [first = "the test did not run"] = testResults
     .flatMap((file) => file.assertionResults)
@@ -39,22 +30,25 @@ function failureIn(copy) {
   return success ? undefined : first.split("\n")[0];
 }
 
+/** A mutation that merely crashes the code shows nothing. */
+function brokenInvariant(failure, test) {
+  const claim = test === MODEL_TEST ? /^AssertionError: (Seed \d+: .*?): expected / : /^AssertionError: (.*)/;
+  return failure.includes("internal_error") ? undefined : claim.exec(failure)?.[1];
+}
+
 function countSurvivors(copy, mutations) {
   for (const name of COPIED) cpSync(join(ROOT, name), join(copy, name), { recursive: true });
   symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"), "junction");
-  const broken = failureIn(copy);
+  const broken = failureIn(copy, [...new Set(mutations.map(({ test }) => test))]);
   if (broken) throw new Error(`The test fails with nothing removed: ${broken}`);
-  return mutations.filter(({ name, file, source }) => {
+  return mutations.filter(({ name, file, source, test }) => {
     const path = join(copy, "src", file);
     const original = readFileSync(path);
     writeFileSync(path, source);
-    const failure = failureIn(copy) ?? "the test passed";
+    const failure = failureIn(copy, [test]) ?? "the test passed";
     writeFileSync(path, original);
-    // Only a broken invariant counts. A mutation that merely crashes the code shows nothing.
-    const [, seed, invariant] = /^AssertionError: Seed (\d+): (.*?): expected (?!.*internal_error)/.exec(failure) ?? [];
-    console.log(
-      `${invariant ? "caught  " : "SURVIVED"}  ${name.padEnd(44)}  ${invariant ? `seed ${seed}: ${invariant}` : failure}`,
-    );
+    const invariant = brokenInvariant(failure, test);
+    console.log(`${invariant ? "caught  " : "SURVIVED"}  ${name.padEnd(44)}  ${invariant ?? failure}`);
     return !invariant;
   }).length;
 }
