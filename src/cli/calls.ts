@@ -4,6 +4,7 @@ import {
   type FetchArguments,
   type FetchData,
   type Profile,
+  remarksIn,
   type SearchArguments,
   type ToolFailure,
   type ToolResult,
@@ -77,10 +78,12 @@ function saveImage(base64: string): void {
   else note("To save the image, redirect the output to a file.");
 }
 
-async function showPage(data: FetchData, mode: NonNullable<FetchOptions["mode"]>): Promise<void> {
+async function showPage(data: FetchData, text: string, mode: NonNullable<FetchOptions["mode"]>): Promise<void> {
   for (const line of [...describePage(data), extentOf(data, mode)]) {
     if (line) note(line, /^(?:Warning|Left out|Next page)/.test(line) ? "yellow" : "dim");
   }
+  const remarks = remarksIn(text);
+  if (remarks) note(remarks, "yellow");
   if (data.image) saveImage(data.image.base64);
   else await print(data.content);
 }
@@ -106,6 +109,6 @@ export async function fetchUrl(url: string, options: FetchOptions): Promise<numb
       const result = await session.fetch(args, controls);
       return options.json ? forStdout(result) : result;
     },
-    (data) => showPage(data, mode ?? profile.fetch.defaultMode),
+    (data, text) => showPage(data, text, mode ?? profile.fetch.defaultMode),
   );
 }

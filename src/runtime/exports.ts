@@ -18,6 +18,7 @@ export type { LogFilter } from "../store/log.js";
 export { describeStore } from "../store/open.js";
 export { type AuditRecord, type SessionRecord, type Source, type Taint, VERDICTS } from "../store/store.js";
 export { describePage, wordingFor } from "../tools/fetch/header.js";
+export { remarksIn } from "../tools/fetch/remarks.js";
 export type { FetchArguments, FetchData } from "../tools/fetch/types.js";
 export { digest } from "../tools/marks.js";
 export { FRESHNESS, type SearchArguments, type SearchData } from "../tools/search/types.js";

@@ -8,16 +8,14 @@ import type { Outline } from "../../paging/outline.js";
 import { readPart, readUpTo } from "../../paging/part.js";
 import type { Findings } from "../../paging/search.js";
 import { FIND, FRAGMENT, INDEX, type Index } from "./excerpt-jobs.js";
-import { remarksOn } from "./remarks.js";
+import { remarksOn, remarksRoom } from "./remarks.js";
 import { routeOf } from "./route.js";
 import type { FetchData, FetchParameters, Page, Snapshot } from "./types.js";
 
 const MAX_OUTLINE_CHARS = 1500;
 const MIN_OUTLINE_CHARS = 150;
-/** The remarks on a query take their room from the passages: at most half of it, and at most this. */
-const MAX_REMARKS_CHARS = 600;
 /** An answer always has this much room, even where `max_chars` allows its content less. */
-const MIN_ROOM_CHARS = 200;
+export const MIN_ROOM_CHARS = 200;
 
 /** A redacted document, and what a call asks of it. */
 export interface Paged {
@@ -77,16 +75,15 @@ async function indexOf(paged: Paged, outlineChars: number): Promise<{ layout: La
 export async function passagesOf(paged: Paged, words: string, room: number): Promise<Excerpt> {
   const shared = Math.max(room, MIN_ROOM_CHARS);
   const isSecret = paged.gate.profile.policy.secrets.occurIn(words);
-  const remarksChars = Math.min(MAX_REMARKS_CHARS, Math.floor(shared / 2));
   let findings: Findings;
   let remarks: string;
   let maxChars = room;
   // What is said of the passages depends on which of them fit, so a tight answer is cut a second time.
   for (;;) {
     findings = await run(FIND, { words, maxChars }, paged);
-    remarks = remarksOn(findings, remarksChars, isSecret);
+    remarks = remarksOn(findings, shared, isSecret);
     if (findings.printed.length + remarks.length <= shared) break;
-    maxChars = maxChars === room ? shared - remarks.length : shared - remarksChars;
+    maxChars = maxChars === room ? shared - remarks.length : shared - remarksRoom(shared);
   }
 
   const { passages, printed: content, absent, partial, phrases } = findings;

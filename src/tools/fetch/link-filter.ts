@@ -2,7 +2,8 @@
 import type { Job } from "../../core/job.js";
 import { clip } from "../../core/text.js";
 import type { Passage } from "../../paging/find.js";
-import type { Excerpt, Paged } from "./excerpt.js";
+import { type Excerpt, MIN_ROOM_CHARS, type Paged } from "./excerpt.js";
+import { remarksOn } from "./remarks.js";
 
 const MAX_WORDS = 32;
 
@@ -20,6 +21,8 @@ interface Filtered {
   /** How many lines match in the whole list. */
   readonly count: number;
   readonly hasAllWords: boolean;
+  /** The words, as they were typed, that no line has. */
+  readonly absent: string[];
 }
 
 /** Keeps the lines that have the most of the words, in their text, their address or their heading. */
@@ -29,11 +32,15 @@ export const FILTER_LINKS: Job<Filter, Filtered> = {
   async load() {
     const { fold } = await import("../../paging/fold.js");
     return ({ content, words, start, maxChars }) => {
-      const wanted = [...new Set(fold(words).match(/[^\s",]+/g))].slice(0, MAX_WORDS);
+      const typed = Array.from(words.match(/[^\s",]+/g) ?? [], (word) => [fold(word), word] as const);
+      const absent = new Map(typed.filter(([folded]) => folded !== "").slice(0, MAX_WORDS));
+      const wanted = [...absent.keys()];
       let [matches, most, offset]: [Passage[], number, number] = [[], 1, 0];
       for (const text of content.split("\n")) {
         const line = fold(text).replaceAll("\\", "");
-        const count = wanted.filter((word) => line.includes(word)).length;
+        const found = wanted.filter((word) => line.includes(word));
+        for (const word of found) absent.delete(word);
+        const count = found.length;
         if (count > most) [matches, most] = [[], count];
         if (count === most) matches.push({ path: [], start: offset, text });
         offset += text.length + 1;
@@ -46,24 +53,43 @@ export const FILTER_LINKS: Job<Filter, Filtered> = {
       });
       const fitting = over < 0 ? rest.length : Math.max(over, 1);
       const passages = rest.slice(0, fitting).map((match) => ({ ...match, text: clip(match.text, maxChars) }));
-      return { passages, nextStart: rest[fitting]?.start, count: matches.length, hasAllWords: most === wanted.length };
+      const hasAllWords = most === wanted.length;
+      return {
+        passages,
+        nextStart: rest[fitting]?.start,
+        count: matches.length,
+        hasAllWords,
+        absent: [...absent.values()],
+      };
     };
   },
 };
 
 export async function matchingLinks(paged: Paged, words: string, room: number): Promise<Excerpt> {
   const { shown, parameters, gate, pool } = paged;
-  const input = { content: shown.page.content, words, start: parameters.start ?? 0, maxChars: room };
-  const effort = { size: input.content.length };
-  const { passages, nextStart, count, hasAllWords } = await pool.run(FILTER_LINKS, input, effort, gate.deadline.signal);
+  const list = shown.page.content;
+  const filter = (maxChars: number): Promise<Filtered> => {
+    const input = { content: list, words, start: parameters.start ?? 0, maxChars };
+    return pool.run(FILTER_LINKS, input, { size: list.length }, gate.deadline.signal);
+  };
+  const first = await filter(room);
+  const { count, hasAllWords, absent } = first;
+  if (count === 0)
+    return {
+      data: { content: "", passages: [] },
+      status: "Found: no link with these words. Try others, or leave out find.",
+      body: "",
+    };
+  const shared = Math.max(room, MIN_ROOM_CHARS);
+  const isSecret = gate.profile.policy.secrets.occurIn(words);
+  const remarks = hasAllWords ? "" : remarksOn({ absent, isLoose: true }, shared, isSecret);
+  const { passages, nextStart } = remarks ? await filter(Math.min(room, shared - remarks.length)) : first;
   const content = passages.map(({ text }) => text).join("\n");
-  const found = `Found: ${count} ${count === 1 ? "link" : "links"}${hasAllWords ? "" : " with only some of the words"}`;
   const shownHere = passages.length < count ? `, ${passages.length} shown` : "";
   const onward = nextStart ? ` To continue, repeat the call with start=${nextStart}.` : "";
   return {
     data: { content, passages, ...(nextStart && { nextStart }) },
-    status:
-      count > 0 ? `${found}${shownHere}.${onward}` : "Found: no link with these words. Try others, or leave out find.",
+    status: `Found: ${count} ${count === 1 ? "link" : "links"}${shownHere}.${onward}${remarks}`,
     body: content,
   };
 }

@@ -298,7 +298,7 @@ describe("mode links", () => {
     for (let start = 0; start !== undefined; ) {
       const { data, text } = await session.fetch({ url, mode: "links", find, start, max_chars: 2000 });
       expect(text.length).toBeLessThanOrEqual(2000);
-      expect(text.includes("only some of the words")).toBe(find === "duse xylophone");
+      expect(text.includes('only some of the words. Matched nothing: "xylophone".')).toBe(find === "duse xylophone");
       lines.push(...data.content.split("\n").filter(Boolean));
       start = data.nextStart;
     }
