@@ -99,6 +99,12 @@ test("the command names the next page, and lists links", async () => {
   expect((await run("fetch", url, "--mode", "links")).stdout).toBe("- [Home](https://www.example.org/)\n");
 });
 
+test("the command says what find did not match", async () => {
+  const { run } = await sealedWorld();
+  const { stderr } = await run("fetch", "https://www.example.org/story", "--find", '"lines drip" zebra');
+  expect(stderr).toContain('"lines drip" does not occur exactly. Matched nothing: "zebra".');
+});
+
 test("the command writes an image to a file, and never to a pipe or a terminal", async () => {
   const { run, env, home } = await sealedWorld();
   const url = "https://www.example.org/chart.png";
