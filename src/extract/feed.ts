@@ -80,7 +80,11 @@ function textOf({ text, isHtml, base }: Field, format: Format): Text {
   }
   // An entry's own headings go below its title.
   const html = text.replace(/(?<=<\/?h)[12](?=[\s>])/gi, "3");
-  const { body, footnotes } = loadPage(Buffer.from(html), { contentType: "text/html; charset=utf-8" });
+  const { body, footnotes } = loadPage(
+    Buffer.from(html),
+    { contentType: "text/html; charset=utf-8" },
+    { isPart: true },
+  );
   const resolve = (href: string): string => webLink(href, base) ?? "";
   const { content, truncated } = render(body, { format, resolve, footnotes, maxLength: maxOutputLength(html) });
   return { content: content.trim(), truncated };

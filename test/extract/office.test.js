@@ -358,7 +358,8 @@ describe("EPUB", () => {
   test("leaves out hidden text", async () => {
     const described = JSON.stringify({ "@type": "Article", articleBody: "This is gone. ".repeat(30) });
     const chapter = `<h1>Tides</h1><p>Ebb<span class="a">gone</span></p><p hidden="">gone</p><p style="display:none">gone</p>
-      <p class="b">gone</p><p id="c">gone</p><div class="d"><p>gone</p></div><script type="application/ld+json">${described}</script>`;
+      <p class="b">gone</p><p id="c">gone</p><div class="d"><p>gone</p></div><script type="application/ld+json">${described}</script>
+      <article hidden="">${"<p>This long article is gone, though a page might show it once its script has run.</p>".repeat(9)}</article>`;
     const css =
       '@charset "utf-8"; @import url("more.css"); span.a { display: none } #c { visibility: hidden } .d p { display: none }';
     expect(await contentOf(epub([chapter], { css, "book/more.css": ".b { font-size: 0 }" }))).toBe("# Tides\n\nEbb");

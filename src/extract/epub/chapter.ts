@@ -11,17 +11,14 @@ const MAX_IMPORT_DEPTH = 2;
 
 /** Unlike a page's, a chapter's style sheets are at hand, so they are put into it to show what they hide. */
 export function loadChapter(archive: Archive, name: string): HtmlPage {
-  const html = decodeText(archive.read(name), { kind: "html" })
-    // A short page gives way to the text in its JSON-LD, which no reader of a book sees.
-    .replace(/<script\s[^<>]*/gi, (tag) => tag.replace(/\stype\s*=(?!"math\/)/gi, " data-type="))
-    .replace(/<link\s[^<>]*>/gi, (link) => {
-      const href = /\shref\s*=\s*["']([^"']*)/i.exec(link)?.[1];
-      if (href === undefined || !/\srel\s*=\s*["']stylesheet/i.test(link)) return link;
-      const media = /\smedia\s*=\s*(?:"[^"]*"|'[^']*')/i.exec(link)?.[0] ?? "";
-      const css = styleSheet(archive, archive.locate(href, name), MAX_IMPORT_DEPTH);
-      return `<style${media}>${css.replaceAll("<", " ")}</style>`;
-    });
-  const page = loadPage(Buffer.from(html), { contentType: "application/xhtml+xml; charset=utf-8" });
+  const html = decodeText(archive.read(name), { kind: "html" }).replace(/<link\s[^<>]*>/gi, (link) => {
+    const href = /\shref\s*=\s*["']([^"']*)/i.exec(link)?.[1];
+    if (href === undefined || !/\srel\s*=\s*["']stylesheet/i.test(link)) return link;
+    const media = /\smedia\s*=\s*(?:"[^"]*"|'[^']*')/i.exec(link)?.[0] ?? "";
+    const css = styleSheet(archive, archive.locate(href, name), MAX_IMPORT_DEPTH);
+    return `<style${media}>${css.replaceAll("<", " ")}</style>`;
+  });
+  const page = loadPage(Buffer.from(html), { contentType: "application/xhtml+xml; charset=utf-8" }, { isPart: true });
   removeHidden(page);
   return page;
 }

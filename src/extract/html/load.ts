@@ -30,7 +30,8 @@ const MAX_SHELL_FRAME_LENGTH = 1000;
 /** A title and a sentence. */
 const MIN_OWN_LENGTH = 80;
 
-export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions): HtmlPage {
+/** With `isPart`, as for a book's chapter, no script would run, so nothing hidden or embedded stands in for the text. */
+export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions, { isPart = false } = {}): HtmlPage {
   const html = decodeUnlessUtf8(bytes, { contentType, kind: "html" });
   const parsed = parseHtml(html, { xhtml: isXhtml(html, contentType) });
   const { root, body, resources, truncated } = parsed;
@@ -45,6 +46,7 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
   const visibility = new Visibility(sheet, openable);
   const normalizer = new Normalizer(hints, visibility);
   normalizer.visitChildren(body, false);
+  if (isPart) normalizer.hidden.length = 0;
   let proseLength = proseLengthOf(body);
   const withheld =
     proseLength < MAX_PROSE_LENGTH ? restoreWithheld(normalizer.hidden, proseLength, parsed.scripts) : undefined;
@@ -71,7 +73,7 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
     (isShell(found, ownLength)
       ? articleInScripts([...parsed.scripts(), ...found.states], found.main ?? body, { title: metadata.title, url })
       : undefined);
-  if (described) {
+  if (described && !isPart) {
     setChildren(body, [described]);
     for (const href of landmarksOf(body).hrefs) found.hrefs.add(href);
     normalizer.media.length = 0;

@@ -121,7 +121,11 @@ class CellWriter {
   }
 
   #htmlResult(html: string): string {
-    const { body, footnotes } = loadPage(Buffer.from(html), { contentType: "text/html; charset=utf-8" });
+    const { body, footnotes } = loadPage(
+      Buffer.from(html),
+      { contentType: "text/html; charset=utf-8" },
+      { isPart: true },
+    );
     const { content } = readingOf(body, { format: this.#options.format, skipLinks: true }, footnotes);
     return withoutBase64(content) || (this.#isMarkdown && /<(?:img|svg)\b/i.test(html) ? PICTURE : "");
   }
