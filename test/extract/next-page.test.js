@@ -6,6 +6,7 @@ const SITE = "https://example.org";
 const PROSE = "<h1>Refitting a cutter</h1><p>Give the planks a week under wet sacking, and check each seam.</p>";
 const ARTICLE = '<meta property="article:published_time" content="2024-05-02">';
 const link = (href, text, more = "") => `<a href="${href}" ${more}>${text}</a>`;
+const declared = (rel, href) => `<link rel="${rel}" href="${href}">`;
 const relNext = (href) => `<link rel="next" href="${href}">`;
 
 async function nextOf(path, html) {
@@ -64,6 +65,21 @@ test.each([
   ["/c/88", `<link rel="canonical" href="/c/pumps">${link("/c/pumps?page=2", "Show all")}`, "/c/pumps?page=2"],
   ["/topic/88-seams/", `<div id="comments">${link("page/2/#comments", "Next")}</div>`, "/topic/88-seams/page/2/"],
   ["/list?page=2", `<aside>${link("?page=9", "Next")}</aside>${link("?page=3", "3")}`, "/list?page=3"],
+  [
+    "/posts/991/",
+    declared("canonical", "/threads/a.88/page-7") + relNext("/threads/a.88/page-8"),
+    "/threads/a.88/page-8",
+  ],
+  [
+    "/view.php?p=991",
+    declared("canonical", "?t=88&start=20") + link("?t=88&start=40", "Next"),
+    "/view.php?t=88&start=40",
+  ],
+  ["/topics/88", declared("prev", "/topics/88/4") + relNext("/topics/88/6"), "/topics/88/6"],
+  ["/list/1-10/all", relNext("/list/11-20/all"), "/list/11-20/all"],
+  ["/list", link("?start=200", "»") + link("?start=20", "›"), "/list?start=20"],
+  ["/list", `<p>${link("/list", 1)} ${link("?page=2", 2)} of <b>3</b></p>`, "/list?page=2"],
+  ["/wiki/Boats", link("/w/?title=Boats&pagefrom=Ketch", "next page"), "/w/?title=Boats&pagefrom=Ketch"],
 ])("%s goes on by %s", async (path, html, expected) => expect(await nextOf(path, html)).toBe(expected));
 
 const teasers = link("/other", "How to varnish a mast before the season begins").repeat(6);
@@ -82,6 +98,18 @@ test.each([
     "another thread's pages",
     "/threads/seams.88/",
     `<p>${link("/threads/tar.9/", 1)} ${link("/threads/tar.9/page-2", 2)}</p>`,
+  ],
+  ["a numbered chapter", "/docs/12.html", link("13.html", "Next page")],
+  ["a numbered section", "/pumps/3.1.html", link("3.2.html", "Next page")],
+  [
+    "a last page under the thread's own address",
+    "/t/88?goto=last",
+    `<p>${link("/t/88", 1)} ${link("/t/88?page=2", 2)} <b>3</b></p>`,
+  ],
+  [
+    "a last page under a post's address",
+    "/t/88?post=5",
+    declared("canonical", "/t/88?page=7") + link("/t/88?page=2", 2),
   ],
   ["a carousel", "/seams", `<div class="carousel">${link("?page=2", "Next")}</div>`],
   ["a sidebar", "/seams", `<div id="sidebar">1 ${link("?page=2", 2)}</div>`],

@@ -61,17 +61,42 @@ export function followsCurrent(link: Node, number: number, isHere: (link: Node) 
     const before = textBefore(link, box);
     if (before === undefined) continue;
     if (Number(/(\d{1,5})\D{0,4}$/.exec(before.text.trim().slice(-12))?.[1]) !== number - 1) return false;
-    const outer = box;
-    const within = (test: (node: Node) => boolean): Node | undefined => {
-      const found = closest(before, (node) => node === outer || test(node));
-      return found === outer ? undefined : found;
-    };
-    const previous = within((node) => node.tag === "a" && /^(?!#|javascript:)./.test(attribute(node, "href") ?? ""));
-    const isMarked = (node: Node): boolean =>
-      CURRENT.test(node.className) || attribute(node, "aria-current") === "page";
-    return !previous || within(isMarked) !== undefined || isHere(previous);
+    const previous = closestIn(box, before, isPageLink);
+    return !previous || closestIn(box, before, isMarkedCurrent) !== undefined || isHere(previous);
   }
   return false;
+}
+
+/** Whether the row of numbers around `link` shows the present page further on, as a number that is marked or no link. */
+export function precedesCurrent(link: Node): boolean {
+  let box = link.parent;
+  for (let depth = 0; box && depth < MAX_PAGER_DEPTH; box = box.parent, depth++) {
+    let [budget, last, isPast] = [MAX_PAGER_NODES, 0, false];
+    const outer = box;
+    const current = find(box, (node) => {
+      isPast ||= node === link;
+      if (budget-- === 0) return true;
+      if (!isPast || node.tag !== TEXT || !/[\p{L}\d]/u.test(node.text.slice(0, 200))) return false;
+      const previous = last;
+      last = numberIn(node.text.trim()) ?? 0;
+      if (previous === 0 || last !== previous + 1) return false;
+      return !closestIn(outer, node, isPageLink) || closestIn(outer, node, isMarkedCurrent) !== undefined;
+    });
+    if (current) return budget >= 0;
+    if (textBefore(link, box)) return false;
+  }
+  return false;
+}
+
+const isPageLink = (node: Node): boolean =>
+  node.tag === "a" && /^(?!#|javascript:)./.test(attribute(node, "href") ?? "");
+
+const isMarkedCurrent = (node: Node): boolean =>
+  CURRENT.test(node.className) || attribute(node, "aria-current") === "page";
+
+function closestIn(box: Node, start: Node, test: (node: Node) => boolean): Node | undefined {
+  const found = closest(start, (node) => node === box || test(node));
+  return found === box ? undefined : found;
 }
 
 /** The last text with a digit or a word that stands before `link` in `box`. */
