@@ -3,6 +3,7 @@
 import { parseArgs } from "node:util";
 import { findDate } from "../dist/extract/html/dates.js";
 import { loadPage } from "../dist/extract/html/load.js";
+import { inferredDate } from "../dist/extract/html/published.js";
 import { draw, readBytes, readCorpus, scoreWords } from "./corpus.js";
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { list: { type: "string" } } });
@@ -14,9 +15,11 @@ if (positionals.length !== 1) {
 const hasSameWords = (found, label) => scoreWords(found, label).f1 >= 0.8;
 const AGREES = { title: hasSameWords, author: hasSameWords, date: (found, label) => found === findDate(label) };
 
+const metadataOf = (page) => ({ ...page.metadata, date: page.metadata.date ?? inferredDate(page) });
+
 const pages = readCorpus(positionals[0])
   .filter((page) => page.title !== undefined)
-  .map((page) => ({ ...page, found: loadPage(readBytes(page), { url: page.url }).metadata }));
+  .map((page) => ({ ...page, found: metadataOf(loadPage(readBytes(page), { url: page.url })) }));
 /** Only these sites' misses are listed, so the others show how a change does on pages that nobody looked at. */
 const isStudied = (page) => draw(page.site) % 2 === 0;
 

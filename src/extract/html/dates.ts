@@ -32,6 +32,16 @@ export function findDate(written: string): string | undefined {
   return Number(match[3]) > 12 ? format(match[4], Number(match[1]), match[3]) : undefined;
 }
 
+/** For a time in UTC, the day that it already is in the east or still is in the west, if that is another day. */
+export function otherDayAt(written: string): string | undefined {
+  const [, day, hour] = /^(\d{4}-\d\d-\d\d)[T ](\d\d):[\d:.]{2,15}(?:Z|\+00:?00)$/.exec(written) ?? [];
+  // Midnight sharp is how a day without a time is written.
+  if (!day || written.includes("00:00:00")) return undefined;
+  const step = Number(hour) < 9 ? -1 : Number(hour) >= 13 ? 1 : 0;
+  const time = Date.parse(day) + step * 86_400_000;
+  return step === 0 || Number.isNaN(time) ? undefined : new Date(time).toISOString().slice(0, 10);
+}
+
 function format(year: string | undefined, month: number, day: string | undefined): string | undefined {
   const date = new Date(Date.UTC(Number(year), month - 1, Number(day)));
   // 0001-01-01 and 1970-01-01 are what a program prints when it has no date.

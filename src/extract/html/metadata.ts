@@ -1,6 +1,6 @@
 import type { Metadata } from "../document.js";
 import { asName, shownAuthor, shownDate } from "./byline.js";
-import { findDate } from "./dates.js";
+import { findDate, otherDayAt } from "./dates.js";
 import { oneLine } from "./invisible.js";
 import { type JsonLd, listOf, objectsOf, stringOf, typeOf } from "./json-ld.js";
 import { type Nearby, nearbyOf } from "./nearby.js";
@@ -115,13 +115,16 @@ function authorOf({ meta, jsonLd, works, nearby }: Sources, isSite: (text: strin
 
 function dateOf({ meta, works, nearby }: Sources, url: string | undefined): string | undefined {
   const otherKeys = [...meta.keys()].filter((key) => /publi(?:sh|cat)\w*[-_.:]?(?:date|time)/.test(key));
-  for (const written of [
+  const inPath = url?.match(/\/(\d{4}[/-]\d\d[/-]\d\d)[/-]/)?.[1];
+  const stated = [
     ...works.map((work) => stringOf(work.datePublished ?? work.dateCreated)),
     ...[...DATE_KEYS, ...otherKeys].map((key) => meta.get(key)?.[0]),
-  ]) {
-    const date = written && findDate(written);
-    if (date) return date;
-  }
-  const inPath = url?.match(/\/(\d{4}[/-]\d\d[/-]\d\d)[/-]/)?.[1];
-  return (inPath && findDate(inPath)) ?? shownDate(nearby());
+    inPath,
+  ].filter((written): written is string => Boolean(written && findDate(written)));
+  const [first] = stated;
+  if (!first) return shownDate(nearby());
+  // Many systems declare the time in UTC, where it may be another day than the one in the address or a local time.
+  const local = otherDayAt(first);
+  const isLocal = (written: string): boolean => written === inPath || /:\d\d[+-](?!00)\d\d:?\d\d$/.test(written);
+  return local && stated.some((written) => isLocal(written) && findDate(written) === local) ? local : findDate(first);
 }

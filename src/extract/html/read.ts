@@ -4,6 +4,7 @@ import { NOTICE_CHARS } from "../refresh.js";
 import { selectContent } from "../select/index.js";
 import { loadPage } from "./load.js";
 import { nextPageOf } from "./next-page.js";
+import { inferredDate } from "./published.js";
 import { LinkResolver, refreshOf } from "./urls.js";
 import { wallWarnings } from "./walls.js";
 
@@ -22,11 +23,13 @@ export function readHtml(bytes: Uint8Array, options: ReadOptions): Reading {
   const maxLength = maxOutputLength(html);
   const resolver = new LinkResolver(page.base);
   const refresh = refreshOf(page.resources, page.base, page.url, page.proseLength < NOTICE_CHARS);
-  // Walls and pagers are judged before selection, which prunes the tree.
+  // Walls, pagers and dates are judged before selection, which prunes the tree.
   const warnings = wallWarnings(page);
   const nextPage = nextPageOf(page);
+  const date = metadata.date ?? inferredDate(page);
   const common = {
     ...metadata,
+    ...(date && { date }),
     warnings,
     links: options.skipLinks ? [] : resolver.webLinks(page.hrefs, maxLength),
     ...(nextPage && { nextPage }),
