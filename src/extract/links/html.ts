@@ -1,4 +1,6 @@
 import type { ExtractOptions } from "../document.js";
+import { EMBED } from "../html/embeds.js";
+import { FIGURE, isFigure } from "../html/figures.js";
 import { oneLine } from "../html/invisible.js";
 import { loadPage } from "../html/load.js";
 import { attribute, find, isHeading, type Node, textOf } from "../html/tree.js";
@@ -22,6 +24,12 @@ interface Anchor extends Omit<FoundLink, "url"> {
 
 const isSide = (node: Node): boolean => SIDE_TAGS.has(node.tag) || SIDE_ROLES.test(attribute(node, "role") ?? "");
 
+/** A frameset or a wrapped PDF leads elsewhere by no other means. */
+function embedded(embed: Node, { headings }: Scope): Anchor {
+  const text = [attribute(embed, "type"), attribute(embed, "title")].filter(Boolean).join(": ");
+  return { href: attribute(embed, FIGURE) ?? "", text, heading: headings.at(-1)?.title ?? "", rank: 1 };
+}
+
 function visit(node: Node, scope: Scope, isInHeading: boolean, anchors: Anchor[]): void {
   const { headings } = scope;
   const href = node.tag === "a" ? attribute(node, "href") : undefined;
@@ -32,6 +40,7 @@ function visit(node: Node, scope: Scope, isInHeading: boolean, anchors: Anchor[]
 
   if (href === undefined) {
     for (const child of node.children) {
+      if (child.tag === EMBED && isFigure(child)) anchors.push(embedded(child, scope));
       if (child.children.length === 0 && child.tag !== "a") continue;
       visit(child, isSide(child) ? { headings: [], isSide: true } : scope, isInHeading || title !== "", anchors);
     }

@@ -279,6 +279,7 @@ describe("mode links", () => {
       send('<feed><title>News</title><entry><title>New</title><link href="/new"/></entry></feed>'),
       [expect.stringContaining(`- [New](${url}new)`)],
     ],
+    ["a frameset", '<frameset><frame src="menu" name="Menu"></frameset>', [`- [Frame: Menu](${url}menu)`]],
     ["JSON", json({ next: "https://docs.test/?a=1&b=2" }), ["- <https://docs.test/?a=1&b=2>"]],
   ])("lists the links of %s", async (_what, route, lines) => {
     expect((await linksOf(route)).data.content.split("\n")).toEqual(lines);
