@@ -18,7 +18,7 @@ export interface LinkList {
   readonly isCut: boolean;
 }
 
-export const MAX_TEXT_CHARS = 200;
+const MAX_TEXT_CHARS = 200;
 export const MAX_HEADING_CHARS = 60;
 /** Each short relative link grows by the length of the page's URL, so a small page could give a huge list. */
 const MAX_LIST_CHARS = 10_000_000;
