@@ -58,7 +58,7 @@ export function signedPostsOf(selection: Selection, messages: RunningSum): Signe
       author: likeliest(ownAuthors, frame),
       date,
       day: date?.text ?? dayLeftToScript(trimmings[i] as Node[]),
-      score: scoreOf(frame, blocks, messages, names),
+      score: scoreOf(frame, selection, messages, names),
       isAccepted: i === accepted,
       signs: [...ownAuthors, ...ownDates],
       trimmings: trimmings[i] as Node[],
@@ -139,7 +139,9 @@ function credible(posts: readonly SignedPost[], selection: Selection): SignedPos
     if (!author) return false;
     const isLinked =
       author.rank > 2 || (author.rank === 2 && (slots.get(author.slot) as number) > 2 && isInLink(author));
-    return isComment || (date ? isLinked || selection.isIn(author.block, POST_FAMILIES) : isLinked && isInLink(author));
+    const isMarked = selection.isIn(author.block, POST_FAMILIES);
+    // An undated link to a profile may be the credit of a picture.
+    return isComment || (date ? isLinked || isMarked : isLinked && isInLink(author) && (isMarked || author.rank > 2));
   };
   const replies = new Set(posts.filter(isReply));
   if (!isThread && replies.size < 2) return [];

@@ -33,7 +33,9 @@ export function choosePrice(
   const current = shown.filter(({ isOld }) => !isOld).sort((a, b) => distanceOf(a) - distanceOf(b));
   const confirmed = current.find(isDeclared);
   if (confirmed) return fromShown(confirmed, shown, offers, declarations);
-  const whole = current.filter(({ unit }) => !/^\W*(?:per |every )?(?:mo|month|wk|week|mes|mois|monat)/i.test(unit));
+  const whole = current.filter(
+    ({ unit, isOneOfMany }) => !isOneOfMany && !/^\W*(?:per |every )?(?:mo|month|wk|week|mes|mois|monat)/i.test(unit),
+  );
   const isSure = (price: Shown): boolean => {
     if (offers.length > 0)
       return (

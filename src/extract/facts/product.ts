@@ -12,7 +12,7 @@ import { choosePrice, type Price } from "./price.js";
 import { BLOCKS_AFTER, type Shown, shownPrices } from "./shown.js";
 
 const BUY =
-  /\badd to (?:my |your |shopping )*(?:cart|bag|basket|trolley)|\bbuy (?:it )?now|warenkorb|einkaufswagen|au panier|al carrito|a la cesta|ao carrinho|(?:al|nel) carrello|winkel(?:wagen|mand)|do koszyka|do košíku|varukorg|\bi kurv|handlekurv|ostoskoriin|kosárba|[îi]n co[sș]|sepete ekle|στο καλάθι|в корзину|в кошик|купить|купити|^\W*(?:comprar|acheter|kaufen|acquista|köp)\W*$|カートに|[购購]物[车車]|장바구니|vào giỏ|keranjang|السلة|سبد خرید|לסל/iu;
+  /\badd to (?:my |your |shopping )*(?:cart|bag|basket|trolley)|\bbuy (?:it )?now|warenkorb|einkaufswagen|au panier|al carrito|a la cesta|ao carrinho|(?:al|nel) carrello|winkel(?:wagen|mand)|do koszyka|do košíku|varukorg|\bi kurv|handlekurv|ostoskoriin|kosárba|[îi]n co[sș](?!\p{L})|sepete ekle|στο καλάθι|в корзину|в кошик|купить|купити|^\W*(?:comprar|acheter|kaufen|acquista|köp)\W*$|カートに|[购購]物[车車]|장바구니|vào giỏ|keranjang|السلة|سبد خرید|לסל/iu;
 const STOCK: readonly [words: string, declared: RegExp, shown?: RegExp][] = [
   [
     "in stock",

@@ -1,8 +1,8 @@
 import type { Node } from "../html/tree.js";
-import type { Block, Box } from "../select/block.js";
-import { Family } from "../select/markup.js";
+import type { Block } from "../select/block.js";
 import { textOfBlock } from "../select/outline.js";
 import type { Selection } from "../select/selection.js";
+import { countPrices, elsewhereTest } from "./elsewhere.js";
 import { type Line, linesOf, Names, wrappersOf } from "./lines.js";
 import { type Amount, amountsIn } from "./money.js";
 
@@ -16,6 +16,8 @@ export interface Shown extends Amount {
   readonly isAlone: boolean;
   /** Whether its markup calls it a price. */
   readonly isMarked: boolean;
+  /** Whether many others stand in the same place of a template, as on a listing. */
+  readonly isOneOfMany: boolean;
   /** Such as "from" or "per month", without which it would mislead. */
   readonly lead: string;
   readonly unit: string;
@@ -28,8 +30,7 @@ export const BLOCKS_AFTER = 70;
 const MAX_LINE_LENGTH = 120;
 const MAX_BLOCK_SIZE = 1000;
 const MAX_PART_SIZE = 100;
-const MAX_CARD_SIZE = 500;
-const ELSEWHERE = Family.navigation | Family.footer | Family.related | Family.consent;
+const MIN_LISTED = 8;
 
 const PRICE = / \w*(?:price|pricing|preis|prix|precio|prezzo|preco|prijs|pris|cena|fiyat|money|amount)\w* /;
 const OLD =
@@ -53,10 +54,12 @@ const UNIT = /^ ?(?:\/ ?|per |every |pro |par )(?:\d+ ?)?\p{L}[\p{L}²]{0,11}/u;
 export function shownPrices(selection: Selection, name: number, isStruck: (element: Node) => boolean): Shown[] {
   const { blocks } = selection;
   const names = new Names();
+  const pricesByPath = countPrices(blocks);
+  const isElsewhere = elsewhereTest(blocks, name, names, pricesByPath);
   const shown: Shown[] = [];
   for (let i = Math.max(0, name - BLOCKS_BEFORE); i < Math.min(blocks.length, name + BLOCKS_AFTER); i++) {
     const block = blocks[i] as Block;
-    if (block.digits === 0 || block.size > MAX_BLOCK_SIZE || isElsewhere(i, name, selection)) continue;
+    if (block.digits === 0 || block.size > MAX_BLOCK_SIZE || isElsewhere(i)) continue;
     const lines = linesOf(block);
     if (lines.length === 1) joinParts(lines[0] as Line, blocks, i);
     for (const [n, line] of lines.entries()) {
@@ -91,6 +94,7 @@ export function shownPrices(selection: Selection, name: number, isStruck: (eleme
             !/[\p{L}(]/u.test(line.text.replaceAll(currencyOf(amount), "")) &&
             amounts.every((other) => !other.hasCurrency || currencyOf(other) === currencyOf(amount)),
           isMarked,
+          isOneOfMany: (pricesByPath.get(block.box.path) ?? 0) >= MIN_LISTED,
           lead: FROM.test(before) ? "from " : "",
           unit: UNIT.exec(after)?.[0] ?? "",
           upTo: isRange ? next : undefined,
@@ -118,27 +122,4 @@ function joinParts(line: Line, blocks: readonly Block[], index: number): void {
   if (/\p{Sc}/u.test(line.text)) return;
   const sign = [previous, partAt(index + (cents ? 2 : 1))].find((text) => /^\p{Sc}$/u.test(text));
   if (sign) line.text += ` ${sign}`;
-}
-
-/** Whether a block is in a menu, in the page's own header, or on the card of another product. */
-function isElsewhere(index: number, name: number, { blocks }: Selection): boolean {
-  const block = blocks[index] as Block;
-  if (block.linkSize * 2 > block.size && isLinkAway(block)) return true;
-  for (let box: Box | null = block.box; box && !(box.first <= name && name < box.end); box = box.parent) {
-    const { families } = box.markup;
-    const isLandmark = box.node.tag === "nav" || box.node.tag === "footer" || box.size > MAX_PART_SIZE;
-    if ((families & ELSEWHERE && isLandmark) || (families & Family.header && index < name)) return true;
-    if (box.alike > 1 && box.size <= MAX_CARD_SIZE && box.images > 0 && isCard(box, blocks)) return true;
-  }
-  return false;
-}
-
-const isLinkAway = ({ href }: Block): boolean => href !== "" && !/^(?:#|javascript:)/.test(href);
-
-/** A card is little more than a picture, a linked name and a price. */
-function isCard({ first, end, size, alike }: Box, blocks: readonly Block[]): boolean {
-  const parts = blocks.slice(first, end);
-  const isName = (block: Block): boolean =>
-    isLinkAway(block) && block.linkSize === block.size && block.size * (alike > 2 ? 8 : 3) > size;
-  return parts.some(isName);
 }

@@ -46,7 +46,7 @@ const BESIDE_NAME =
 const OF_OTHERS =
   / (?:\w*mention\w*|quote|quoted|bbcode|like[ds]|likers?|reactions?|thanks|thanked|voters|edit(?:ed|or|s)?|lastedit|modified|last ?(?:post|poster|reply|activity)|reply ?to|in reply|parent (?:author|link|user)|onebox|login|breadcrumbs?) /;
 const NO_NAME =
-  /^(?:by|von|par|por|from|says?|said|wrote|author|posted(?: by)?|op|reply|quote|follow|(?:view |public )?profile|pm|e-?mail|website|www|offline|online)$|^(?:re:|#|https?:)|[:·]|^[^\p{L}]*$|^[\d.,]+k? \p{L}+$/iu;
+  /^(?:by|von|par|por|from|says?|said|wrote|author|posted(?: by)?|op|reply|quote|follow|(?:view |public )?profile|pm|e-?mail|website|www|offline|online)$|^(?:re:|#|https?:|verified )| by$|[:·]|^[^\p{L}]*$|^[\d.,]+k? \p{L}+$/iu;
 const DATED = / (?:\w*date\w*|\w*time|timestamp|timeago|age|ago|created|posted|published) /;
 const PROFILE =
   / (?:\w*profile|user ?(?:info|details|stats|extras)|message user|poster|postleft|author (?:stats|statistics|info)) /;

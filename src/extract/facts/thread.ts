@@ -21,7 +21,8 @@ const LAYOUT = new Set(["li", "ul", "ol", "table", "blockquote", "dt", "p"]);
 export function headPosts(selection: Selection, additions: Additions): void {
   if (!mayHavePosts(selection)) return;
   const messages = messagesOf(selection);
-  const posts = signedPostsOf(selection, messages);
+  const posts = withoutPreviews(signedPostsOf(selection, messages), selection, messages);
+  unquoteMessages(posts, selection.blocks, messages);
   const repliedTo: SignedPost[] = [];
   for (const post of posts) {
     const { frame, author, day, score, isAccepted } = post;
@@ -44,6 +45,37 @@ function mayHavePosts(selection: Selection): boolean {
   if (posts.length < 2) return false;
   const keptSize = selection.keptSize();
   return posts.filter(({ alike, box, end }) => alike > 1 && keptSize.between(box.first, end) > 0).length > 1;
+}
+
+/** Some forums put an undated copy of a post over each reply to it. It is dropped, lest it read as a second post. */
+function withoutPreviews(
+  posts: readonly SignedPost[],
+  { blocks, kept }: Selection,
+  messages: RunningSum,
+): SignedPost[] {
+  const writers = new Map<number, string>();
+  return posts.filter(({ frame: { first, end }, author, day }) => {
+    if (!author) return true;
+    const written = blocks.slice(first, end).filter((_, i) => messages.between(first + i, first + i + 1) > 0);
+    if (day) for (const { hash } of written) writers.set(hash, author.text);
+    const copies = day ? [] : written.filter(({ hash }) => writers.get(hash) === author.text);
+    const isPreview = copies.length > 0.7 * written.length;
+    if (isPreview) kept.fill(0, first, end);
+    return !isPreview;
+  });
+}
+
+/** Some forums set every message in a `blockquote`, which would make the poster's own words read as another's. */
+function unquoteMessages(posts: readonly SignedPost[], blocks: readonly Block[], messages: RunningSum): void {
+  const quotes = posts.flatMap(({ frame: { first, end, core } }) => {
+    let start = first;
+    while (start < end - 1 && messages.between(start, start + 1) === 0) start++;
+    let quote: Box | undefined;
+    for (let box = blocks[start]?.box ?? null; box && box.depth > core.depth; box = box.parent)
+      if (box.node.tag === "blockquote") quote = box;
+    return quote && messages.within(quote) * 2 >= messages.between(first, end) ? [quote] : [];
+  });
+  if (quotes.length > 1 && quotes.length > 0.8 * posts.length) for (const { node } of quotes) node.tag = "div";
 }
 
 /** Plain text keeps the page's own name and date. Both formats lose the ranks and counts around them. */

@@ -1,6 +1,7 @@
 import { oneLine } from "../html/invisible.js";
 import { attribute, type Node, TEXT } from "../html/tree.js";
 import type { Block, Box } from "../select/block.js";
+import type { Selection } from "../select/selection.js";
 import type { RunningSum } from "../select/table.js";
 import type { Frame } from "./frames.js";
 import { linesOf, type Names, wrappersOf } from "./lines.js";
@@ -13,7 +14,7 @@ export interface Score {
 
 const MAX_HEADER_SIZE = 160;
 const MAX_WIDGET_SIZE = 40;
-const NUMBER = /^\(?(?:score:? ?)?([-+−]?\d[\d,.]*[kK]?)(?: ?(\p{L}+))?\)?$/iu;
+const NUMBER = /^\(?(?:score:? ?)?([-+−]?(?:\d+(?:[,.]\d{3})*|\d+(?:[,.]\d)?[kK]))(?: ?(\p{L}+))?\)?$/iu;
 const VOTES = / (?:score|(?:up ?)?vot(?:es?|ers?|ing)|upvoter?s?|votecount|points) /;
 const LIKES = / (?:likes?|kudos|thumbs ?up|zan|praise) /;
 const VOTE_WORD = /^(?:points?|(?:up)?votes?|punkte?|stimmen?|votos?|puntos?|голос\p{L}*|票)$/iu;
@@ -23,7 +24,10 @@ const OTHER_NUMBER =
   / (?:reputation|rep|karma|badges?|flair|\w*profile|user ?(?:info|details|stats|extras)|message user|author|poster|down ?(?:votes?)?|dislike|views?|poll|(?:answers?|repl(?:y|ies)|comments?) count) /;
 
 /** Where a post shows several numbers that could be its score, it is given none. */
-export function scoreOf(frame: Frame, blocks: readonly Block[], messages: RunningSum, names: Names): Score | undefined {
+export function scoreOf(frame: Frame, selection: Selection, messages: RunningSum, names: Names): Score | undefined {
+  const { blocks, survey } = selection;
+  // On a review, a score would be taken for the stars that its author gave.
+  const isReview = survey.claims.product > 0 && !survey.claims.isThread;
   const found: (Score & { value: number; rank: number })[] = [];
   for (let i = frame.first; i < frame.end; i++) {
     const block = blocks[i] as Block;
@@ -43,7 +47,8 @@ export function scoreOf(frame: Frame, blocks: readonly Block[], messages: Runnin
       if ((!isVotes && !isLikes) || (!isDeclared && OTHER_NUMBER.test(about))) continue;
       const written = number.replace("−", "-").replace("+", "");
       if (!isVotes && written === "0") continue;
-      const text = isVotes ? `score ${written}` : `${written} ${written === "1" ? "like" : "likes"}`;
+      const counted = `${written} ${isVotes ? "vote" : "like"}${written === "1" ? "" : "s"}`;
+      const text = isVotes && !isReview ? `score ${written}` : counted;
       found.push({ text, block: i, value: Number(written), rank: isDeclared ? 2 : isVotes ? 1 : 0 });
     }
   }
@@ -88,5 +93,12 @@ export function acceptanceOf(frame: Frame, trimmings: readonly Node[], names: Na
       return node.parent?.tag !== "p" || node.parent.className !== "";
     return /ccepted|olution|nswer/.test(node.className) && ACCEPTED.test(names.of(node));
   };
-  return trimmings.some(isMark) ? 1 : 0;
+  return trimmings.some((node) => isMark(node) && !isHiddenByClass(node, frame.box.node)) ? 1 : 0;
+}
+
+/** Templates give every answer the mark, and hide it with a style sheet that we may not have. */
+function isHiddenByClass(mark: Node, post: Node): boolean {
+  for (let node: Node | null = mark, level = 0; node && node !== post && level < 4; node = node.parent, level++)
+    if (/(?:^|[\s_-])(?:none|dno|hidden|hide|invisible|inactive|off)(?:\s|$)/.test(node.className)) return true;
+  return false;
 }
