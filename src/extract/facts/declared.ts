@@ -3,6 +3,7 @@ import { type JsonLd, listOf, objectsOf, stringOf, typeOf } from "../html/json-l
 import type { HtmlPage } from "../html/page.js";
 import { comparable } from "../html/title.js";
 import { attribute, closest, findAll, type Node, textOf } from "../html/tree.js";
+import type { Box } from "../select/block.js";
 import { amountValue } from "./money.js";
 
 export interface Offer {
@@ -25,8 +26,9 @@ const PRODUCT = /Product|\b(?:Book|Vehicle|Car|SoftwareApplication|VideoGame)\b/
 const OLD_PRICE = /ListPrice|Strikethrough|MSRP|SRP/i;
 
 /** From JSON-LD, microdata and `meta` elements: the surest first. */
-export function declarationsOf(page: HtmlPage): Declared[] {
-  return [fromJsonLd(page), fromMicrodata(page), fromMeta(page)].filter((declared) => declared !== undefined);
+export function declarationsOf(page: HtmlPage, boxes: readonly Box[]): Declared[] {
+  const microdata = hasMicrodata(page, boxes) ? fromMicrodata(page) : undefined;
+  return [fromJsonLd(page), microdata, fromMeta(page)].filter((declared) => declared !== undefined);
 }
 
 function numberOf(value: unknown): number | undefined {
@@ -95,12 +97,13 @@ function fromJsonLd({ jsonLd, metadata }: HtmlPage): Declared | undefined {
 const typeOfScope = (node: Node): string => attribute(node, "itemtype") ?? "";
 const isProduct = (node: Node): boolean => node.attributes.length > 0 && PRODUCT.test(typeOfScope(node));
 
-/** Searching the source is far quicker than walking the tree. */
-export const hasMicrodata = ({ html }: HtmlPage): boolean =>
-  html.includes(".org/Product") || html.includes(".org/Offer");
+/** This is far quicker than walking the tree. */
+const hasMicrodata = ({ body, resources }: HtmlPage, boxes: readonly Box[]): boolean =>
+  closest(body, isProduct) !== undefined ||
+  boxes.some(({ node }) => isProduct(node) || typeOfScope(node).endsWith("Offer")) ||
+  resources.some((node) => /price/i.test(attribute(node, "itemprop") ?? ""));
 
 function fromMicrodata(page: HtmlPage): Declared | undefined {
-  if (!hasMicrodata(page)) return undefined;
   const properties = new Map<Node | undefined, Map<string, string[]>>();
   const add = (node: Node): false => {
     const name = node.attributes.length > 0 ? attribute(node, "itemprop") : undefined;

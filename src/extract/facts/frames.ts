@@ -3,6 +3,7 @@ import type { Block, Box } from "../select/block.js";
 import { Family } from "../select/markup.js";
 import type { Selection } from "../select/selection.js";
 import { RunningSum } from "../select/table.js";
+import { MAX_TRIMMINGS } from "./messages.js";
 import type { Sign } from "./signs.js";
 
 /** For each block, the names and dates in it. */
@@ -24,9 +25,6 @@ export interface Frame {
   /** The smallest box with its sign and its message. */
   readonly core: Box;
 }
-
-/** A post's frame adds its header, votes and buttons. One that adds more blocks than this is the page's. */
-const MAX_TRIMMINGS = 30;
 
 /** The frames of the posts that carry these signs, in document order. */
 export function framesOf(

@@ -17,6 +17,7 @@ export interface Line {
 export function linesOf({ box, from, to }: Block): Line[] {
   const lines: Line[] = [];
   let line: Line | undefined;
+  let endsInSpace = false;
   const visit = (node: Node): void => {
     const breaks = node.block || node.tag === "br";
     if (breaks) line = undefined;
@@ -30,8 +31,12 @@ export function linesOf({ box, from, to }: Block): Line[] {
       if (isDigit(line.text.at(-1)) && isDigit(node.text[0]) && line.pieces.at(-1)?.node.parent !== node.parent)
         line.text += " ";
       line.pieces.push({ node, at: line.text.length });
-      line.text += node.text.replace(/\s+/g, " ");
-    } else if (line) line.text += " ";
+      line.text += (endsInSpace ? node.text.trimStart() : node.text).replace(/\s+/g, " ");
+      endsInSpace = /\s/.test(node.text.at(-1) as string);
+    } else if (line && !endsInSpace) {
+      line.text += " ";
+      endsInSpace = true;
+    }
     if (breaks) line = undefined;
   };
   for (let i = from; i < to; i++) visit(box.node.children[i] as Node);

@@ -7,6 +7,8 @@ import { mix } from "../select/words.js";
 /** A box no larger than this is one part of a post, so its names describe all that is in it. */
 const MAX_PART_SIZE = 300;
 const MAX_UNNAMED_LEVELS = 3;
+/** A post's frame adds its header, votes and buttons. One that adds more blocks than this is the page's. */
+export const MAX_TRIMMINGS = 30;
 
 /** Stands for a block's place in its template: the boxes up to the nearest with a class, and at least two. */
 export function slotOf(block: Block): number {

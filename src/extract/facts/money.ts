@@ -18,7 +18,7 @@ const CODES = Intl.supportedValuesOf("currency").filter(
 );
 const SIGN = String.raw`(?:[A-Z]{1,3} ?)?\p{Sc}|${CODES.join("|")}|CAD|RMB`;
 const BEFORE = String.raw`${SIGN}|(?:Rs|Rp|RM|R|S?Fr|[Kk]r|KSh|Ksh|Tk|Dhs?|S/|Bs|Gs|[Ee]uro?)\.?`;
-const AFTER = String.raw`\p{Sc}|${CODES.join("|")}|CAD|RMB|[Ee]uros?|EURO|[Dd]ollars?|[Kk]r\.?|z[łl]|K[čc]|Ft|[Ll]ei|TL|kn|[Dd]in\.?|Fr\.|Dhs?|DH|лв\.?|[Рр]уб(?:лей|ля|ль|\.)?|р\.?|грн\.?|тг\.?|đ|บาท|تومان|ریال|ريال|درهم|جنيه|ر\.س|د\.إ|ש"ח|:-`;
+const AFTER = String.raw`\p{Sc}|${CODES.join("|")}|CAD|RMB|[Ee]uros?|EURO|[Dd]ollars?|[Kk]r\.?|z[łl]|K[čc]|Ft|[Ll]ei|TL|[Kk]n|[Dd]in\.?|Fr\.|Dhs?|DH|лв\.?|[Рр]уб(?:лей|ля|ль|\.)?|р\.?|грн\.?|тг\.?|đ|บาท|تومان|ریال|ريال|درهم|جنيه|ر\.س|د\.إ|ש"ח|:-`;
 const NUMBER = String.raw`\d{1,3}(?:,\d\d)+,\d{3}(?:\.\d\d?)?|\d{1,3}(?:[., '’]\d{3})+(?: ?[.,] ?\d\d?)?|\d{1,9}(?: ?[.,]\d\d?|[.,] \d\d)?`;
 const CENTS = String.raw`[.,][-–—]+| \d\d(?![\d%]|[.,]\d| %)`;
 const AMOUNT = new RegExp(

@@ -1,4 +1,4 @@
-import { closest, type Node } from "../html/tree.js";
+import { attribute, closest, type Node } from "../html/tree.js";
 import type { Block, Box } from "../select/block.js";
 import { Family } from "../select/markup.js";
 import type { Selection } from "../select/selection.js";
@@ -64,7 +64,25 @@ export function signedPostsOf(selection: Selection, messages: RunningSum): Signe
       trimmings: trimmings[i] as Node[],
     };
   });
-  return credible(posts, selection);
+  return credible(selection.survey.claims.isThread ? withoutPreviews(posts, selection, messages) : posts, selection);
+}
+
+/** Some forums put an undated copy of a post over each reply to it. It is dropped, lest it read as a second post. */
+function withoutPreviews(
+  posts: readonly SignedPost[],
+  { blocks, kept }: Selection,
+  messages: RunningSum,
+): SignedPost[] {
+  const writers = new Map<number, string>();
+  return posts.filter(({ frame: { first, end }, author, day }) => {
+    if (!author) return true;
+    const written = blocks.slice(first, end).filter((_, i) => messages.between(first + i, first + i + 1) > 0);
+    if (day) for (const { hash } of written) writers.set(hash, author.text);
+    const copies = day ? [] : written.filter(({ hash }) => writers.get(hash) === author.text);
+    const isPreview = copies.length > 0.7 * written.length;
+    if (isPreview) kept.fill(0, first, end);
+    return !isPreview;
+  });
 }
 
 /** Fails the signs of comments under a post that is not itself one, where they were too slight to be found as posts. */
@@ -106,7 +124,13 @@ function within(frames: readonly Frame[], signs: readonly Sign[]): Sign[][] {
 function withoutLabels(authorsIn: Sign[][]): Sign[][] {
   const counts = tally(authorsIn.flatMap((own) => [...new Set(own.map(({ text }) => text))]));
   const isEverywhere = ({ text }: Sign): boolean => authorsIn.length > 2 && counts.get(text) === authorsIn.length;
-  return authorsIn.map((own) => own.filter((sign) => sign.rank > 2 || !isEverywhere(sign)));
+  return authorsIn.map((own) => own.filter((sign) => sign.rank > 2 || !isEverywhere(sign) || isInOwnAddress(sign)));
+}
+
+function isInOwnAddress({ node, text }: Sign): boolean {
+  const link = closest(node, ({ tag }) => tag === "a");
+  const lastPart = (link && attribute(link, "href"))?.split(/[/=@~]/).findLast(Boolean);
+  return lastPart?.toLowerCase() === text.toLowerCase();
 }
 
 function likeliest(signs: readonly Sign[], { core }: Frame): Sign | undefined {

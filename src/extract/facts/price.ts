@@ -45,6 +45,7 @@ export function choosePrice(
         price.block >= name &&
         distanceOf(price) <= REACH.overDeclared
       );
+    if (price.isMarked && price.isAtButton) return true;
     return distanceOf(price) <= (price.isMarked ? REACH.marked : isClaimed ? REACH.plain : REACH.overDeclared);
   };
   const sure = whole.filter(isSure);

@@ -1,5 +1,5 @@
 import type { HtmlPage } from "../html/page.js";
-import { closest, createElement, Node, TEXT } from "../html/tree.js";
+import { createElement, Node, TEXT } from "../html/tree.js";
 import type { Block } from "../select/block.js";
 import { Family } from "../select/markup.js";
 import { textOfBlock } from "../select/outline.js";
@@ -9,10 +9,9 @@ import { type Additions, factLine, leaveBlockToText } from "./edits.js";
 import { linesOf } from "./lines.js";
 import { amountsIn } from "./money.js";
 import { choosePrice, type Price } from "./price.js";
-import { BLOCKS_AFTER, type Shown, shownPrices } from "./shown.js";
+import { BUY, isForSale, mayHavePriceUnder, UNDER_NAME } from "./sale.js";
+import { type Shown, shownPrices } from "./shown.js";
 
-const BUY =
-  /\badd to (?:my |your |shopping )*(?:cart|bag|basket|trolley)|\bbuy (?:it )?now|warenkorb|einkaufswagen|au panier|al carrito|a la cesta|ao carrinho|(?:al|nel) carrello|winkel(?:wagen|mand)|do koszyka|do košíku|varukorg|\bi kurv|handlekurv|ostoskoriin|kosárba|[îi]n co[sș](?!\p{L})|sepete ekle|στο καλάθι|в корзину|в кошик|купить|купити|^\W*(?:comprar|acheter|kaufen|acquista|köp)\W*$|カートに|[购購]物[车車]|장바구니|vào giỏ|keranjang|السلة|سبد خرید|לסל/iu;
 const STOCK: readonly [words: string, declared: RegExp, shown?: RegExp][] = [
   [
     "in stock",
@@ -45,7 +44,7 @@ export function headProduct(
   const { blocks, survey, kept } = selection;
   const { claims } = survey;
   if (claims.isThread && claims.product === 0) return;
-  const declarations = declarationsOf(page);
+  const declarations = declarationsOf(page, survey.boxes);
   const isDeclared = declarations.some(({ offers }) => offers.some(({ price }) => price !== undefined));
   // A shop's front page and its categories often declare one product among the many that they show.
   if (
@@ -57,13 +56,17 @@ export function headProduct(
   let shown: Shown[] = [];
   let name = survey.headline;
   for (const candidate of nameBlocksOf(selection)) {
-    if (!isClaimed && !isForSale(blocks, candidate)) continue;
-    shown = shownPrices(selection, candidate, isStruck);
+    const isSold = isClaimed || isForSale(survey, candidate);
+    if (!isSold && (claims.article > 0 || candidate !== survey.headline || !mayHavePriceUnder(survey, candidate)))
+      continue;
+    const isUnderName = ({ block, isMarked, isAlone }: Shown): boolean =>
+      block > candidate && block <= candidate + UNDER_NAME && (isMarked || isAlone);
+    shown = shownPrices(selection, candidate, isStruck).filter((price) => isSold || isUnderName(price));
     name = candidate;
     if (shown.length > 0) break;
   }
   if (!isClaimed && shown.length === 0) return;
-  if (claims.article > claims.product && claims.isArticle && !isForSale(blocks, name)) return;
+  if (claims.article > claims.product && claims.isArticle && !isForSale(survey, name)) return;
   const price = choosePrice(shown, declarations, name, isClaimed);
   if (!price && !(claims.product > 0 && declarations.some(({ offers }) => offers.length > 0))) return;
 
@@ -90,20 +93,6 @@ function nameBlocksOf({ survey: { headline, titleMatch }, blocks }: Selection): 
     if (i !== headline && (titleMatch[i] as number) > 0.6 && (blocks[i] as Block).linkSize === 0) others.push(i);
   return headline < 0 ? others : [headline, ...others];
 }
-
-/** Whether one button to buy follows the name. A listing has one for each offer. */
-function isForSale(blocks: readonly Block[], name: number): boolean {
-  const after = blocks.slice(name + 1, name + BLOCKS_AFTER);
-  const paths = after
-    .filter((block) => block.size <= MAX_LABEL_SIZE && BUY.test(textOfBlock(block)))
-    .map(({ box }) => box.path);
-  if (paths.length > 0) return paths.lastIndexOf(paths[0] as number) === 0;
-  // The words of a button may be in an attribute, and then only the form tells.
-  return after.some(({ box }) => closest(box.node, isOrderForm) !== undefined);
-}
-
-const isOrderForm = ({ tag, id, className }: Node): boolean =>
-  tag === "form" && /cart|basket|buy|product/i.test(id + className);
 
 interface Label {
   readonly index: number;

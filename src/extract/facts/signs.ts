@@ -6,7 +6,7 @@ import { textOfBlock } from "../select/outline.js";
 import type { Selection } from "../select/selection.js";
 import type { RunningSum } from "../select/table.js";
 import { type Line, linesOf, type Names, nodeAt, type Piece, wrappersOf } from "./lines.js";
-import { slotOf } from "./messages.js";
+import { MAX_TRIMMINGS, slotOf } from "./messages.js";
 import { dayOf, declaredDay, EDITED, HAS_CLOCK, OF_MEMBERSHIP, WRITTEN_DATE } from "./post-dates.js";
 
 /** A name or a date that may be a post's own. */
@@ -68,7 +68,9 @@ export class SignReader implements Signs {
     this.messages = messages;
     this.names = names;
     this.site = selection.survey.claims.host.split(".").slice(-2).join(".");
-    for (const [i, block] of this.blocks.entries()) {
+    const end = Math.min(this.blocks.length, selection.kept.lastIndexOf(1) + MAX_TRIMMINGS);
+    for (let i = Math.max(0, selection.kept.indexOf(1) - MAX_TRIMMINGS); i < end; i++) {
+      const block = this.blocks[i] as Block;
       const isPlainMessage = this.isMessage(i) && block.links === 0 && block.inlineFamilies === 0 && block.lines < 3;
       if (block.size > MAX_BLOCK_SIZE || isPlainMessage || block.box.node.tag === "pre") continue;
       if (i === selection.survey.headline || isInMenuOrQuote(block.box) || selection.isIn(i, NOT_A_POST)) continue;

@@ -21,7 +21,7 @@ const LAYOUT = new Set(["li", "ul", "ol", "table", "blockquote", "dt", "p"]);
 export function headPosts(selection: Selection, additions: Additions): void {
   if (!mayHavePosts(selection)) return;
   const messages = messagesOf(selection);
-  const posts = withoutPreviews(signedPostsOf(selection, messages), selection, messages);
+  const posts = signedPostsOf(selection, messages);
   unquoteMessages(posts, selection.blocks, messages);
   const repliedTo: SignedPost[] = [];
   for (const post of posts) {
@@ -45,24 +45,6 @@ function mayHavePosts(selection: Selection): boolean {
   if (posts.length < 2) return false;
   const keptSize = selection.keptSize();
   return posts.filter(({ alike, box, end }) => alike > 1 && keptSize.between(box.first, end) > 0).length > 1;
-}
-
-/** Some forums put an undated copy of a post over each reply to it. It is dropped, lest it read as a second post. */
-function withoutPreviews(
-  posts: readonly SignedPost[],
-  { blocks, kept }: Selection,
-  messages: RunningSum,
-): SignedPost[] {
-  const writers = new Map<number, string>();
-  return posts.filter(({ frame: { first, end }, author, day }) => {
-    if (!author) return true;
-    const written = blocks.slice(first, end).filter((_, i) => messages.between(first + i, first + i + 1) > 0);
-    if (day) for (const { hash } of written) writers.set(hash, author.text);
-    const copies = day ? [] : written.filter(({ hash }) => writers.get(hash) === author.text);
-    const isPreview = copies.length > 0.7 * written.length;
-    if (isPreview) kept.fill(0, first, end);
-    return !isPreview;
-  });
 }
 
 /** Some forums set every message in a `blockquote`, which would make the poster's own words read as another's. */

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { FRAMES, PROSE, paragraphs, read } from "../select/pages.js";
 
@@ -91,6 +92,42 @@ test("votes beside an answer are its own, however many comments follow it", asyn
     "## skipper · score 11 · accepted",
     "## marina_7 · score 12",
   ]);
+});
+
+test("an accepted mark that a class hides is ignored on the only answer", async () => {
+  const mark = '<div class="accepted-answer-indicator d-none" aria-label="Accepted"></div>';
+  const found = headings(await thread(post(link("gull"), PROSE[0]) + post(link("skipper"), PROSE[1], mark)));
+  expect(found).toEqual(["## gull", "## skipper"]);
+});
+
+test("the copy of a post that stands over a reply to it is dropped", async () => {
+  const preview = `<div class="preview"><div>${link("gull")}</div><div class="body"><p>${PROSE[0]}</p></div></div>`;
+  const posts = each(
+    (name, text, i) => `<div>${i === 2 ? preview : ""}${post(`${link(name)} ${time(i)}`, text)}</div>`,
+  );
+  expect((await thread(posts)).content.split(PROSE[0])).toHaveLength(2);
+});
+
+test("messages that are all set in blockquotes do not read as quotations", async () => {
+  const posts = each(
+    (name, text) => `<div class="post"><div>${link(name)}</div><blockquote>${text}</blockquote></div>`,
+  );
+  expect((await thread(posts)).content).toContain(`## gull\n\n${PROSE[0]}`);
+});
+
+test("whoever writes in whatever order, each message stands under its own author and score", async () => {
+  const entry = fc.record({ name: fc.constantFrom(...NAMES), score: fc.integer({ min: -20, max: 999 }) });
+  await fc.assert(
+    fc.asyncProperty(fc.array(entry, { minLength: 2, maxLength: PROSE.length }), async (entries) => {
+      const header = ({ name, score }, i) => `${link(name)} ${time(i)} <span class="score">${score}</span>`;
+      const { content } = await thread(entries.map((each, i) => post(header(each, i), PROSE[i])).join(""));
+      const expected = entries.map(
+        ({ name, score }, i) => `## ${name} · 2024-05-0${i + 1} · score ${score}\n\n${PROSE[i]}`,
+      );
+      expect(content).toBe(expected.join("\n\n"));
+    }),
+    { seed: 1, numRuns: 25 },
+  );
 });
 
 test("a reply's heading is one level below that of the post it answers", async () => {

@@ -18,6 +18,8 @@ test.each([
   ["1.299,50 €", "1.299,50 €"],
   ["$48<sup>99</sup>", "$48.99"],
   ["12 990 руб.", "12 990 руб."],
+  ["<span>48</span> <!-- tax --> <span> zł</span>", "48 zł"],
+  ["<div>£</div><div>4</div><div>80</div><div>per kg</div>", "4.80 £ per kg"],
   ["From £48", "from £48"],
   ["£48 – £60", "£48 to £60"],
   ["£4.80 / kg", "£4.80 / kg"],
@@ -70,6 +72,21 @@ test("the price of a related product is not borrowed", async () => {
   const head = jsonLd(["Fender", "Paddle"].map((name) => ({ "@type": "Product", name, offers: { price: 9 } })));
   const { content } = await product("", { head, after: `<div>${card("Fender")}${card("Paddle")}</div>` });
   expect(content).not.toContain("Price:");
+});
+
+test("the price in an advertisement is not borrowed", async () => {
+  const advert = `<div class="item-sponsored"><a href="/products/fender">Harbour fender</a>${price("£9")}</div>`;
+  expect(await opening(advert + price("£48.00"))).toBe("Price: £48.00");
+});
+
+test("a listing that claims to be a product is given no line", async () => {
+  const card = (i) => `<div class="tile"><div>Harbour fender ${i}</div>${price(`£1${i}.50`)}</div>`;
+  expect(await opening(`<div>${[...Array(9).keys()].map(card).join("")}</div>`)).not.toContain("Price:");
+});
+
+test("a page that claims nothing is a product's if a price stands under its name", async () => {
+  const page = `<h1>${NAME}</h1>${price("270,00 Kn")}${paragraphs(0, 4)}`;
+  expect((await read(NAME, FRAMES.landmarks(page))).content).toMatch(/^Price: 270,00 Kn\n/);
 });
 
 test.each([null, "", "free", -3, {}, [[]], "1e999"])("a declared price of %j gives no line", async (value) => {
