@@ -50,8 +50,9 @@ export function revealEmail(element: Node): void {
     element.tag = "span";
     setChildren(element, [new Node(TEXT, unscramble(shown))]);
   }
-  const linked = element.tag === "a" ? attribute(element, "href")?.split("/cdn-cgi/l/email-protection#")[1] : undefined;
-  if (linked) setAttribute(element, "href", `mailto:${unscramble(linked)}`);
+  const href = element.tag === "a" ? attribute(element, "href") : undefined;
+  if (href?.includes("/cdn-cgi/l/email-protection#"))
+    setAttribute(element, "href", `mailto:${unscramble(href.slice(href.indexOf("#") + 1))}`);
 }
 
 function unscramble(hex: string): string {

@@ -1,5 +1,5 @@
 import { isShorter, MAX_FRAME_CHILDREN, MAX_LABEL_LENGTH, MAX_LEVELS, type Positions } from "./surroundings.js";
-import { find, firstText, hasText, isHeading, type Node, TEXT } from "./tree.js";
+import { find, firstText, hasText, isHeading, type Node } from "./tree.js";
 
 export const MAX_CAPTION_LENGTH = 3000;
 /** Of a caption that no `figure` element ties to its picture. */
@@ -16,6 +16,7 @@ const holdsImage = (node: Node): boolean => isImage(node) || find(node, isImage)
 export function captionOf(figure: Node, positions: Positions): Node | undefined {
   for (let at = figure, level = 0; at.parent && level < MAX_LEVELS; at = at.parent, level++) {
     const { parent } = at;
+    if (parent.children.length === 1 && parent.tag !== "figure") continue;
     const next = positions.beside(at, "after").find((node) => isImage(node) || !isShorter(node, 1));
     if (next && isCaption(next)) return next;
     if (parent.children.length > MAX_FRAME_CHILDREN) return undefined;
@@ -24,7 +25,7 @@ export function captionOf(figure: Node, positions: Positions): Node | undefined 
       return find(parent, isCaption) ?? (next?.tag === "p" ? next : undefined);
     }
     if (!isShorter(parent, MAX_LOOSE_CAPTION_LENGTH)) return undefined;
-    const caption = hasText(parent) ? find(parent, isCaption) : undefined;
+    const caption = captionBeside(at, parent);
     // Beside several pictures, a caption further on is another's.
     if (caption && !parent.children.some((child) => child !== at && holdsImage(child))) return caption;
     if (!isShorter(parent, MAX_LABEL_LENGTH)) return undefined;
@@ -32,12 +33,20 @@ export function captionOf(figure: Node, positions: Positions): Node | undefined 
   return undefined;
 }
 
+function captionBeside(inner: Node, parent: Node): Node | undefined {
+  for (const sibling of parent.children) {
+    if (sibling === inner || !hasText(sibling)) continue;
+    const caption = isCaption(sibling) ? sibling : find(sibling, isCaption);
+    if (caption) return caption;
+  }
+  return undefined;
+}
+
 function isCaption(node: Node): boolean {
-  if (node.tag === TEXT) return false;
+  if (node.children.length === 0) return false;
   if (node.tag === "figcaption") return hasText(node);
   if (node.className !== "" && CAPTION_NAME.test(node.className))
     return isShorter(node, MAX_CAPTION_LENGTH) && hasText(node) && !holdsImage(node) && !find(node, isHeading);
-  if (!node.block || !isShorter(node, MAX_LOOSE_CAPTION_LENGTH)) return false;
-  const opening = firstText(node)?.text ?? "";
-  return NUMBERED.test(opening) && !GOES_ON.test(opening) && !holdsImage(node);
+  const opening = node.block ? (firstText(node)?.text ?? "") : "";
+  return NUMBERED.test(opening) && !GOES_ON.test(opening) && isShorter(node, MAX_LOOSE_CAPTION_LENGTH) && !holdsImage(node);
 }

@@ -2,7 +2,7 @@ import { captionOf, MAX_CAPTION_LENGTH } from "./captions.js";
 import { DRAWING_SOURCE } from "./drawing.js";
 import { EMBED, mayBeWholePage } from "./embeds.js";
 import { isLarge, isTiny, namesOf, sizeOf } from "./media.js";
-import { contentAddressOf, isDescribed, isOrnament, isOrnamentName } from "./pictures.js";
+import { contentAddressOf, isDescribed, isInWordedLink, isOrnament, isOrnamentName } from "./pictures.js";
 import { boxesAround, isShorter, Positions } from "./surroundings.js";
 import { attribute, closest, find, hasText, isHeading, type Node, setAttribute } from "./tree.js";
 
@@ -37,7 +37,7 @@ export function markFigures(media: readonly Node[], readDrawing: (svg: Node) => 
     const { tag } = element;
     const size = sizeOf(element);
     const isSmall = tag !== EMBED && (isTiny(size) || (size.width < 100 && !isLarge(size)));
-    if (isSmall || closest(element.parent, holdsNoFigures)) continue;
+    if (isSmall || closest(element.parent, holdsNoFigures) || (tag === "img" && isInWordedLink(element))) continue;
     if (tag === "figcaption") {
       if (!isOnCard(element)) markCaption(element);
       continue;

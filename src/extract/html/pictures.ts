@@ -29,14 +29,14 @@ export const isDescribed = (image: Node): boolean =>
 
 /** The address of a picture that is content. It is "" where only the caption can be given. */
 export function contentAddressOf(image: Node, caption: Node | undefined, positions: Positions): string | undefined {
-  if (isThumbnail(image, caption)) return undefined;
   const address = sourceOf(image);
+  if ((address === "" && !caption) || isThumbnail(image, caption)) return undefined;
   const path = address.replace(/\?.*/s, "");
   const file = path.slice(path.lastIndexOf("/") + 1);
   if (NEVER_CONTENT.test(`${image.className} ${path.slice(0, -file.length)}`)) return undefined;
   if (caption) return address;
   const size = sizeIn(address, sizeOf(image));
-  if (address === "" || ((size.width <= 160 || size.height <= 100) && !isLarge(size))) return undefined;
+  if ((size.width <= 160 || size.height <= 100) && !isLarge(size)) return undefined;
   const alt = attribute(image, "alt")?.trim() ?? "";
   const hasDescription = isDescribed(image);
   const names = [
@@ -64,10 +64,18 @@ export function isOrnament(element: Node): boolean {
   });
 }
 
+const isLink = (node: Node): boolean => node.tag === "a";
+
+/** Most pictures of a page are ruled out by this, which is quicker than the search for a caption. */
+export function isInWordedLink(image: Node): boolean {
+  const link = closest(image, isLink);
+  return link !== undefined && !isShorter(link, 1) && isLinkToPage(link);
+}
+
 /** A picture that leads to another page, or stands on a card that does. */
 function isThumbnail(image: Node, caption: Node | undefined): boolean {
-  const link = closest(image, (node) => node.tag === "a");
-  if (link) return isLinkToPage(link) && (!caption || !isShorter(link, 1));
+  const link = closest(image, isLink);
+  if (link) return !caption && isLinkToPage(link);
   if (image.parent && isHeading(image.parent)) return !isShorter(image.parent, 1);
   const box = boxesAround(image, MAX_CARD_LENGTH).findLast((node) => !/^(?:main|p)$/.test(node.tag));
   if (!box || find(box, (node) => node.tag === "h1")) return false;

@@ -10,6 +10,7 @@ export const MAX_LABEL_LENGTH = 100;
 
 /** Whether an element holds little text and few nodes. */
 export function isShorter(element: Node, maxLength: number): boolean {
+  if (element.children.length === 0) return element.text.trim().length < maxLength;
   let length = 0;
   let nodes = 0;
   const fits = (node: Node): boolean => {
