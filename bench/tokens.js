@@ -1,6 +1,5 @@
 // Measures what share of the Markdown's tokens goes to addresses: those of links, and those of pictures.
-//   npm run build && node bench/tokens.js CORPUS_DIR
-import { getEncoding } from "js-tiktoken";
+//   npm install --no-save js-tiktoken && npm run build && node bench/tokens.js CORPUS_DIR
 import { readDocument } from "../dist/extract/read.js";
 import { readBytes, readCorpus, sample } from "./corpus.js";
 
@@ -14,10 +13,14 @@ if (!directory) {
   process.exit(2);
 }
 
+const { getEncoding } = await import("js-tiktoken");
 const encoding = getEncoding("o200k_base");
 const tokensOf = (text) => encoding.encode(text, "all").length;
 const totals = { all: 0, pictures: 0, links: 0 };
-const pages = sample(readCorpus(directory).filter(({ url }) => url?.startsWith("http")), PAGES);
+const pages = sample(
+  readCorpus(directory).filter(({ url }) => url?.startsWith("http")),
+  PAGES,
+);
 for (const page of pages) {
   const { content } = await readDocument(readBytes(page), { url: page.url, contentType: "text/html" });
   const withLinks = content.replace(PICTURE, "$1");

@@ -23,6 +23,7 @@ describe("a picture", () => {
   test.each([
     `<figure>${IMAGE}<figcaption>${CAPTION}</figcaption></figure>`,
     `<figure><a href="/q-large.jpg">${IMAGE}</a><figcaption>${CAPTION}</figcaption></figure>`,
+    `<figure>${IMAGE}<figcaption>${CAPTION}<a class="share" href="https://social.test/">Pin it</a></figcaption></figure>`,
     `<div class="wp-caption">${IMAGE}<p class="wp-caption-text">${CAPTION}</p></div>`,
     `<div>${IMAGE.replace(">", ' width="600">')}<div>${CAPTION}</div></div>`,
   ])("keeps its alt text, address and caption, in Markdown alone: %s", async (figure) => {
@@ -75,6 +76,7 @@ describe("a drawing", () => {
   test("with no words is marked where it is a figure", async () => {
     const figure = '<figure><svg><path d="M0 0"/></svg><figcaption>Depth by month</figcaption></figure>';
     expect(await added(figure)).toBe("[Diagram]\n\nDepth by month");
+    expect(await added('<div><svg width="600" height="300"><path d="M0 0"/></svg></div>')).toBe("[Diagram]");
   });
 
   test.each([
@@ -102,6 +104,7 @@ describe("an embed", () => {
     ['<video controls><source src="/dive.mp4">No video here.</video>', "[Video](https://example.org/dive.mp4)"],
     ['<audio controls src="/talk.mp3"></audio>', "[Audio](https://example.org/talk.mp3)"],
     ['<object data="/survey.pdf"></object>', "[PDF](https://example.org/survey.pdf)"],
+    ['<div class="viewer" data-pdf="/survey.pdf"></div>', "[PDF](https://example.org/survey.pdf)"],
     ['<iframe src="/pdfjs/viewer.html?file=%2Fsurvey.pdf"></iframe>', "[PDF](https://example.org/survey.pdf)"],
   ])("leaves its address: %s", async (embed, markdown) => {
     expect(await added(`<div>${embed}</div>`)).toBe(markdown);
@@ -132,6 +135,13 @@ describe("an embed", () => {
       expect(document.warnings).toEqual([]);
     }
   });
+});
+
+test.each([
+  ['<div><img src="/c/12.png" alt="Barrel"></div>', "![Barrel](https://example.org/c/12.png)"],
+  ['<iframe src="https://video.test/e/1" width="560"></iframe>', "[Embed](https://video.test/e/1)"],
+])("a page that is one figure under a title gives it: %s", async (figure, markdown) => {
+  expect((await read("Tides", FRAMES.landmarks(`<h1>Tides</h1>${figure}`))).content).toContain(markdown);
 });
 
 test("no label can end its figure's markup or start a line", async () => {

@@ -23,6 +23,8 @@ describe("an article in a script's data", () => {
       "typed nodes": data(post({ content: TEXT.map((text) => ({ type: "paragraph", content: [{ text }] })) })),
       "an assignment": `<script>window.__STATE__ = ${json(post(html))};</script>`,
       "a parsed string": `<script>window.state = JSON.parse(${json(json(post(html)))})</script>`,
+      "a function": `<script>window.s=(function(a){return {post:{id:a,title:"${TITLE}",content:${json(html)}}}}(1))</script>`,
+      "single quotes": `<script>var page = { title: '${TITLE}', body: '${html}' };</script>`,
       "a flat list": data([{ post: 1 }, { title: 2, body: 3 }, TITLE, html]),
       "one of several": data({ posts: [{ title: "Lifeboat", body: ORDERS }, post(html).post] }),
       "an attribute": `<div id="page" data-page="${json({ props: post(html) }).replaceAll('"', "&quot;")}"></div>`,
@@ -64,6 +66,7 @@ describe("an article in a script's data", () => {
 test.each([
   `<h1>${TITLE}</h1><div class="post-body" style="display: none">${paragraphs(0, 3)}</div>${APP}`,
   `<style>#w71 { opacity: 0 }</style><h1>${TITLE}</h1><div id="w71">${paragraphs(0, 3)}</div><script>show("w71")</script>`,
+  `<h1>${TITLE}</h1><article>${paragraphs(0, 3).replaceAll("<p>", '<p style="opacity: 0">')}</article>${APP}`,
   `<p>Loading…</p><article hidden><h1>${TITLE}</h1>${paragraphs(0, 3)}<p hidden>${ORDER}</p></article>${APP}`,
 ])("an article that is hidden until a script runs is read: %#", async (main) => {
   expectContent(await read(TITLE, FRAMES.landmarks(main)), TEXT, ["Whoever"]);

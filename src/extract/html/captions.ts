@@ -48,5 +48,7 @@ function isCaption(node: Node): boolean {
   if (node.className !== "" && CAPTION_NAME.test(node.className))
     return isShorter(node, MAX_CAPTION_LENGTH) && hasText(node) && !holdsImage(node) && !find(node, isHeading);
   const opening = node.block ? (firstText(node)?.text ?? "") : "";
-  return NUMBERED.test(opening) && !GOES_ON.test(opening) && isShorter(node, MAX_LOOSE_CAPTION_LENGTH) && !holdsImage(node);
+  return (
+    NUMBERED.test(opening) && !GOES_ON.test(opening) && isShorter(node, MAX_LOOSE_CAPTION_LENGTH) && !holdsImage(node)
+  );
 }

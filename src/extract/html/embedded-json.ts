@@ -1,8 +1,8 @@
 import { paragraphsOf } from "./json-ld.js";
 import { firstParagraph, proseLengthOf } from "./prose.js";
 import { readFlight } from "./react-flight.js";
-import { isObject, type Json, richText } from "./rich-text.js";
-import { parseJson, statesIn } from "./script-state.js";
+import { hasMarkup, isObject, type Json, richText } from "./rich-text.js";
+import { parseJson, statesIn, stringPropertiesOf } from "./script-state.js";
 import { comparable } from "./title.js";
 import { createElement, find, Node, TEXT, textLength, textOf } from "./tree.js";
 
@@ -48,7 +48,23 @@ export function articleInScripts(scripts: readonly string[], frame: Node, page: 
   for (const script of sources.filter(({ length }) => length >= MIN_ARTICLE_LENGTH))
     for (const state of statesIn(script)) collect(state, "", undefined, page, candidates, 0);
   for (const props of flight.props) collect(props, "", undefined, page, candidates, 0);
-  return ownArticle(candidates, page) ?? contentOf(flight.elements);
+  return ownArticle(candidates, page) ?? contentOf(flight.elements) ?? ownArticle(looseCandidates(sources, page), page);
+}
+
+/** Without the state's structure, only a body that comes after the page's own title, and before any other, is trusted. */
+function looseCandidates(scripts: readonly string[], page: PageNames): Candidate[] {
+  const found: Candidate[] = [];
+  for (const script of scripts) {
+    let title = "";
+    for (const [key, value] of stringPropertiesOf(script)) {
+      if (key === "title" || key === "headline") title = value;
+      else if (title !== "" && value.length >= MIN_ARTICLE_LENGTH && hasMarkup(value) && BODY_KEY.test(key)) {
+        collect({ title, [key]: value }, "", undefined, page, found, 0);
+        title = "";
+      }
+    }
+  }
+  return found.filter(({ isNamed }) => isNamed);
 }
 
 function contentOf(elements: readonly Node[]): Node | undefined {

@@ -12,6 +12,7 @@ const MAX_PARAMETERS = 16;
 const MAX_TITLE_LENGTH = 200;
 
 const DOCUMENT = /^[^?#]*\.(pdf|docx?|xlsx?|pptx?|od[tsp]|epub)(?:$|[?#])/i;
+const VIEWER_SOURCES = ["data-src", "data-pdf", "data-pdf-url", "data-file", "data-url"];
 const PICTURE = /^[^?#]*\.(?:svg|png|jpe?g|gif|webp)(?:$|[?#])/i;
 const PLUGIN = /\.(?:swf|xap|class|jar)(?:$|[?#])/i;
 const ADVERT =
@@ -55,6 +56,14 @@ export function readEmbed(element: Node): Node | undefined {
   embed.attributes = ["src", address, "type", kind, "title", PLAIN_TITLE.test(title) ? "" : title];
   setAttribute(embed, "width", kind === "Embed" && fillsPage(element) ? "100%" : String(sizeOf(element).width));
   return embed;
+}
+
+/** What stands for the viewer that a script would build in an empty element. */
+export function readViewer(box: Node): Node | undefined {
+  const address = VIEWER_SOURCES.map((name) => attribute(box, name) ?? "").find((value) => DOCUMENT.test(value));
+  if (!address || /shar|social|button|btn|like/i.test(box.className)) return undefined;
+  setAttribute(box, "data-src", address);
+  return readEmbed(box);
 }
 
 /** Whether an embed could be all that its page is for: a frame of a frameset, a document, or a frame of a page's size. */

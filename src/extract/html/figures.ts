@@ -2,7 +2,7 @@ import { captionOf, MAX_CAPTION_LENGTH } from "./captions.js";
 import { DRAWING_SOURCE } from "./drawing.js";
 import { EMBED, mayBeWholePage } from "./embeds.js";
 import { isLarge, isTiny, namesOf, sizeOf } from "./media.js";
-import { contentAddressOf, isDescribed, isInWordedLink, isOrnament, isOrnamentName } from "./pictures.js";
+import { contentAddressOf, isAmongProse, isDescribed, isInWordedLink, isOrnament, isOrnamentName } from "./pictures.js";
 import { boxesAround, isShorter, Positions } from "./surroundings.js";
 import { attribute, closest, find, hasText, isHeading, type Node, setAttribute } from "./tree.js";
 
@@ -61,13 +61,19 @@ export function markFigures(media: readonly Node[], readDrawing: (svg: Node) => 
 
 /** Marks the embeds of a page that is only a wrapper around them. */
 export function markWrapped(body: Node, media: readonly Node[], proseLength: () => number): void {
-  const embeds = media.filter((node) => node.tag === EMBED && isFigure(node) && mayBeWholePage(node));
+  const isInMain = (node: Node): boolean =>
+    closest(node, ({ tag }) => tag === "main" || tag === "article") !== undefined;
+  const embeds = media.filter(
+    (node) => node.tag === EMBED && isFigure(node) && (mayBeWholePage(node) || isInMain(node)),
+  );
   const length = embeds.length > 0 ? proseLength() : 0;
   for (const embed of embeds) {
     const kind = attribute(embed, "type") as string;
-    if (kind !== "Frame" && length > (kind === "Embed" ? MAX_PROSE_AROUND_FRAME : MAX_PROSE_AROUND_DOCUMENT)) continue;
+    const isDocument = kind === "PDF" || kind === "Document";
+    if (kind !== "Frame" && length > (isDocument ? MAX_PROSE_AROUND_DOCUMENT : MAX_PROSE_AROUND_FRAME)) continue;
     setAttribute(embed, WRAPPED, "");
-    if (attribute(body, WRAPPED) === undefined) setAttribute(body, WRAPPED, kind);
+    if (attribute(body, WRAPPED) === undefined)
+      setAttribute(body, WRAPPED, isDocument || kind === "Frame" ? kind : "Embed");
   }
 }
 
@@ -98,11 +104,13 @@ function drawingOf(svg: Node, readDrawing: (svg: Node) => string): string | unde
   const isShown = attribute(svg, "aria-hidden") !== "true";
   const isLabelled = isShown && label !== "" && (isLarge(sizeOf(svg)) || /\S \S+ \S+ \S/.test(label));
   const { parent } = svg;
+  const { width, height } = sizeOf(svg);
+  // Plotting tools draw their letters as shapes, so a chart may have no words at all.
   const isFramed =
     isShown &&
-    parent?.tag === "figure" &&
-    isShorter(parent, MAX_CAPTION_LENGTH) &&
-    !find(parent, ({ tag }) => tag === "img");
+    (parent?.tag === "figure"
+      ? isShorter(parent, MAX_CAPTION_LENGTH) && !find(parent, ({ tag }) => tag === "img")
+      : width >= 300 && height >= 200 && isAmongProse(svg));
   if (!hasWords && !isLabelled && !isFramed) return undefined;
   if (closest(svg, (node) => isLink(node) || node.tag === "button") || isOrnament(svg)) return undefined;
   if (label.length < 32 && isOrnamentName(label)) return undefined;

@@ -49,11 +49,9 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
   if (isPart) normalizer.hidden.length = 0;
   let proseLength = proseLengthOf(body);
   const withheld =
-    proseLength < MAX_PROSE_LENGTH ? restoreWithheld(normalizer.hidden, proseLength, parsed.scripts) : undefined;
-  if (withheld) {
-    normalizer.visitChildren(withheld, false);
-    proseLength = proseLengthOf(body);
-  }
+    proseLength < MAX_PROSE_LENGTH ? restoreWithheld(normalizer.hidden, proseLength, parsed.scripts) : [];
+  for (const part of withheld) normalizer.visitChildren(part, false);
+  if (withheld.length > 0) proseLength = proseLengthOf(body);
   removeCodeFurniture(normalizer.codeBlocks);
   const footnotes = linkFootnotes(found, body, url);
   const jsonLd = readJsonLd(resources);

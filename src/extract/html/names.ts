@@ -108,7 +108,7 @@ export const ATTRIBUTES = new NameTable([
      data-title data-label data-tab data-latex data-tex data-math data-footnotes data-footnote-ref data-footnote-backref
      data-author data-nosnippet data-icon data-cfemail data-w-id data-aos x-show x-collapse
      srcset data data-src data-srcset data-lazy-src data-lazy-srcset data-original data-lazy data-actualsrc
-     data-page data-props data-react-props
+     data-page data-props data-react-props data-url data-file data-pdf data-pdf-url
      data-cookieblock-src autoplay controls x y dy transform viewbox fill fill-opacity opacity visibility font-size
      data-enlighter-language data-syntaxhighlighter-params xlink:href display alttext encoding mathvariant linethickness close separators notation`,
   ],

@@ -2,7 +2,7 @@ import { addAnchors, collectAnchors, isHeadingControl } from "./anchors.js";
 import { applyAttributes, revealEmail } from "./attributes.js";
 import { codeCells, flattenCode, isGutter } from "./code.js";
 import { isCodeBlock, isListOfLinks } from "./code-block.js";
-import { EMBED, EMBED_TAGS, readEmbed, showsFallback } from "./embeds.js";
+import { EMBED, EMBED_TAGS, readEmbed, readViewer, showsFallback } from "./embeds.js";
 import {
   CLONE,
   type ClassHints,
@@ -189,6 +189,8 @@ export class Normalizer {
   private visitEmpty(element: Node, next: Node | undefined): Node | undefined {
     if (element.tag === "img" && /^[01](?:px)?$/.test(attribute(element, "width") ?? "")) return undefined;
     if (element.tag === "img" || element.tag === "svg") this.media.push(element);
+    const viewer = element.tag === "div" && element.attributes.length > 0 ? readViewer(element) : undefined;
+    if (viewer) return this.addMedia(viewer);
     const isBeforeText = next?.tag === TEXT && next.text.trim() !== "";
     const isAnchor = element.tag === "a" || element.tag === "span" || element.tag === "div";
     if (isAnchor && !isBeforeText && !(element.parent && isHeading(element.parent)))

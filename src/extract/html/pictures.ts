@@ -110,9 +110,10 @@ function standsAlone(image: Node, positions: Positions): boolean {
   });
 }
 
-/** A picture with no description is decoration, unless an author has set it among the paragraphs of a text. */
-function isAmongProse(image: Node): boolean {
-  const isProse = (node: Node): boolean => /^(?:p|pre|#text)$/.test(node.tag) && !isShorter(node, 30);
+/** A picture with no description is decoration, unless an author has set it under the title or among paragraphs. */
+export function isAmongProse(image: Node): boolean {
+  const isProse = (node: Node): boolean =>
+    node.tag === "h1" || (/^(?:p|pre|#text)$/.test(node.tag) && !isShorter(node, 30));
   for (let at = image, level = 0; at.parent && level < MAX_LEVELS; at = at.parent, level++) {
     const { children } = at.parent;
     if (at.tag === "figure" || children.slice(0, 40).some(isProse)) return true;

@@ -64,3 +64,24 @@ function revived(state: unknown): unknown {
   };
   return valueAt(0, 0) ?? state;
 }
+
+const STRING_PROPERTY = /(?<![\w$])([a-z_]{1,30})["']?\s{0,4}:\s{0,4}(["'`])/gi;
+const ESCAPES: Record<string, string> = { n: "\n", r: "", t: " " };
+
+/** The properties with a string for a value, in their order, of a script whose state is code and so cannot be parsed. */
+export function* stringPropertiesOf(script: string): Generator<[key: string, value: string]> {
+  if (script.length > MAX_SCRIPT_LENGTH) return;
+  const properties = new RegExp(STRING_PROPERTY);
+  for (let match = properties.exec(script); match; match = properties.exec(script)) {
+    const start = properties.lastIndex;
+    let end = start;
+    while (end < script.length && script[end] !== match[2]) end += script[end] === "\\" ? 2 : 1;
+    properties.lastIndex = end + 1;
+    const value = script
+      .slice(start, end)
+      .replace(/\\(u[\da-f]{4}|x[\da-f]{2}|.)/gis, (_, code: string) =>
+        code.length > 1 ? String.fromCharCode(Number.parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? code),
+      );
+    yield [match[1] as string, value];
+  }
+}

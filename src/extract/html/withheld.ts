@@ -15,44 +15,71 @@ const NOT_FOR_ALL =
 const MAX_MEASURED_LENGTH = 20_000;
 
 /**
- * Puts back the article that a page hides until its script has run, and returns it. Hidden text is also a way to
- * address a model behind the reader's back, so all of these must hold: the page shows no paragraph under its title,
- * the element has several times the prose of all that is shown, and it is named as content or a script names it.
+ * Puts back the article that a page hides until its script has run, and returns its parts. Hidden text is also a way
+ * to address a model behind the reader's back, so all of these must hold: the page shows no paragraph under its title,
+ * the parts have several times the prose of all that is shown, and they are named as content or a script names them.
  */
 export function restoreWithheld(
   hidden: readonly Hidden[],
   shownLength: number,
   scripts: () => Iterable<string>,
-): Node | undefined {
-  let best: Hidden | undefined;
+): Node[] {
+  let best: Hidden[] = [];
   let bestLength = Math.max(SHELL_PROSE_LENGTH, 2 * shownLength);
-  for (const candidate of hidden) {
-    const { element } = candidate;
-    if (NOT_FOR_ALL.test(`${namesOf(element)} ${attribute(element, "role")}`)) continue;
-    const length = proseLengthOf(element, MAX_MEASURED_LENGTH);
-    if (length > bestLength) [best, bestLength] = [candidate, length];
+  for (const run of runsOf(hidden)) {
+    const length = run.reduce((sum, { element }) => sum + proseLengthOf(element, MAX_MEASURED_LENGTH), 0);
+    if (length > bestLength) [best, bestLength] = [run, length];
   }
-  if (!best) return undefined;
-  const { element, siblings } = best;
-  const parent = element.parent as Node;
+  const [first] = best;
+  if (!first) return [];
+  const parts = best.map(({ element }) => element);
+  const parent = first.element.parent as Node;
   const frame = closest(
     parent,
     (node) => /^(?:main|body)$/.test(node.tag) || find(node, ({ tag }) => tag === "h1") !== undefined,
   );
-  if (!frame || proseLengthOf(frame) >= SHELL_PROSE_LENGTH || firstParagraph(frame)) return undefined;
-  if (!isAwaited(element, scripts())) return undefined;
+  if (!frame || proseLengthOf(frame) >= SHELL_PROSE_LENGTH || firstParagraph(frame)) return [];
+  if (!isAwaited(parts, scripts())) return [];
   const shown = new Set(parent.children);
-  const previous = siblings.slice(0, siblings.indexOf(element)).findLast((node) => shown.has(node));
-  setChildren(parent, parent.children.toSpliced(previous ? parent.children.indexOf(previous) + 1 : 0, 0, element));
-  return element;
+  const restored = new Set(parts);
+  // Each part goes back after the sibling that was shown before it.
+  const after = new Map<Node | undefined, Node[]>([[undefined, []]]);
+  let previous: Node | undefined;
+  for (const node of first.siblings) {
+    if (restored.has(node)) after.get(previous)?.push(node);
+    if (!shown.has(node)) continue;
+    previous = node;
+    after.set(node, []);
+  }
+  setChildren(
+    parent,
+    [undefined, ...parent.children].flatMap((node) => [...(node ? [node] : []), ...(after.get(node) ?? [])]),
+  );
+  return parts;
 }
 
-function isAwaited(element: Node, scripts: Iterable<string>): boolean {
-  const lines = findAll(
-    element,
-    (node) => node.tag === "p" || node.tag === "br" || (node.block && !node.children.some((child) => child.block)),
-  );
-  if (lines.length < 2) return false;
+/** Siblings of one tag and class, such as the sections of a text that fade in one by one, stand or fall together. */
+function runsOf(hidden: readonly Hidden[]): Hidden[][] {
+  const runs: Hidden[][] = [];
+  for (const item of hidden) {
+    const { element } = item;
+    if (NOT_FOR_ALL.test(`${namesOf(element)} ${attribute(element, "role")}`)) continue;
+    const last = runs.at(-1)?.[0]?.element;
+    const isAlike = last?.parent === element.parent && last.tag === element.tag && last.className === element.className;
+    // Elements with ids of their own are an app's views, of which one is shown at a time.
+    if (isAlike && element.id === "") runs.at(-1)?.push(item);
+    else runs.push([item]);
+  }
+  return runs;
+}
+
+const isLine = (node: Node): boolean =>
+  node.tag === "p" || node.tag === "br" || (node.block && !node.children.some((child) => child.block));
+
+function isAwaited(parts: readonly Node[], scripts: Iterable<string>): boolean {
+  const first = parts[0] as Node;
+  if (parts.length === 1 && findAll(first, isLine).length < 2) return false;
+  const element = first.tag === "p" ? (first.parent as Node) : first;
   const isNamedAsContent = element.tag === "article" || element.tag === "main" || CONTENT.test(namesOf(element));
   const name = element.id || element.className.trim().split(/\s/)[0] || "";
   for (const script of scripts) if (isNamedAsContent || (name.length > 2 && script.includes(name))) return true;

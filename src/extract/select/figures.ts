@@ -8,6 +8,7 @@ import {
   hasText,
   markdownOnly,
   type Node,
+  removeAll,
   setAttribute,
   TEXT,
 } from "../html/tree.js";
@@ -72,6 +73,7 @@ export class Figures {
     const parts = size > 0 && closest(box.node, isCaption) ? nodes : this.figuresIn(piece, size);
     if (parts.length === 0) return undefined;
     this.rescuedUpTo = end;
+    removeAll(parts.filter(isCaption).flatMap((caption) => findAll(caption, isControl)));
     return markdownOnly(createElement("div", true, parts));
   }
 
@@ -156,6 +158,7 @@ export function thinFigures(root: Node): void {
   visit(root);
 }
 
+const isControl = (node: Node): boolean => node.tag === "button" || /share|social/i.test(node.className);
 const isWrapped = (node: Node): boolean => attribute(node, WRAPPED) !== undefined;
 
 function partsOf(nodes: readonly Node[], test: (node: Node) => boolean): Node[] {
