@@ -9,7 +9,7 @@ import type { Sign } from "./signs.js";
 /** For each block, the names and dates in it. */
 export type SignsByBlock = readonly (readonly Sign[] | undefined)[];
 
-export const signsBetween = (signs: SignsByBlock, first: number, end: number): Sign[] =>
+const signsBetween = (signs: SignsByBlock, first: number, end: number): Sign[] =>
   signs.slice(first, end).flatMap((own) => own ?? []);
 
 export const POST_FAMILIES = Family.post | Family.comment | Family.review;

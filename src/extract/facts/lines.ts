@@ -66,7 +66,7 @@ const MAX_NAMES_LENGTH = 200;
 const STYLING = /(?<!\S)(?:(?:text|font|bg|border|align|justify|user-select|has|no|with|is-not)-\S*|\S*[:[]\S*)/g;
 
 /** What an element is called in its markup, as lower-case words with a space on either side of each. */
-export function namesOf(element: Node): string {
+function namesOf(element: Node): string {
   const { className, id, attributes, tag } = element;
   let names = `${tag.includes("-") ? tag : ""} ${className.slice(0, MAX_NAMES_LENGTH).replace(STYLING, "")} ${id}`;
   if (attributes.length > 0)

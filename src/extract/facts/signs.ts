@@ -22,11 +22,6 @@ export interface Sign {
   readonly slot: number;
 }
 
-export interface Signs {
-  readonly authors: Sign[];
-  readonly dates: Sign[];
-}
-
 const MAX_BLOCK_SIZE = 3000;
 /** A longer line is a sentence, in which a name or a date is only mentioned. */
 const MAX_HEADER_LENGTH = 160;
@@ -50,9 +45,12 @@ const NO_NAME =
 const DATED = / (?:\w*date\w*|\w*time|timestamp|timeago|age|ago|created|posted|published) /;
 const PROFILE =
   / (?:\w*profile|user ?(?:info|details|stats|extras)|message user|poster|postleft|author (?:stats|statistics|info)) /;
+/** Far quicker than `WRITTEN_DATE`. */
+const MAY_HAVE_DATE = /\d|ago|vor |hace |il y a/;
 const NOT_A_POST = Family.dialog | Family.consent;
 
-export class SignReader implements Signs {
+/** Finds the names and dates around the blocks that are kept. */
+export class SignReader {
   readonly authors: Sign[] = [];
   readonly dates: Sign[] = [];
   private readonly blocks: readonly Block[];
@@ -109,7 +107,8 @@ export class SignReader implements Signs {
 
   private readDates(line: Line, index: number, previous: Line | undefined): void {
     const { text, pieces } = line;
-    const found = /\d|ago|vor |hace |il y a/.test(text) ? [...text.matchAll(WRITTEN_DATE)].slice(0, 4) : [];
+    if (text.length > MAX_HEADER_LENGTH && !pieces.some(({ node }) => this.isMarkedDate(node))) return;
+    const found = MAY_HAVE_DATE.test(text) ? [...text.matchAll(WRITTEN_DATE)].slice(0, 4) : [];
     let end = 0;
     for (const { 0: written, index: at } of found) {
       const label = end === 0 && text.slice(0, at).trim() === "" ? this.labelOf(index, previous) : text.slice(end, at);
@@ -230,7 +229,9 @@ export function nameIn(written: string): string {
     .replace(/(?: (?:says|said|wrote|schrieb))?\s*[:：,·•|]?$/, "");
   const isSized = name.length <= MAX_NAME_LENGTH && name.split(" ").length <= MAX_NAME_WORDS;
   const isInitial = name.length < 2 && !/\p{Script=Han}/u.test(name);
-  return isSized && !isInitial && !NO_NAME.test(name) && name.search(WRITTEN_DATE) < 0 ? name : "";
+  return isSized && !isInitial && !NO_NAME.test(name) && !(MAY_HAVE_DATE.test(name) && name.search(WRITTEN_DATE) >= 0)
+    ? name
+    : "";
 }
 
 const count = (...signs: boolean[]): number => signs.filter(Boolean).length;

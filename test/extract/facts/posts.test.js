@@ -153,12 +153,13 @@ test("an article with a byline is given no line", async () => {
   expect(headings(await read(TITLE, FRAMES.landmarks(page)))).toEqual([]);
 });
 
-test("a message in a list's archive opens with its sender and date", async () => {
-  const page = `<h1>${TITLE}</h1><ul><li><em>From</em>: Ann Lee &lt;ann@example.org&gt;</li>
-    <li><em>Date</em>: Thu, 6 Mar 2025 09:12:40 +0000</li></ul><pre>${PROSE[0]}\n\n${PROSE[1]}</pre>
-    <ul><li><a href="2.html">Next by date</a></li><li><a href="3.html">Next by thread</a></li></ul>`;
-  const { content } = await read(TITLE, page);
-  expect(content).toMatch(/^## Ann Lee · 2025-03-06\n/);
-  expect(content).toContain(PROSE[1]);
-  expect(content).not.toContain("Next by");
+test.each([
+  "<ul><li><em>From</em>: Ann Lee &lt;ann@example.org&gt;</li><li>Date: Thu, 6 Mar 2025 09:12:40 +0000</li></ul>",
+  "<table><tr><th>From:</th><td>Ann Lee</td></tr><tr><th>Date:</th><td>2025-03-06 09:12:40</td></tr></table>",
+  '<b>Ann Lee</b> <a href="mailto:list@example.org">ann at example.org</a><br><i>Thu Mar 6 09:12:40 UTC 2025</i>',
+])("a message in a list's archive opens with the sender and date of %s", async (header) => {
+  const around =
+    '<ul><li>Previous message (by thread): <a href="1.html">Quay</a></li><li><a href="3.html">Next</a></li></ul>';
+  const { content } = await read(TITLE, `<h1>${TITLE}</h1>${header}${around}<pre>Applied, thanks.</pre>${around}`);
+  expect(content).toBe("## Ann Lee · 2025-03-06\n\n```\nApplied, thanks.\n```");
 });
