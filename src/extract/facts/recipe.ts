@@ -1,5 +1,5 @@
 import { oneLine } from "../html/invisible.js";
-import { listOf, stringOf, typeOf } from "../html/json-ld.js";
+import { type JsonLd, listOf, stringOf, typeOf } from "../html/json-ld.js";
 import type { HtmlPage } from "../html/page.js";
 import { decodeEntities } from "../html/tokenizer.js";
 import { attribute, createElement, markdownOnly, Node, TEXT } from "../html/tree.js";
@@ -21,6 +21,10 @@ const MAX_BLOCKS = 150;
 /** A recipe's ingredients look like a menu, and often stand in a side column. All their groups are kept. */
 export function keepIngredients(page: HtmlPage, selection: Selection, additions: Additions): void {
   const { blocks, kept } = selection;
+  const { product, article } = selection.survey.claims;
+  const recipes = page.jsonLd.filter((item) => typeOf(item).includes("Recipe"));
+  // On a shop's page, the numbers under "Ingredients" are a table of nutrients.
+  if (recipes.length === 0 && product > article) return;
   let isFound = false;
   for (let i = 0; i < blocks.length; i++) {
     const block = blocks[i] as Block;
@@ -37,7 +41,7 @@ export function keepIngredients(page: HtmlPage, selection: Selection, additions:
     i--;
     isFound = true;
   }
-  if (!isFound) addDeclared(page, selection, additions);
+  if (!isFound && recipes.length === 1) addDeclared(recipes[0] as JsonLd, selection, additions);
 }
 
 const isMarked = ({ node }: Box): boolean =>
@@ -95,10 +99,8 @@ const isControl = ({ controlSize, size, lines, box }: Block): boolean =>
   (box.markup.families & (Family.button | Family.promotion | Family.share)) !== 0;
 
 /** A script may fill the list in, from what the page declares. */
-function addDeclared({ jsonLd }: HtmlPage, { blocks, kept }: Selection, additions: Additions): void {
-  const recipes = jsonLd.filter((item) => typeOf(item).includes("Recipe"));
-  if (recipes.length !== 1) return;
-  const lines = listOf(recipes[0]?.recipeIngredient)
+function addDeclared(recipe: JsonLd, { blocks, kept }: Selection, additions: Additions): void {
+  const lines = listOf(recipe.recipeIngredient)
     .slice(0, MAX_BLOCKS)
     .map((line) => oneLine(decodeEntities(stringOf(line).slice(0, 1000)).replace(/<[^<>]*>/g, ""), 2 * MAX_LINE_SIZE))
     .filter(Boolean);
