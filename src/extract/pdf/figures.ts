@@ -1,7 +1,7 @@
 // A chart's or a diagram's text means little without the picture, and would pass for tables and headings.
 import type { Drawing } from "./drawing.js";
 import { type Box, boundsOf, count, extend, heightOf, holdsMiddle, overlapX, overlapY, widthOf } from "./geometry.js";
-import { lineOf } from "./lines.js";
+import { textOf } from "./lines.js";
 import { type Phrase, rowsOf } from "./phrases.js";
 
 export interface Figure extends Box {
@@ -82,7 +82,7 @@ export function figureOf(box: Box, phrases: Phrase[]): Figure {
   const texts = rowsOf(phrases)
     .flatMap((row) => row.phrases)
     .sort((a, b) => a.order - b.order)
-    .map((phrase) => lineOf({ ...phrase, phrases: [phrase] }).text);
+    .map(textOf);
   const values = texts.map((text) => Number(text.replace("−", "-").replace(/[,%$ ]/g, "") || "x"));
   const isMiddle = (at: number): boolean => {
     const [before = NaN, value = NaN, after = NaN] = [values[at - 1], values[at], values[at + 1]];

@@ -5,17 +5,24 @@ export interface Font {
   /** A Type 3 font, as old TeX files have: it has no name, and its size says little about that of its letters. */
   readonly isBitmap: boolean;
   isMonospace: boolean;
-  /** In font sizes, of the first narrow and the first wide letter seen. */
-  narrow?: number;
-  wide?: number;
-  /** What stands in for the size of a bitmap font that gives none. */
-  bitmapSize?: number;
+  /** In font sizes, of the first narrow and the first wide letter seen, or 0. */
+  narrow: number;
+  wide: number;
+  /** What stands in for the size of a bitmap font that gives none, or 0. */
+  bitmapSize: number;
 }
 
 const BOLD = /bold|black|heavy|demi|-medi(?:ital)?$|(?:^|\+)(?:cm|sf|ec)(?:bx|b\d|ssbx|sx)/i;
 const MONOSPACE = /courier|mono(?!type)|consol|typewriter|(?:^|\+)(?:cm|sf|ec)(?:sl|i)?tt/i;
 
-export const PLAIN_FONT: Font = { isBold: false, isBitmap: false, isMonospace: false, narrow: 0, wide: 1 };
+export const PLAIN_FONT: Font = {
+  isBold: false,
+  isBitmap: false,
+  isMonospace: false,
+  narrow: 0.25,
+  wide: 0.5,
+  bitmapSize: 0,
+};
 
 /** A file's fonts. PDFium's handles last only as long as a page, so they are kept by name. */
 export class Fonts {
@@ -40,6 +47,9 @@ export class Fonts {
       isBold: BOLD.test(name),
       isBitmap: !name,
       isMonospace: MONOSPACE.test(name),
+      narrow: 0,
+      wide: 0,
+      bitmapSize: 0,
     };
     if (name) this.#byName.set(name, font);
     this.#byHandle.set(handle, font);
@@ -49,7 +59,7 @@ export class Fonts {
 
 /** Many fixed-width fonts are not named so, but an "i" as wide as an "n" gives them away. */
 export function notePitch(font: Font, character: string, width: number): void {
-  if ("ilt".includes(character)) font.narrow ??= width;
-  else if ("anoumANOM".includes(character)) font.wide ??= width;
+  if ("ilt".includes(character)) font.narrow ||= width;
+  else if ("anoumANOM".includes(character)) font.wide ||= width;
   if (font.narrow && font.wide && font.wide > 0.45) font.isMonospace = Math.abs(font.narrow - font.wide) < 0.02;
 }

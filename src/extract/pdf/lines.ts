@@ -1,7 +1,7 @@
 import { dropInvisible } from "../html/invisible.js";
 import { inReadingOrder, isMostlyRightToLeft, type Piece } from "./bidi.js";
 import { widthOf } from "./geometry.js";
-import { hasSpaceBetween, isBold, type Phrase, type Row } from "./phrases.js";
+import { hasSpaceBetween, isBold, type Phrase, type Row, rowOf } from "./phrases.js";
 import { CJK, RIGHT_TO_LEFT, type Word } from "./words.js";
 
 export interface Link {
@@ -43,6 +43,8 @@ const COMBINING: Record<string, string> = {
   "˚": "\u030a",
   "¸": "\u0327",
 };
+
+export const textOf = (phrase: Phrase): string => lineOf(rowOf(phrase)).text;
 
 /** `isRightToLeft` is the direction of the text around it. */
 export function lineOf({ phrases, left, right, y }: Row, isRightToLeft = false): Line {

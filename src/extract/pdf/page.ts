@@ -2,7 +2,7 @@ import { isMostlyRightToLeft } from "./bidi.js";
 import { FIGURE_CAPTION, type Figure, figureBoxes, figureOf } from "./figures.js";
 import type { Sheet } from "./file.js";
 import { type Box, boundsOf, holdsMiddle, middleY, runsOf, turned } from "./geometry.js";
-import { type Line, lineOf } from "./lines.js";
+import { type Line, lineOf, textOf } from "./lines.js";
 import { isPhrase, regionsOf } from "./order.js";
 import { type Phrase, phraseOf, phrasesOf, rowsOf } from "./phrases.js";
 import { joinRules, latticesOf } from "./tables/lattice.js";
@@ -56,7 +56,7 @@ export function layOutPage(sheet: Sheet, upright: Phrase[]): Element[] {
 /** A phrase that runs another way, as one upright word in its place, for the cell or the figure that it lies in. */
 function standInFor(phrase: Phrase, quarters: number): Phrase {
   const box = turned(phrase, 4 - quarters);
-  const { text } = lineOf({ ...phrase, phrases: [phrase] });
+  const text = textOf(phrase);
   const first = phrase.words[0] as Phrase["words"][0];
   return phraseOf([
     { ...wordAt(text, box.left, box.right, middleY(box) + 0.3 * phrase.size, first, phrase.order), isSpaced: true },

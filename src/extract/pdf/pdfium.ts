@@ -27,12 +27,14 @@ export class Pdfium {
   /** Where functions write their results. */
   readonly out: number;
   readonly #memory: { wasRefused: boolean };
+  #ints = new Int32Array(0);
   #floats = new Float32Array(0);
   #doubles = new Float64Array(0);
 
   private constructor(api: Exports, memory: { wasRefused: boolean }) {
     api.PDFiumExt_Init();
-    this.api = api;
+    // An object of so many properties is a hash table. A prototype is not, once it is used, so calls are quicker.
+    this.api = Object.create({ ...api });
     this.#memory = memory;
     this.out = api.malloc(SCRATCH_BYTES);
   }
@@ -73,9 +75,15 @@ export class Pdfium {
   }
 
   /** The caller frees it. */
-  copyIn(bytes: Uint8Array): number {
-    const pointer = this.api.malloc(bytes.length + 1);
+  allocate(bytes: number): number {
+    const pointer = this.api.malloc(bytes + 1);
     if (!pointer) throw new RangeError("PDFium is out of memory");
+    return pointer;
+  }
+
+  /** The caller frees it. */
+  copyIn(bytes: Uint8Array): number {
+    const pointer = this.allocate(bytes.length);
     new Uint8Array(this.api.memory.buffer).set(bytes, pointer);
     return pointer;
   }
@@ -96,7 +104,7 @@ export class Pdfium {
   }
 
   int(index: number): number {
-    return new DataView(this.api.memory.buffer).getInt32(this.out + 4 * index, true);
+    return (this.#ints[index] ?? this.#renewViews().#ints[index]) as number;
   }
 
   /** For a function that fills a buffer and returns the length with the terminator. Too long a string gives "". */
@@ -110,6 +118,7 @@ export class Pdfium {
   /** When the memory grows, the views of it become empty. */
   #renewViews(): this {
     const { buffer } = this.api.memory;
+    this.#ints = new Int32Array(buffer, this.out, 16);
     this.#floats = new Float32Array(buffer, this.out, 16);
     this.#doubles = new Float64Array(buffer, this.out, 8);
     return this;

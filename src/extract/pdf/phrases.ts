@@ -122,17 +122,22 @@ function withoutOverprint(words: Word[]): Word[] {
   return kept;
 }
 
+export function rowOf(phrase: Phrase): Row {
+  const { left, right, top, bottom, y, size } = phrase;
+  return { left, right, top, bottom, phrases: [phrase], y, size };
+}
+
 export function rowsOf(phrases: readonly Phrase[]): Row[] {
   const rows: Row[] = [];
   let row: Row | undefined;
   for (const phrase of phrases.toSorted((a, b) => a.y - b.y)) {
-    const { left, right, top, bottom, y, size } = phrase;
+    const { y, size } = phrase;
     if (row && y - row.y < 0.42 * Math.min(Math.max(size, row.size), 1.5 * Math.min(size, row.size))) {
       row.phrases.push(phrase);
       extend(row, phrase);
       if (size > row.size) Object.assign(row, { y, size });
     } else {
-      row = { left, right, top, bottom, phrases: [phrase], y, size };
+      row = rowOf(phrase);
       rows.push(row);
     }
   }

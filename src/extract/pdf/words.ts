@@ -1,5 +1,6 @@
 import { type Font, type Fonts, notePitch, PLAIN_FONT } from "./fonts.js";
-import { type Box, boxAt, count, holdsMiddle, middleY, type Turn, turned } from "./geometry.js";
+import { type Box, count, middleY, type Turn, turned } from "./geometry.js";
+import { GAP, Glyphs, SPACE } from "./glyphs.js";
 import type { Pdfium } from "./pdfium.js";
 
 /** Glyphs in one font that touch. A right-to-left letter is a word by itself, since only its place tells its order. */
@@ -39,8 +40,6 @@ export const CJK = /[\u2e80-\ua4cf\uf900-\ufaff\uff00-\uffef]/;
 
 /** Far more than can be read on a page. It bounds the work of laying one out. */
 export const MAX_PAGE_WORDS = 100_000;
-/** In font sizes. Inside one string a gap must be wider, since its letters may be spaced out. */
-const GAP = { betweenStrings: 0.12, inString: 0.45 };
 /** Where TeX's fonts keep ligatures, in their old and their newer encoding. */
 const TEX_LIGATURES: Record<number, string> = {
   11: "ff",
@@ -69,75 +68,123 @@ export function wordAt(
 
 /** A page's words in the order of drawing, each measured along its own direction. */
 export function readWords(pdfium: Pdfium, page: number, fonts: Fonts, links: readonly LinkArea[]): PageText {
-  const { api, out } = pdfium;
-  const text = api.FPDFText_LoadPage(page);
-  const total = api.FPDFText_CountChars(text);
-  const words: Word[] = [];
-  let undecoded = 0;
-  let style: Style = { font: PLAIN_FONT, size: 10, turn: 0 };
-  let word: Word | undefined;
-  let lastObject = 0;
-  let lastCode = 0;
-  let lastLeft = 0;
-  let lastEdge = 0;
-  let isSpaced = false;
+  const text = pdfium.api.FPDFText_LoadPage(page);
+  const glyphs = new Glyphs(pdfium, text, links);
+  const pen = new Pen(pdfium, text, glyphs, fonts, links);
+  const { words } = pen;
   fonts.startPage();
-  for (let index = 0; index < total && words.length < MAX_PAGE_WORDS; index++) {
-    const code = api.FPDFText_GetUnicode(text, index);
-    if (code === 32 || code === 0xa0 || code === 9) isSpaced = true;
-    if (code === 32 || code === 0xa0 || code === 9 || code === 10 || code === 13) continue;
-    const object = api.FPDFText_GetTextObject(text, index);
-    if (!object) continue;
-    const isNewString = object !== lastObject;
-    if (isNewString) style = styleAt(pdfium, text, index, fonts.of(api.FPDFTextObj_GetFont(object)));
-    lastObject = object;
-    const { font, size, turn } = style;
-    const character = characterOf(code, font);
+  for (let index = 0; index < glyphs.codes.length && words.length < MAX_PAGE_WORDS; ) index = pen.draw(index);
+  pdfium.api.FPDFText_ClosePage(text);
+  return { words: isVerticalWriting(words) ? words.map(asVertical) : words, undecoded: pen.undecoded };
+}
 
-    api.FPDFText_GetLooseCharBox(text, index, out);
-    const left = turn < 2 ? pdfium.float(turn === 0 ? 0 : 3) : -pdfium.float(turn === 2 ? 2 : 1);
-    const right = turn < 2 ? pdfium.float(turn === 0 ? 2 : 1) : -pdfium.float(turn === 2 ? 0 : 3);
-    const edge = pdfium.float(turn % 2 === 0 ? 3 : 0);
-    const url = links.length > 0 ? linkAt(pdfium, links) : undefined;
-    if (font.narrow === undefined || font.wide === undefined) notePitch(font, character, (right - left) / size);
+/** Follows the glyphs as they were drawn, and gathers them into words. */
+class Pen {
+  readonly words: Word[] = [];
+  undecoded = 0;
+  #style: Style = { font: PLAIN_FONT, size: 10, turn: 0 };
+  /** The last glyph that was drawn. */
+  #last = -1;
+  #isSpaced = false;
 
-    const isInPlace = Math.abs(left - lastLeft) < 0.3 * (right - left) && Math.abs(edge - lastEdge) < 0.2 * size;
-    if (isNewString && isInPlace && code === lastCode) continue;
-    const isLigature = !isNewString && left === lastLeft && edge === lastEdge;
-    const standsAlone = code >= 0x590 && RIGHT_TO_LEFT.test(character);
-    const followsAlone = lastCode >= 0x590 && RIGHT_TO_LEFT.test(String.fromCharCode(lastCode));
+  constructor(
+    private readonly pdfium: Pdfium,
+    private readonly text: number,
+    private readonly glyphs: Glyphs,
+    private readonly fonts: Fonts,
+    private readonly links: readonly LinkArea[],
+  ) {}
+
+  /** Takes a glyph and those that plainly go with it, and gives the index of the next. */
+  draw(index: number): number {
+    const { glyphs, pdfium } = this;
+    const code = glyphs.codes[index] as number;
+    const string = glyphs.strings[index];
+    this.#isSpaced ||= code === SPACE;
+    if (!string) return index + 1;
+    const isNewString = this.#last < 0 || string !== glyphs.strings[this.#last];
+    if (isNewString) {
+      this.#style = styleAt(pdfium, this.text, index, this.fonts.of(pdfium.api.FPDFTextObj_GetFont(string)));
+      if (this.#isOverprint(index)) return index + 1;
+    }
+    const { font, size, turn } = this.#style;
+    const rest = glyphs.textAfter(index, turn, size);
+    const last = index + rest.length;
+    const word = this.#continued(index, isNewString) ?? this.#begin(index);
+    word.text += characterOf(code, font) + rest;
+    word.right = Math.max(word.right, glyphs.right(last, turn));
+    if (font.narrow === 0 || font.wide === 0) this.#notePitches(index, last);
+    this.#isSpaced = false;
+    this.#last = last;
+    return last + 1;
+  }
+
+  #isOverprint(index: number): boolean {
+    const { glyphs } = this;
+    const { size, turn } = this.#style;
+    const last = this.#last;
+    if (last < 0 || glyphs.codes[index] !== glyphs.codes[last]) return false;
+    const left = glyphs.left(index, turn);
+    return (
+      Math.abs(left - glyphs.left(last, turn)) < 0.3 * (glyphs.right(index, turn) - left) &&
+      Math.abs(glyphs.edge(index, turn) - glyphs.edge(last, turn)) < 0.2 * size
+    );
+  }
+
+  /** The last word, if this glyph touches it. */
+  #continued(index: number, isNewString: boolean): Word | undefined {
+    const { glyphs } = this;
+    const { font, size, turn } = this.#style;
+    const last = this.#last;
+    if (last < 0 || this.#isSpaced) return undefined;
+    const word = this.words[this.words.length - 1] as Word;
+    const left = glyphs.left(index, turn);
+    const advance = left - glyphs.left(last, turn);
+    const drift = Math.abs(glyphs.edge(index, turn) - glyphs.edge(last, turn));
+    const isLigature = !isNewString && advance === 0 && drift === 0;
     const touches =
-      word !== undefined &&
-      !isSpaced &&
-      !standsAlone &&
-      !followsAlone &&
       word.font === font &&
       word.size === size &&
       word.turn === turn &&
-      word.url === url &&
-      Math.abs(edge - lastEdge) < 0.3 * size &&
-      left > lastLeft - 0.5 * size &&
-      left - word.right < (isNewString ? GAP.betweenStrings : GAP.inString) * size;
-    if (word && (touches || isLigature)) {
-      word.text += character;
-      if (right > word.right) word.right = right;
-    } else {
-      api.FPDFText_GetCharOrigin(text, index, out, out + 8);
-      const across = pdfium.double(turn % 2 === 0 ? 1 : 0);
-      word = wordAt(character, left, right, turn === 0 || turn === 3 ? -across : across, style, words.length);
-      word.isSpaced = isSpaced;
-      word.url = url;
-      words.push(word);
-      if (!font.isBitmap && api.FPDFText_HasUnicodeMapError(text, index) === 1) undecoded++;
-    }
-    isSpaced = false;
-    lastCode = code;
-    lastLeft = left;
-    lastEdge = edge;
+      drift < 0.3 * size &&
+      advance > -0.5 * size &&
+      left - word.right < (isNewString ? GAP.betweenStrings : GAP.inString) * size &&
+      word.url === this.#urlOf(index) &&
+      !standsAlone(glyphs.codes[index] as number) &&
+      !standsAlone(glyphs.codes[last] as number);
+    return isLigature || touches ? word : undefined;
   }
-  api.FPDFText_ClosePage(text);
-  return { words: isVerticalWriting(words) ? words.map(asVertical) : words, undecoded };
+
+  #begin(index: number): Word {
+    const { glyphs, pdfium, text, words } = this;
+    const { font, turn } = this.#style;
+    pdfium.api.FPDFText_GetCharOrigin(text, index, pdfium.out, pdfium.out + 8);
+    const y = (turn === 0 || turn === 3 ? -1 : 1) * pdfium.double(1 - (turn & 1));
+    const word = wordAt("", glyphs.left(index, turn), glyphs.right(index, turn), y, this.#style, words.length);
+    word.isSpaced = this.#isSpaced;
+    word.url = this.#urlOf(index);
+    words.push(word);
+    if (!font.isBitmap) this.undecoded += Math.max(0, pdfium.api.FPDFText_HasUnicodeMapError(text, index));
+    return word;
+  }
+
+  #urlOf(index: number): string | undefined {
+    const link = this.glyphs.links[index] as number;
+    return link < 0 ? undefined : this.links[link]?.url;
+  }
+
+  #notePitches(first: number, last: number): void {
+    const { glyphs } = this;
+    const { font, size, turn } = this.#style;
+    for (let at = first; at <= last; at++) {
+      const code = glyphs.codes[at] as number;
+      if (code < 0x7f)
+        notePitch(font, String.fromCharCode(code), (glyphs.right(at, turn) - glyphs.left(at, turn)) / size);
+    }
+  }
 }
+
+const standsAlone = (code: number): boolean => code >= 0x590 && RIGHT_TO_LEFT.test(String.fromCharCode(code));
 
 function styleAt(pdfium: Pdfium, text: number, index: number, font: Font): Style {
   const { api, out } = pdfium;
@@ -150,7 +197,7 @@ function styleAt(pdfium: Pdfium, text: number, index: number, font: Font): Style
   let size = Math.abs(nominal * (a * pdfium.float(3) - b * pdfium.float(2))) / Math.sqrt(a * a + b * b);
   if (font.isBitmap && !(size >= 3)) {
     api.FPDFText_GetLooseCharBox(text, index, out);
-    font.bitmapSize ??= Math.max(8, Math.abs(pdfium.float(1) - pdfium.float(3)));
+    font.bitmapSize ||= Math.max(8, Math.abs(pdfium.float(1) - pdfium.float(3)));
     size = font.bitmapSize;
   }
   return { font, size: Math.round(size * 20) / 20 || 1, turn };
@@ -169,12 +216,6 @@ function characterOf(code: number, font: Font): string {
   const isVariant =
     (code >= 0xfb00 && code <= 0xfdff) || (code >= 0xfe70 && code <= 0xfefc) || (code >= 0x2f00 && code <= 0x2fd5);
   return isVariant ? character.normalize("NFKC") : character;
-}
-
-/** Of the glyph whose box was just read. */
-function linkAt(pdfium: Pdfium, links: readonly LinkArea[]): string | undefined {
-  const glyph = boxAt(0, pdfium.float(0), pdfium.float(1), pdfium.float(2), pdfium.float(3));
-  return links.find((link) => holdsMiddle(link, glyph))?.url;
 }
 
 /** Upright Chinese or Japanese characters, each drawn just below the last. */

@@ -1,6 +1,6 @@
 // Tables that white space alone divides into columns.
 import { type Box, boundsOf, count, middleY, overlapX, widthOf } from "../geometry.js";
-import { lineOf } from "../lines.js";
+import { textOf } from "../lines.js";
 import { isMonospace, type Phrase, type Row } from "../phrases.js";
 import { type Column, cellsOf, columnsOf, spanOf, splitAtColumns } from "./columns.js";
 import { cellsOfRow, goesOn, groupRows, type Strip } from "./rows.js";
@@ -190,12 +190,10 @@ function linesUp(strips: Strip[], columns: Column[]): boolean {
 function alignedOf(rows: Row[]): Aligned {
   const { left, right } = boundsOf(rows);
   const pitch = Math.max(0.42 * (rows[0] as Row).size, (right - left) / MAX_ALIGNED_CHARS);
-  const textOf = (row: Row): string =>
+  const lineFor = (row: Row): string =>
     row.phrases.reduce(
-      (line, phrase) =>
-        (line && `${line}  `).padEnd(Math.round((phrase.left - left) / pitch)) +
-        lineOf({ ...phrase, phrases: [phrase] }).text,
+      (line, phrase) => (line && `${line}  `).padEnd(Math.round((phrase.left - left) / pitch)) + textOf(phrase),
       "",
     );
-  return { kind: "aligned", text: rows.map(textOf).join("\n") };
+  return { kind: "aligned", text: rows.map(lineFor).join("\n") };
 }
