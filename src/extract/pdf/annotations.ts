@@ -3,7 +3,8 @@ import { webLink } from "../urls.js";
 import { PLAIN_FONT } from "./fonts.js";
 import { type Box, boxAt, heightOf, middleY, type Turn, turned, widthOf } from "./geometry.js";
 import type { Pdfium } from "./pdfium.js";
-import { type LinkArea, type Word, wordAt } from "./words.js";
+import type { LinkArea } from "./pen.js";
+import { type Word, wordAt } from "./words.js";
 
 /** At turn 0. */
 interface Entry extends Box {
@@ -98,7 +99,7 @@ export function wordOfEntry(entry: Entry, turn: Turn, words: readonly Word[], or
     box.left + 1,
     box.left + 1 + width,
     y,
-    { font: PLAIN_FONT, size, turn },
+    { font: PLAIN_FONT, size, turn, isSlanted: false },
     label?.order ?? order,
   );
   return { ...word, isSpaced: true };

@@ -1,5 +1,5 @@
 // A PDF holds glyphs where they are shown. This undoes what the Unicode bidirectional algorithm did to a line.
-import { RIGHT_TO_LEFT } from "./words.js";
+import { RIGHT_TO_LEFT } from "./characters.js";
 
 export interface Piece {
   text: string;

@@ -78,7 +78,10 @@ function continues(group: Line[], line: Line, { leading }: Habits): boolean {
     return false;
   const indent = (line.left - previous.left) / line.size;
   if (line.isMonospace) return isAddressAcross(previous, line) || (!/[:.]$/.test(previous.text) && !endsShort);
-  return !(indent > 0.8 && endsShort && /[.!?:。]["”’)]?$/.test(previous.text));
+  // The next term of a list of definitions stands out to the left. So does a paragraph's second line, but not its third.
+  const isTerm =
+    indent < -0.8 && (group.length > 1 || (line.isBold && !previous.isBold)) && line.right < previous.right;
+  return !((isTerm || (indent > 0.8 && endsShort)) && /[.!?:。]["”’)]?$/.test(previous.text));
 }
 
 function isAddressAcross(line: Line, next: Line): boolean {
@@ -125,7 +128,8 @@ function blockOfLines(lines: Line[], habits: Habits): Block {
 }
 
 function isHeading(text: string, lines: Line[], scale: number): boolean {
-  if (text.length > MAX_HEADING_CHARS || text.includes("......") || !/\p{L}{2}/u.test(text)) return false;
+  if (lines[0]?.isAside || text.length > MAX_HEADING_CHARS || text.includes("......") || !/\p{L}{2}/u.test(text))
+    return false;
   if (FIGURE_CAPTION.test(text) || (BULLET.test(text) && !/^\d/.test(text))) return false;
   if (scale >= HEADING_SCALE) return true;
   const standsAlone = lines.length === 1 && text.length <= MAX_HEADING_CHARS / 2 && !/[.,;:\d]$/.test(text);

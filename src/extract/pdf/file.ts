@@ -4,7 +4,8 @@ import { type Drawing, readDrawing } from "./drawing.js";
 import { Fonts } from "./fonts.js";
 import { type Box, boxAt, commonest, overlapX, overlapY, type Turn, turned } from "./geometry.js";
 import type { Pdfium } from "./pdfium.js";
-import { MAX_PAGE_WORDS, readWords, type Word } from "./words.js";
+import { MAX_PAGE_WORDS, readWords } from "./pen.js";
+import type { Word } from "./words.js";
 
 /** All measured at the turn of most of the page's text, but for `sideways`. */
 export interface Sheet extends Drawing {
@@ -107,19 +108,19 @@ export class PdfFile {
     const turn = (commonest(
       shown,
       (word) => word.turn,
-      (word) => word.text.length,
+      (word) => (word.isSlanted ? 0 : word.text.length),
     ) ?? api.FPDFPage_GetRotation(page)) as Turn;
     const drawing = readDrawing(pdfium, page, turn);
     api.FPDF_ClosePage(page);
 
-    const words = shown.filter((word) => word.turn === turn);
+    const words = shown.filter((word) => word.turn === turn && !word.isSlanted);
     const labels = words.length * entries.length > MAX_LABEL_SEARCHES ? [] : words;
     return {
       ...drawing,
       box: boxes[turn] as Box,
       turn,
       words: words.concat(entries.map((entry) => wordOfEntry(entry, turn, labels, shown.length))),
-      sideways: shown.filter((word) => word.turn !== turn),
+      sideways: shown.filter((word) => word.turn !== turn || word.isSlanted),
       urls: links.map(({ url }) => url),
       isUndecoded: text.undecoded > text.words.length / 2,
       isOverfull: text.words.length >= MAX_PAGE_WORDS,

@@ -1,16 +1,11 @@
 // The loops that run for every character. They are short and apart, since compiling a long one costs more than it saves.
+import { isPlain } from "./characters.js";
 import type { Box, Turn } from "./geometry.js";
 import type { Pdfium } from "./pdfium.js";
 
 export const SPACE = 32;
-/** In font sizes. Inside one string a gap must be wider to end a word, since its letters may be spaced out. */
-export const GAP = { betweenStrings: 0.12, inString: 0.45 };
 /** PDFium gives a box as four floats: left, top, right and bottom, with y growing upwards. */
 const BOX_BYTES = 16;
-
-/** A character that needs no mending, and is not written from right to left. */
-const isPlain = (code: number): boolean =>
-  (code > SPACE && code < 0x7f) || (code > 0xa0 && code < 0x590) || (code > 0x3000 && code < 0xd800);
 
 /** A page's glyphs in the order of drawing. */
 export class Glyphs {
@@ -48,14 +43,45 @@ export class Glyphs {
     return this.#boxes[4 * index + (turn & 1 ? 0 : 3)] as number;
   }
 
+  gap(before: number, index: number, turn: Turn): number {
+    return this.left(index, turn) - this.right(before, turn);
+  }
+
+  /**
+   * In font sizes, the gap that ends a word inside this glyph's string. A long string may have its letters spaced out.
+   * In one of two or three glyphs, that is how Ghostscript writes the spaces around a word such as "a".
+   */
+  wordGap(index: number): number {
+    const { strings, codes } = this;
+    let length = 1;
+    for (let at = index + 1; length < 4 && at < codes.length && strings[at] === strings[index]; at++) length++;
+    for (let at = index - 1; length < 4 && at >= 0 && strings[at] === strings[index]; at--) length++;
+    return length < 4 ? 0.18 : 0.45;
+  }
+
+  /** How many gaps in a row, up to five, are as wide as the one between these upright glyphs. */
+  gapsLike(before: number, index: number, size: number): number {
+    const gap = this.gap(before, index, 0);
+    let total = 1;
+    for (const step of [-1, 1]) {
+      for (let at = step < 0 ? before : index, tries = 0; tries < 2; tries++, total++) {
+        const next = at + (this.codes[at + step] === SPACE ? 2 * step : step);
+        const other = this.gap(Math.min(at, next), Math.max(at, next), 0);
+        if (!(Math.abs(other - gap) < 0.02 * size)) break;
+        at = next;
+      }
+    }
+    return total;
+  }
+
   /** The plain glyphs that follow this one closely in its string, each of which is one UTF-16 unit. */
   textAfter(first: number, turn: Turn, size: number): string {
     const { codes, strings, links } = this;
+    const wordGap = this.wordGap(first) * size;
     let text = "";
     if (!isPlain(codes[first] as number)) return text;
     for (let at = first + 1; at < codes.length && strings[at] === strings[first]; at++) {
-      const gap = this.left(at, turn) - this.right(at - 1, turn);
-      const isNext = gap < GAP.inString * size && this.right(at, turn) >= this.right(at - 1, turn);
+      const isNext = this.gap(at - 1, at, turn) < wordGap && this.right(at, turn) >= this.right(at - 1, turn);
       if (!isNext || links[at] !== links[first] || !isPlain(codes[at] as number)) break;
       text += String.fromCharCode(codes[at] as number);
     }

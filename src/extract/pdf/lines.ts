@@ -1,8 +1,9 @@
 import { dropInvisible } from "../html/invisible.js";
 import { inReadingOrder, isMostlyRightToLeft, type Piece } from "./bidi.js";
+import { CJK, RIGHT_TO_LEFT } from "./characters.js";
 import { widthOf } from "./geometry.js";
 import { hasSpaceBetween, isBold, type Phrase, type Row, rowOf } from "./phrases.js";
-import { CJK, RIGHT_TO_LEFT, type Word } from "./words.js";
+import type { Word } from "./words.js";
 
 export interface Link {
   start: number;
@@ -26,23 +27,16 @@ export interface Line extends LinkedText {
   isBold: boolean;
   /** It has gaps far wider than a space, as a table row does. */
   hasColumns: boolean;
+  /** It runs another way than the text of its page. */
+  isAside: boolean;
 }
 
 /** In font sizes. */
 const COLUMN_GAP = 1.5;
 const MAX_CODE_GAP_CHARS = 80;
+/** Listings take arrows, minus signs and quotation marks from other fonts. */
+const SIGNS = /^[\p{S}*'"`‘’“”{}\\-]+$/u;
 const NEEDS_MENDING = /[^ -~]/;
-
-/** TeX draws an accent and its letter apart. */
-const COMBINING: Record<string, string> = {
-  "¨": "\u0308",
-  "´": "\u0301",
-  ˆ: "\u0302",
-  "˜": "\u0303",
-  ˇ: "\u030c",
-  "˚": "\u030a",
-  "¸": "\u0327",
-};
 
 export const textOf = (phrase: Phrase): string => lineOf(rowOf(phrase)).text;
 
@@ -68,7 +62,7 @@ export function lineOf({ phrases, left, right, y }: Row, isRightToLeft = false):
     previous = word;
   }
   if (pieces.some(({ text }) => RIGHT_TO_LEFT.test(text))) pieces = reordered(pieces, isRightToLeft);
-  const { text, links } = joinPieces(pieces, isMonospace);
+  const { text, links } = joinPieces(pieces);
   const [start, end] = isRightToLeft ? [-right, -left] : [left, right];
   return {
     kind: "line",
@@ -81,6 +75,7 @@ export function lineOf({ phrases, left, right, y }: Row, isRightToLeft = false):
     isMonospace,
     isBold: phrases.every(isBold),
     hasColumns,
+    isAside: false,
   };
 }
 
@@ -90,7 +85,7 @@ function isCode(words: readonly Word[]): boolean {
   return (
     first.font.isMonospace &&
     !CJK.test(first.text) &&
-    words.every(({ font, text }) => font.isMonospace && !CJK.test(text))
+    words.every(({ font, text }) => (font.isMonospace ? !CJK.test(text) : SIGNS.test(text)))
   );
 }
 
@@ -101,9 +96,9 @@ function gapBetween(previous: Word, word: Word, isMonospace: boolean): string {
   const gap = word.left - previous.right;
   if (gap < -1.2 * word.size && word.size === previous.size) return " ";
   if (!hasSpaceBetween(previous, word)) {
-    // Or ten to the sixth would read as 106.
+    // Or ten to the sixth would read as 106, and a note after "5." as 5.1.
     const isRaised = word.size < previous.size && previous.y - word.y > 0.2 * previous.size;
-    return isRaised && /\d$/.test(previous.text) && /^[\d−-]/.test(word.text) ? "^" : "";
+    return isRaised && /\d[.,]?$/.test(previous.text) && /^[\d−-]/.test(word.text) ? "^" : "";
   }
   if (isMonospace) {
     const pitch = widthOf(word) / word.text.length || word.size;
@@ -118,14 +113,12 @@ function reordered(pieces: Piece[], isAmongRightToLeft: boolean): Piece[] {
   return inReadingOrder(pieces, isAmongRightToLeft || isMostlyRightToLeft(pieces.map(({ text }) => text).join("")));
 }
 
-function joinPieces(pieces: Piece[], isMonospace: boolean): LinkedText {
+function joinPieces(pieces: Piece[]): LinkedText {
   const links: Link[] = [];
   let text = "";
   for (const [index, piece] of pieces.entries()) {
     const start = text.length;
-    text += NEEDS_MENDING.test(piece.text)
-      ? mended(piece.text, text, index === pieces.length - 1, isMonospace)
-      : piece.text;
+    text += NEEDS_MENDING.test(piece.text) ? mended(piece.text, text, index === pieces.length - 1) : piece.text;
     const last = links.at(-1);
     if (last && last.url === piece.url && last.end === start) last.end = text.length;
     else if (piece.url && text.length > start) links.push({ start, end: text.length, url: piece.url });
@@ -133,16 +126,16 @@ function joinPieces(pieces: Piece[], isMonospace: boolean): LinkedText {
   return { text, links };
 }
 
-function mended(text: string, before: string, endsLine: boolean, isMonospace: boolean): string {
+function mended(text: string, before: string, endsLine: boolean): string {
   return (
     dropInvisible(endsLine ? text.replace(/\u00ad$/, "-") : text, before.slice(-2))
       .toWellFormed()
       .replace(/[^\S ]/g, " ")
       // Manual pages set the dashes of options as minus signs, which no shell accepts.
       .replace(/−{1,2}(?=[A-Za-z])/g, (dashes) => "-".repeat(dashes.length))
-      .replace(/([¨´ˆ˜ˇ˚¸])(\p{L})/gu, (pair, accent: string, letter: string) => {
-        const composed = `${letter === "ı" ? "i" : letter}${COMBINING[accent]}`.normalize();
-        return composed.length === 1 && !isMonospace ? composed : pair;
-      })
+      // TeX draws the stroke of "≠" before the sign, and a reader could take it for "=".
+      .replace(/\u0338(\p{Sm})/gu, (_, sign: string) => `${sign}\u0338`.normalize())
+      // Typesetters turn the caret and the tilde of a command into accents.
+      .replace(/[ˆ˜]/g, (accent) => (accent === "ˆ" ? "^" : "~"))
   );
 }

@@ -1,8 +1,8 @@
 // Reading order. A page is cut at the gutters between columns of text, and what is left is read from the top down.
 import { isMostlyRightToLeft } from "./bidi.js";
+import { CJK } from "./characters.js";
 import { type Box, boundsOf, count, median, middleX, middleY, runsOf, widthOf } from "./geometry.js";
 import { isMonospace, type Phrase, rowsOf } from "./phrases.js";
-import { CJK } from "./words.js";
 
 /** A phrase, or a box that is already read, such as a table. */
 type Item = Phrase | Box;

@@ -18,11 +18,11 @@ const MAX_LATTICES = 100;
 /** What a page holds, in the order in which it is read. */
 export function layOutPage(sheet: Sheet, upright: Phrase[]): Element[] {
   const rules = joinRules(sheet.rules);
-  const sideways = [1, 2, 3].map((quarters) =>
+  const sideways = [0, 1, 2, 3].map((quarters) =>
     phrasesOf(sheet.sideways.filter(({ turn }) => turn === (sheet.turn + quarters) % 4)),
   );
   const standIns = new Map(
-    sideways.flatMap((phrases, at) => phrases.map((phrase) => [phrase, standInFor(phrase, at + 1)] as const)),
+    sideways.flatMap((phrases, at) => phrases.map((phrase) => [phrase, standInFor(phrase, at)] as const)),
   );
   const free = new Set([...upright, ...standIns.values()]);
   const solids: (Table | Figure)[] = [];
@@ -47,10 +47,7 @@ export function layOutPage(sheet: Sheet, upright: Phrase[]): Element[] {
       [],
     ),
   );
-  return [
-    ...regions.flatMap((region) => readRegion(region, rules.horizontal)),
-    ...leftOver.flatMap((region) => readRegion(region, [])),
-  ];
+  return [...regions.flatMap((region) => readRegion(region, rules.horizontal)), ...leftOver.flatMap(readAside)];
 }
 
 /** A phrase that runs another way, as one upright word in its place, for the cell or the figure that it lies in. */
@@ -68,6 +65,11 @@ function withSideways(box: Box, sideways: Phrase[]): Box {
   const wider = { ...box, left: box.left - 45, right: box.right + 45 };
   const labels = sideways.filter((phrase) => holdsMiddle(wider, phrase));
   return boundsOf([box, ...labels]);
+}
+
+/** A watermark or a stamp in the margin may have the largest type on its page, but it is no heading. */
+function readAside(region: Phrase[]): Element[] {
+  return readRegion(region, []).map((element) => (element.kind === "line" ? { ...element, isAside: true } : element));
 }
 
 function readRegion(items: (Phrase | Table | Figure)[], rules: readonly Box[]): Element[] {

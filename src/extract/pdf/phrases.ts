@@ -1,5 +1,6 @@
+import { RIGHT_TO_LEFT } from "./characters.js";
 import { type Box, count, extend, median, overlapX, runsOf, widthOf } from "./geometry.js";
-import { RIGHT_TO_LEFT, type Word } from "./words.js";
+import type { Word } from "./words.js";
 
 /** Words on a baseline with no more than spaces between them: a line of a column, or of a cell. */
 export interface Phrase extends Box {

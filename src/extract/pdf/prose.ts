@@ -1,7 +1,8 @@
 // Undoes the line breaks that a margin made, and keeps those that the author did.
+
+import { CJK } from "./characters.js";
 import { commonest } from "./geometry.js";
 import type { Line, LinkedText } from "./lines.js";
-import { CJK } from "./words.js";
 
 /** What is usual in a document, against which each line is judged. */
 export interface Habits {

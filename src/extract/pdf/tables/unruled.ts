@@ -124,6 +124,8 @@ function isHeading(row: Row, below: Row, columns: Column[]): boolean {
 function isOtherKind(rows: Row[], cells: Row[]): boolean {
   const phrases = rows.flatMap((row) => row.phrases);
   if (count(rows, (row) => row.phrases.every(isMonospace)) > 0.7 * rows.length) return true;
+  const ending = (sign: RegExp): number => count(rows, (row) => sign.test(row.phrases.at(-1)?.text ?? ""));
+  if (ending(/[;{}]$/) > 0.5 * rows.length && ending(/[{}]$/) > 1) return true;
   const isEntry = (row: Row, at: number): boolean => {
     const own = (cells[at] as Row).phrases;
     const hasLeader = row.phrases.some(({ text }) => /(?:\. ?){4}/.test(text));
@@ -164,7 +166,9 @@ function rebuild(rows: Row[], columns: Column[], rules: readonly Box[]): Table |
   if (full < (columns.length > 2 && isNumeric ? 2 : 3) || !linesUp(strips, columns)) return undefined;
   if (clashes > 0.3 * full) return full > 2 && columns.length > 2 ? alignedOf(rows) : undefined;
   const grid = compact(groupRows(strips, true).map(cellsOfRow));
-  return grid.length > 1 ? tableOf(grid, bounds) : undefined;
+  if (grid.length < 2) return undefined;
+  // The labels of a diagram line up in places too.
+  return count(grid, (row) => count(row, (cell) => cell.length) > 1) > 1 ? tableOf(grid, bounds) : alignedOf(rows);
 }
 
 /** The cells of a column share an edge or their middle, which words that happen to have gaps do not. */

@@ -1,0 +1,206 @@
+import { accented, CJK, characterOf, isMark, standsAlone } from "./characters.js";
+import { type Font, type Fonts, notePitch, PLAIN_FONT } from "./fonts.js";
+import { type Box, count, middleY, turned } from "./geometry.js";
+import { Glyphs, SPACE } from "./glyphs.js";
+import type { Pdfium } from "./pdfium.js";
+import { type Style, type Word, wordAt } from "./words.js";
+
+/** In the file's coordinates, at turn 0. */
+export interface LinkArea extends Box {
+  url: string;
+}
+
+export interface PageText {
+  words: Word[];
+  /** How many of the words are in a font that does not say which characters its glyphs stand for. */
+  undecoded: number;
+}
+
+/** Far more than can be read on a page. It bounds the work of laying one out. */
+export const MAX_PAGE_WORDS = 100_000;
+/** In font sizes: the gap that ends a word where a new string begins. */
+const STRING_GAP = 0.12;
+/** In font sizes. A space between words is wider than either. */
+const MAX_KERN = 0.075;
+const MAX_TRACKING = 0.22;
+/** The tangent of the angle from which text no longer lies in the page's lines. A scan is skewed by far less. */
+const MIN_SLANT = 0.35;
+
+/** A page's words in the order of drawing, each measured along its own direction. */
+export function readWords(pdfium: Pdfium, page: number, fonts: Fonts, links: readonly LinkArea[]): PageText {
+  const text = pdfium.api.FPDFText_LoadPage(page);
+  const glyphs = new Glyphs(pdfium, text, links);
+  const pen = new Pen(pdfium, text, glyphs, fonts, links);
+  const { words } = pen;
+  fonts.startPage();
+  for (let index = 0; index < glyphs.codes.length && words.length < MAX_PAGE_WORDS; ) index = pen.draw(index);
+  pdfium.api.FPDFText_ClosePage(text);
+  return { words: isVerticalWriting(words) ? words.map(asVertical) : words, undecoded: pen.undecoded };
+}
+
+/** Follows the glyphs as they were drawn, and gathers them into words. */
+class Pen {
+  readonly words: Word[] = [];
+  undecoded = 0;
+  #style: Style = { font: PLAIN_FONT, size: 10, turn: 0, isSlanted: false };
+  /** The last glyph that was drawn. */
+  #last = -1;
+  #isSpaced = false;
+
+  constructor(
+    private readonly pdfium: Pdfium,
+    private readonly text: number,
+    private readonly glyphs: Glyphs,
+    private readonly fonts: Fonts,
+    private readonly links: readonly LinkArea[],
+  ) {}
+
+  /** Takes a glyph and those that plainly go with it, and gives the index of the next. */
+  draw(index: number): number {
+    const { glyphs, pdfium } = this;
+    const code = glyphs.codes[index] as number;
+    const string = glyphs.strings[index];
+    this.#isSpaced ||= code === SPACE;
+    if (!string) return index + 1;
+    const isNewString = this.#last < 0 || string !== glyphs.strings[this.#last];
+    if (isNewString) {
+      this.#style = styleAt(pdfium, this.text, index, this.fonts.of(pdfium.api.FPDFTextObj_GetFont(string)));
+      if (this.#isOverprint(index)) return index + 1;
+    }
+    const { font, size, turn } = this.#style;
+    if (this.#isSpaced && !isNewString) this.#isSpaced = !this.#isFalseSpace(index);
+    const rest = glyphs.textAfter(index, turn, size);
+    const last = index + rest.length;
+    const word = this.#continued(index, isNewString) ?? this.#begin(index);
+    const letter = characterOf(code, font);
+    const isOverlaid = word.text !== "" && glyphs.gap(this.#last, index, turn) < -0.15 * size;
+    const composed = isOverlaid ? accented(word.text.slice(-1), letter) : undefined;
+    word.text = (composed ? word.text.slice(0, -1) + composed : word.text + letter) + rest;
+    word.right = Math.max(word.right, glyphs.right(last, turn));
+    if (font.narrow === 0 || font.wide === 0) this.#notePitches(index, last);
+    this.#isSpaced = false;
+    this.#last = last;
+    return last + 1;
+  }
+
+  #isOverprint(index: number): boolean {
+    const { glyphs } = this;
+    const { size, turn } = this.#style;
+    const last = this.#last;
+    if (last < 0 || glyphs.codes[index] !== glyphs.codes[last]) return false;
+    const left = glyphs.left(index, turn);
+    return (
+      Math.abs(left - glyphs.left(last, turn)) < 0.3 * (glyphs.right(index, turn) - left) &&
+      Math.abs(glyphs.edge(index, turn) - glyphs.edge(last, turn)) < 0.2 * size
+    );
+  }
+
+  /** Some programs kern with a space of no width, and PDFium adds spaces between letters that are spaced out. */
+  #isFalseSpace(index: number): boolean {
+    const { glyphs, pdfium, text } = this;
+    const { size, turn } = this.#style;
+    const gap = glyphs.gap(this.#last, index, turn) / size;
+    if (gap > MAX_TRACKING || turn !== 0) return false;
+    const before = String.fromCharCode(glyphs.codes[this.#last] as number);
+    if (!/^[\p{Lu}\p{Ll}]{2}$/u.test(before + String.fromCharCode(glyphs.codes[index] as number))) return false;
+    // A glyph's box takes in what hangs over its sides. Its origin does not, but no call gives its end.
+    pdfium.api.FPDFText_GetCharOrigin(text, index, pdfium.out, pdfium.out + 8);
+    const advance = (pdfium.double(0) - glyphs.right(this.#last, turn)) / size;
+    if (Math.abs(advance) < MAX_KERN && !/[f\p{Lu}]/u.test(before)) return true;
+    const evenGaps = glyphs.gapsLike(this.#last, index, size);
+    return evenGaps >= (gap < 0.15 ? 2 : 3) && pdfium.api.FPDFText_IsGenerated(text, index - 1) === 1;
+  }
+
+  /** The last word, if this glyph touches it. */
+  #continued(index: number, isNewString: boolean): Word | undefined {
+    const { glyphs } = this;
+    const { font, size, turn, isSlanted } = this.#style;
+    const last = this.#last;
+    if (last < 0) return undefined;
+    const word = this.words[this.words.length - 1] as Word;
+    const left = glyphs.left(index, turn);
+    if (isMark(glyphs.codes[index] as number) && left < word.right && left > word.left - size) return word;
+    if (this.#isSpaced) return undefined;
+    const advance = left - glyphs.left(last, turn);
+    const drift = Math.abs(glyphs.edge(index, turn) - glyphs.edge(last, turn));
+    const isLigature = !isNewString && advance === 0 && drift === 0;
+    const touches =
+      word.font === font &&
+      word.size === size &&
+      word.turn === turn &&
+      word.isSlanted === isSlanted &&
+      (isSlanted || drift < 0.3 * size) &&
+      advance > -0.5 * size &&
+      left - word.right < (isNewString ? STRING_GAP : glyphs.wordGap(index)) * size &&
+      word.url === this.#urlOf(index) &&
+      !standsAlone(glyphs.codes[index] as number) &&
+      !standsAlone(glyphs.codes[last] as number);
+    return isLigature || touches ? word : undefined;
+  }
+
+  #begin(index: number): Word {
+    const { glyphs, pdfium, text, words } = this;
+    const { font, turn } = this.#style;
+    pdfium.api.FPDFText_GetCharOrigin(text, index, pdfium.out, pdfium.out + 8);
+    const y = (turn === 0 || turn === 3 ? -1 : 1) * pdfium.double(1 - (turn & 1));
+    const word = wordAt("", glyphs.left(index, turn), glyphs.right(index, turn), y, this.#style, words.length);
+    word.isSpaced = this.#isSpaced;
+    word.url = this.#urlOf(index);
+    words.push(word);
+    if (!font.isBitmap) this.undecoded += Math.max(0, pdfium.api.FPDFText_HasUnicodeMapError(text, index));
+    return word;
+  }
+
+  #urlOf(index: number): string | undefined {
+    const link = this.glyphs.links[index] as number;
+    return link < 0 ? undefined : this.links[link]?.url;
+  }
+
+  #notePitches(first: number, last: number): void {
+    const { glyphs } = this;
+    const { font, size, turn } = this.#style;
+    for (let at = first; at <= last; at++) {
+      const code = glyphs.codes[at] as number;
+      if (code < 0x7f)
+        notePitch(font, String.fromCharCode(code), (glyphs.right(at, turn) - glyphs.left(at, turn)) / size);
+    }
+  }
+}
+
+function styleAt(pdfium: Pdfium, text: number, index: number, font: Font): Style {
+  const { api, out } = pdfium;
+  const nominal = api.FPDFText_GetFontSize(text, index);
+  api.FPDFText_GetMatrix(text, index, out);
+  const a = pdfium.float(0) * nominal;
+  const b = pdfium.float(1) * nominal;
+  const turn = Math.abs(a) >= Math.abs(b) ? (a >= 0 ? 0 : 2) : b > 0 ? 1 : 3;
+  // The height across the line, which slanting does not change.
+  let size = Math.abs(nominal * (a * pdfium.float(3) - b * pdfium.float(2))) / Math.sqrt(a * a + b * b);
+  if (font.isBitmap && !(size >= 3)) {
+    api.FPDFText_GetLooseCharBox(text, index, out);
+    font.bitmapSize ||= Math.max(8, Math.abs(pdfium.float(1) - pdfium.float(3)));
+    size = font.bitmapSize;
+  }
+  const isSlanted = Math.min(Math.abs(a / b), Math.abs(b / a)) > MIN_SLANT;
+  return { font, size: Math.round(size * 20) / 20 || 1, turn, isSlanted };
+}
+
+/** Upright Chinese or Japanese characters, each drawn just below the last. */
+function isVerticalWriting(words: readonly Word[]): boolean {
+  const stacked = count(words, (word, index) => {
+    const above = words[index - 1];
+    if (!above || word.text.length > 1 || Math.abs(word.left - above.left) > 0.3 * word.size) return false;
+    return Math.abs(word.y - above.y - word.size) < 0.15 * word.size && CJK.test(word.text);
+  });
+  return stacked > words.length / 2;
+}
+
+function asVertical(word: Word): Word {
+  if (word.turn !== 0 || word.text.length > 2) return word;
+  const box = turned(word, 3);
+  const style = { ...word, turn: 3 as const };
+  return {
+    ...wordAt(word.text, box.left, box.left + word.size, middleY(box) + 0.3 * word.size, style, word.order),
+    url: word.url,
+  };
+}
