@@ -42,11 +42,17 @@ export const standsAlone = (code: number): boolean => code >= 0x590 && RIGHT_TO_
 
 /** A vowel sign or an accent, which belongs to the letter before it wherever it is drawn. */
 export const isMark = (code: number): boolean =>
-  code >= 0x300 && code !== NEGATION && !isPlain(code) && !standsAlone(code) && /\p{M}/u.test(String.fromCharCode(code));
+  code >= 0x300 &&
+  code !== NEGATION &&
+  !isPlain(code) &&
+  !standsAlone(code) &&
+  /\p{M}/u.test(String.fromCharCode(code));
 
-/** The letter with the accent that was drawn over it, if Unicode has one. */
-export function accented(accent: string, letter: string): string | undefined {
-  const mark = COMBINING[accent];
+/** What two characters that were drawn in one place read as, if that is not the one after the other. */
+export function overlaid(first: string, letter: string): string | undefined {
+  // PDFium turns round the letters of a right-to-left ligature, and lam with alef is the one that every font has.
+  if (letter === "ل" && /[اأإآ]/.test(first)) return letter + first;
+  const mark = COMBINING[first];
   const composed = mark && `${letter === "ı" ? "i" : letter}${mark}`.normalize();
   return composed?.length === 1 ? composed : undefined;
 }

@@ -4,12 +4,14 @@ import type { Box, Turn } from "./geometry.js";
 import type { Pdfium } from "./pdfium.js";
 
 export const SPACE = 32;
+/** The file draws none here, and PDFium put one in for a gap. */
+export const GUESSED_SPACE = -1;
 /** PDFium gives a box as four floats: left, top, right and bottom, with y growing upwards. */
 const BOX_BYTES = 16;
 
 /** A page's glyphs in the order of drawing. */
 export class Glyphs {
-  /** Code points, with `SPACE` for every kind of space. */
+  /** Code points, with `SPACE` for every kind of space, or `GUESSED_SPACE`. */
   readonly codes: Int32Array;
   /** A handle for the string that each was drawn in, or 0 for white space. */
   readonly strings: Int32Array;
@@ -59,15 +61,15 @@ export class Glyphs {
     return length < 4 ? 0.18 : 0.45;
   }
 
-  /** How many gaps in a row, up to five, are as wide as the one between these upright glyphs. */
-  gapsLike(before: number, index: number, size: number): number {
+  /** How many gaps in a row, up to nine, are as wide as the one between these upright glyphs. */
+  gapsLike(before: number, index: number, tolerance: number): number {
     const gap = this.gap(before, index, 0);
     let total = 1;
     for (const step of [-1, 1]) {
-      for (let at = step < 0 ? before : index, tries = 0; tries < 2; tries++, total++) {
-        const next = at + (this.codes[at + step] === SPACE ? 2 * step : step);
+      for (let at = step < 0 ? before : index, tries = 0; tries < 4; tries++, total++) {
+        const next = at + (this.codes[at + step] === GUESSED_SPACE ? 2 * step : step);
         const other = this.gap(Math.min(at, next), Math.max(at, next), 0);
-        if (!(Math.abs(other - gap) < 0.02 * size)) break;
+        if (!(Math.abs(other - gap) < tolerance)) break;
         at = next;
       }
     }
@@ -89,12 +91,12 @@ export class Glyphs {
   }
 
   #copy({ api }: Pdfium, text: number, out: number): void {
-    const { FPDFText_GetUnicode, FPDFText_GetTextObject, FPDFText_GetLooseCharBox } = api;
+    const { FPDFText_GetUnicode, FPDFText_IsGenerated, FPDFText_GetTextObject, FPDFText_GetLooseCharBox } = api;
     const { codes, strings } = this;
     for (let index = 0; index < codes.length; index++) {
       const code = FPDFText_GetUnicode(text, index);
       const isSpace = code === SPACE || code === 0xa0 || code === 9;
-      codes[index] = isSpace ? SPACE : code;
+      codes[index] = isSpace ? (FPDFText_IsGenerated(text, index) === 1 ? GUESSED_SPACE : SPACE) : code;
       if (isSpace || code === 10 || code === 13) continue;
       strings[index] = FPDFText_GetTextObject(text, index);
       FPDFText_GetLooseCharBox(text, index, out + BOX_BYTES * index);

@@ -1,7 +1,7 @@
-import { accented, CJK, characterOf, isMark, standsAlone } from "./characters.js";
+import { CJK, characterOf, isMark, overlaid, standsAlone } from "./characters.js";
 import { type Font, type Fonts, notePitch, PLAIN_FONT } from "./fonts.js";
 import { type Box, count, middleY, turned } from "./geometry.js";
-import { Glyphs, SPACE } from "./glyphs.js";
+import { Glyphs, GUESSED_SPACE, SPACE } from "./glyphs.js";
 import type { Pdfium } from "./pdfium.js";
 import { type Style, type Word, wordAt } from "./words.js";
 
@@ -20,9 +20,9 @@ export interface PageText {
 export const MAX_PAGE_WORDS = 100_000;
 /** In font sizes: the gap that ends a word where a new string begins. */
 const STRING_GAP = 0.12;
-/** In font sizes. A space between words is wider than either. */
+/** In font sizes. A space between words is wider than a kern, and mostly than the gaps of spaced-out type. */
 const MAX_KERN = 0.075;
-const MAX_TRACKING = 0.22;
+const MAX_TRACKING = { letters: 0.22, capitals: 0.31 };
 /** The tangent of the angle from which text no longer lies in the page's lines. A scan is skewed by far less. */
 const MIN_SLANT = 0.35;
 
@@ -35,6 +35,7 @@ export function readWords(pdfium: Pdfium, page: number, fonts: Fonts, links: rea
   fonts.startPage();
   for (let index = 0; index < glyphs.codes.length && words.length < MAX_PAGE_WORDS; ) index = pen.draw(index);
   pdfium.api.FPDFText_ClosePage(text);
+  if (pen.drawnSpaces > 4 * pen.moved.length) for (const word of pen.moved) word.isApart = true;
   return { words: isVerticalWriting(words) ? words.map(asVertical) : words, undecoded: pen.undecoded };
 }
 
@@ -42,10 +43,16 @@ export function readWords(pdfium: Pdfium, page: number, fonts: Fonts, links: rea
 class Pen {
   readonly words: Word[] = [];
   undecoded = 0;
+  drawnSpaces = 0;
+  /** The words that follow a gap as wide as a space, where none was drawn. */
+  readonly moved: Word[] = [];
   #style: Style = { font: PLAIN_FONT, size: 10, turn: 0, isSlanted: false };
   /** The last glyph that was drawn. */
   #last = -1;
-  #isSpaced = false;
+  /** The kind of space since then, or 0. */
+  #space = 0;
+  /** The gap between the last capitals that were spaced out, which also holds for the short words after them. */
+  #tracking = 0;
 
   constructor(
     private readonly pdfium: Pdfium,
@@ -60,7 +67,7 @@ class Pen {
     const { glyphs, pdfium } = this;
     const code = glyphs.codes[index] as number;
     const string = glyphs.strings[index];
-    this.#isSpaced ||= code === SPACE;
+    if (code === SPACE || (code === GUESSED_SPACE && !this.#space)) this.#space = code;
     if (!string) return index + 1;
     const isNewString = this.#last < 0 || string !== glyphs.strings[this.#last];
     if (isNewString) {
@@ -68,17 +75,19 @@ class Pen {
       if (this.#isOverprint(index)) return index + 1;
     }
     const { font, size, turn } = this.#style;
-    if (this.#isSpaced && !isNewString) this.#isSpaced = !this.#isFalseSpace(index);
+    if (this.#space && !isNewString && this.#isKern(index)) this.#space = 0;
     const rest = glyphs.textAfter(index, turn, size);
     const last = index + rest.length;
     const word = this.#continued(index, isNewString) ?? this.#begin(index);
     const letter = characterOf(code, font);
     const isOverlaid = word.text !== "" && glyphs.gap(this.#last, index, turn) < -0.15 * size;
-    const composed = isOverlaid ? accented(word.text.slice(-1), letter) : undefined;
+    const composed = isOverlaid ? overlaid(word.text.slice(-1), letter) : undefined;
     word.text = (composed ? word.text.slice(0, -1) + composed : word.text + letter) + rest;
     word.right = Math.max(word.right, glyphs.right(last, turn));
     if (font.narrow === 0 || font.wide === 0) this.#notePitches(index, last);
-    this.#isSpaced = false;
+    if (this.#space === SPACE) this.drawnSpaces++;
+    this.#space = 0;
+    if (rest) this.#tracking = 0;
     this.#last = last;
     return last + 1;
   }
@@ -95,20 +104,41 @@ class Pen {
     );
   }
 
-  /** Some programs kern with a space of no width, and PDFium adds spaces between letters that are spaced out. */
-  #isFalseSpace(index: number): boolean {
-    const { glyphs, pdfium, text } = this;
+  /** Ghostscript kerns with a space of no width, and PDFium can take a kern for a space. */
+  #isKern(index: number): boolean {
+    const { glyphs, pdfium } = this;
     const { size, turn } = this.#style;
-    const gap = glyphs.gap(this.#last, index, turn) / size;
-    if (gap > MAX_TRACKING || turn !== 0) return false;
-    const before = String.fromCharCode(glyphs.codes[this.#last] as number);
-    if (!/^[\p{Lu}\p{Ll}]{2}$/u.test(before + String.fromCharCode(glyphs.codes[index] as number))) return false;
-    // A glyph's box takes in what hangs over its sides. Its origin does not, but no call gives its end.
-    pdfium.api.FPDFText_GetCharOrigin(text, index, pdfium.out, pdfium.out + 8);
-    const advance = (pdfium.double(0) - glyphs.right(this.#last, turn)) / size;
-    if (Math.abs(advance) < MAX_KERN && !/[f\p{Lu}]/u.test(before)) return true;
-    const evenGaps = glyphs.gapsLike(this.#last, index, size);
-    return evenGaps >= (gap < 0.15 ? 2 : 3) && pdfium.api.FPDFText_IsGenerated(text, index - 1) === 1;
+    if (turn !== 0 || glyphs.gap(this.#last, index, 0) > MAX_KERN * size) return false;
+    // A glyph's box takes in what hangs over its sides, as an "f" or a slanted capital does.
+    if (!/^(?!f)\p{Ll}{2}$/u.test(this.#pairAt(index))) return false;
+    pdfium.api.FPDFText_GetCharOrigin(this.text, index, pdfium.out, pdfium.out + 8);
+    return Math.abs(pdfium.double(0) - glyphs.right(this.#last, 0)) < MAX_KERN * size;
+  }
+
+  /** Whether the gap before a glyph is one of the even gaps of a word whose letters are spaced out. */
+  #isTracked(index: number): boolean {
+    const { glyphs } = this;
+    const { size, turn } = this.#style;
+    if (turn !== 0 || this.#space === SPACE) return false;
+    const gap = glyphs.gap(this.#last, index, 0) / size;
+    if (gap < MAX_KERN || gap > MAX_TRACKING.capitals) return false;
+    const mayBeCapital = (glyphs.codes[index] as number) < 0x61 || (glyphs.codes[index] as number) > 0x7a;
+    if (mayBeCapital && /^\p{Lu}{2}$/u.test(this.#pairAt(index))) {
+      if (glyphs.gapsLike(this.#last, index, 0.07 * size) >= 4) this.#tracking = gap * size;
+      if (Math.abs(this.#tracking / size - gap) < 0.07) return true;
+    }
+    if (gap > MAX_TRACKING.letters || !/^[\p{Lu}\p{Ll}]{2}$/u.test(this.#pairAt(index))) return false;
+    // The gaps around a word of one letter are even too, but the word before it is set close.
+    const word = this.words.at(-1) as Word;
+    const isClose =
+      word.text.length > 1 &&
+      glyphs.codes[this.#last - 1] !== GUESSED_SPACE &&
+      glyphs.gap(this.#last - 1, this.#last, 0) < (gap - 0.02) * size;
+    return !isClose && glyphs.gapsLike(this.#last, index, 0.02 * size) >= (gap < 0.15 ? 2 : 3);
+  }
+
+  #pairAt(index: number): string {
+    return String.fromCharCode(this.glyphs.codes[this.#last] as number, this.glyphs.codes[index] as number);
   }
 
   /** The last word, if this glyph touches it. */
@@ -120,22 +150,22 @@ class Pen {
     const word = this.words[this.words.length - 1] as Word;
     const left = glyphs.left(index, turn);
     if (isMark(glyphs.codes[index] as number) && left < word.right && left > word.left - size) return word;
-    if (this.#isSpaced) return undefined;
     const advance = left - glyphs.left(last, turn);
     const drift = Math.abs(glyphs.edge(index, turn) - glyphs.edge(last, turn));
     const isLigature = !isNewString && advance === 0 && drift === 0;
-    const touches =
+    if (isLigature && !this.#space) return word;
+    const mayJoin =
       word.font === font &&
       word.size === size &&
       word.turn === turn &&
       word.isSlanted === isSlanted &&
       (isSlanted || drift < 0.3 * size) &&
       advance > -0.5 * size &&
-      left - word.right < (isNewString ? STRING_GAP : glyphs.wordGap(index)) * size &&
       word.url === this.#urlOf(index) &&
       !standsAlone(glyphs.codes[index] as number) &&
       !standsAlone(glyphs.codes[last] as number);
-    return isLigature || touches ? word : undefined;
+    const touches = !this.#space && left - word.right < (isNewString ? STRING_GAP : glyphs.wordGap(index)) * size;
+    return mayJoin && (touches || this.#isTracked(index)) ? word : undefined;
   }
 
   #begin(index: number): Word {
@@ -144,9 +174,13 @@ class Pen {
     pdfium.api.FPDFText_GetCharOrigin(text, index, pdfium.out, pdfium.out + 8);
     const y = (turn === 0 || turn === 3 ? -1 : 1) * pdfium.double(1 - (turn & 1));
     const word = wordAt("", glyphs.left(index, turn), glyphs.right(index, turn), y, this.#style, words.length);
-    word.isSpaced = this.#isSpaced;
-    word.url = this.#urlOf(index);
     words.push(word);
+    word.isSpaced = this.#space !== 0;
+    if (this.#space === GUESSED_SPACE && words.at(-2)?.font === font) {
+      const gap = glyphs.gap(this.#last, index, turn) / word.size;
+      if (gap > 0.25 && gap < 0.8 && !CJK.test(this.#pairAt(index))) this.moved.push(word);
+    }
+    word.url = this.#urlOf(index);
     if (!font.isBitmap) this.undecoded += Math.max(0, pdfium.api.FPDFText_HasUnicodeMapError(text, index));
     return word;
   }

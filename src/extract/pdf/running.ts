@@ -17,6 +17,8 @@ export interface EdgeRow {
 /** How far to look, in pages. Left and right pages differ, and a chapter's first page has no header. */
 export const NEIGHBOURS = 4;
 const EDGE_SHARE = 0.17;
+/** In points. A browser prints its header this close to the edge, with the text right below. */
+const MARGIN = 30;
 const MAX_ROWS = 3;
 const ROMAN = /^(?=.)x{0,3}(?:ix|iv|v?i{0,3})$/;
 const LONE_PAGE_NUMBER = /^(?:[-–—] ?#+ ?[-–—]|page #(?: ?(?:of|\/) ?#)?)$/;
@@ -36,6 +38,7 @@ export function edgeRowsOf(phrases: readonly Phrase[], page: Box, index: number)
     const last = inward.findLastIndex((row, at) => {
       const next = inward[at + 1];
       if (at === MAX_ROWS || distanceOf(row) > EDGE_SHARE * heightOf(page)) return false;
+      if (distanceOf(row) < MARGIN) return true;
       // The head of a table that runs over several pages repeats too, but sits close above its columns.
       const headsColumns = next && row.phrases.length > 1 && next.phrases.length >= row.phrases.length;
       return !next || Math.abs(next.y - row.y) > (headsColumns ? 2.6 : 1.7) * row.size;

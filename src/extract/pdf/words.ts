@@ -13,6 +13,8 @@ export interface Word extends Box {
   isSlanted: boolean;
   /** A space was drawn before it. */
   isSpaced: boolean;
+  /** A gap stands before it in place of a space, on a page that draws its spaces. Close cells are set so. */
+  isApart: boolean;
   /** Its place in the order of drawing. */
   order: number;
   url: string | undefined;
@@ -35,5 +37,20 @@ export function wordAt(
 ): Word {
   const top = y - 0.75 * size;
   const bottom = y + 0.2 * size;
-  return { left, right, top, bottom, text, y, size, font, turn, isSlanted, isSpaced: false, order, url: undefined };
+  return {
+    left,
+    right,
+    top,
+    bottom,
+    text,
+    y,
+    size,
+    font,
+    turn,
+    isSlanted,
+    isSpaced: false,
+    isApart: false,
+    order,
+    url: undefined,
+  };
 }

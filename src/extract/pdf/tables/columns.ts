@@ -15,12 +15,17 @@ export const MAX_COLUMNS = 64;
 const LEADER = /^[.…·_]+$/;
 const CURRENCY = /^[$€£¥]$/;
 
+/** A number that does not end a clause. */
+const isFigure = (word: Word): boolean => /[\d%)]$/.test(word.text) && isValue(word);
+
 /** A row's phrases as cells: without dot leaders, with a currency sign beside its amount, and close numbers apart. */
 export function cellsOf(row: Row, mayJoin = (_sign: Phrase, _amount: Phrase) => true): Row {
   const phrases = row.phrases.flatMap((phrase) => {
     const words = withoutLeaders(phrase.words);
+    const areAllApart = words.every((word, at) => at === 0 || word.isApart);
     const parts = runsOf(words, (word, previous) => {
       const gap = (word.left - previous.right) / word.size;
+      if (word.isApart && (areAllApart || isFigure(word) || isFigure(previous))) return false;
       if (words.length < phrase.words.length && gap > 1) return false;
       return !(
         gap > (word.font.isMonospace ? 0.7 : 0.42) &&

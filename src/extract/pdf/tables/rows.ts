@@ -61,11 +61,14 @@ function headerLength(strips: Strip[]): number {
   const firstData = strips.findIndex(isData);
   const limit = Math.min(firstData < 0 ? strips.length - 1 : firstData, MAX_HEADER_LINES);
   const rules = [...strips.keys()].filter((at) => at > 0 && at <= limit && strips[at]?.isBelowRule);
+  const plain = strips.findIndex(({ cells }) => !cells.flat().every(isBold));
+  // The rules may lie under each row but the head.
+  const first = strips[plain];
+  if (first && plain > 0 && plain < (rules[0] ?? 0) && hasLabel(first) && filled(first) > 1) return plain;
   if (rules.length > 0) return (firstData < 0 ? rules[0] : rules.at(-1)) as number;
   if (firstData > 0 && firstData <= MAX_HEADER_LINES) {
     return strips.slice(0, firstData).findLastIndex((strip) => filled(strip) > Number(hasLabel(strip))) + 1;
   }
-  const plain = strips.findIndex(({ cells }) => !cells.flat().every(isBold));
   return plain <= limit ? Math.max(plain, 0) : 0;
 }
 

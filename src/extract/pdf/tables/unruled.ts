@@ -1,7 +1,7 @@
 // Tables that white space alone divides into columns.
 import { type Box, boundsOf, count, middleY, overlapX, widthOf } from "../geometry.js";
 import { textOf } from "../lines.js";
-import { isMonospace, type Phrase, type Row } from "../phrases.js";
+import { isBold, isMonospace, type Phrase, type Row } from "../phrases.js";
 import { type Column, cellsOf, columnsOf, spanOf, splitAtColumns } from "./columns.js";
 import { cellsOfRow, goesOn, groupRows, type Strip } from "./rows.js";
 import { compact, isValue, type Table, tableOf } from "./table.js";
@@ -14,16 +14,16 @@ export interface Aligned {
 
 const MARKER = /^(?:[^\p{L}\p{N}]|o|\(?(?:\d{1,3}|[a-z]|[ivx]{1,4})[.)]|\[[^\]]{1,12}\])$/iu;
 const CAPTION = /^(?:Table|Tab\.|Figure|Fig\.|Exhibit|Tabelle|Tableau|Tabla|表|図|Source|Note)s? ?[\dA-Z:]/i;
+const MAX_RETRIES = 2;
 const MAX_LONE_ROWS = 12;
 const MAX_ALIGNED_CHARS = 200;
 
 /** Gives a region's rows, with those that make a table replaced by it. `rules` are the page's horizontal ones. */
 export function withTables(rows: Row[], rules: readonly Box[]): (Row | Table | Aligned)[] {
   const found: (Row | Table | Aligned)[] = [];
-  const cells = rows.map((row) =>
-    row.phrases.length > 1 || /\d$/.test((row.phrases[0] as Phrase).text) ? cellsOf(row) : row,
-  );
+  const cells = rows.map((row) => (mayHoldCells(row) ? cellsOf(row) : row));
   let done = 0;
+  let failures = 0;
   for (let start = 0; start < rows.length; start++) {
     if (!hasColumns(cells[start] as Row)) continue;
     const end = endOfTable(cells, start, rules);
@@ -40,10 +40,24 @@ export function withTables(rows: Row[], rules: readonly Box[]): (Row | Table | A
         done = end;
       }
     }
-    start = end - 1;
+    // A line of prose with a wide gap must not take the table below it along. Few tries keep the work linear.
+    const standsOff =
+      end > start + 1 && (rows[start + 1] as Row).y - (rows[start] as Row).y > 2 * (rows[start] as Row).size;
+    if (done === end || columns.length === 0 || !standsOff || ++failures > MAX_RETRIES)
+      [start, failures] = [end - 1, 0];
   }
   return found.concat(rows.slice(done));
 }
+
+function mayHoldCells({ phrases }: Row): boolean {
+  const { text, words } = phrases[0] as Phrase;
+  return (
+    phrases.length > 1 || /\d$/.test(text) || (words.length > 2 && words.every((word, at) => at === 0 || word.isApart))
+  );
+}
+
+/** Bold type with no values, as the head of a table has. */
+const isBoldHead = ({ phrases }: Row): boolean => phrases.length > 1 && phrases.every(isBold) && !phrases.some(isValue);
 
 /** An item of a list has a gap after its marker, but no columns. */
 function hasColumns({ phrases }: Row): boolean {
@@ -87,6 +101,7 @@ function endOfTable(rows: Row[], start: number, rules: readonly Box[]): number {
       const shares = gapsOf(row).some((gap) => gaps.some((other) => overlapX(gap, other) > 2));
       const isHead = end - start < 3 && row.phrases.length > last.phrases.length;
       if (!isHead && (kept.length < gaps.length / 2 || (!shares && step > 2))) break;
+      if (step > 2 && isBoldHead(row) && isBoldHead(rows[start] as Row) && !isBoldHead(last)) break;
       if (step > 2.6 && end - start > 2 && kept.length < gaps.length) break;
       gaps = row.phrases.length > gaps.length || kept.length === 0 ? gapsOf(row) : kept;
       last = row;
@@ -95,7 +110,16 @@ function endOfTable(rows: Row[], start: number, rules: readonly Box[]): number {
       right = Math.max(right, row.right);
     } else if (kept.length === gaps.length && row.left > left - 2 * row.size) {
       const isInside = row.left > (gaps[0] as Gap).left || goesOn(row.phrases);
-      if (end === at && isInside && step < 1.5 && !hasRuleBetween(above, row, rules)) end = at + 1;
+      const keepsStep = end - start > 2 && Math.abs(row.y - 2 * above.y + (rows[at - 2] as Row).y) < 1;
+      // A last row may have only its label.
+      const label = last.phrases[0]?.words[0];
+      const isLabel =
+        keepsStep &&
+        gaps.length > 1 &&
+        Math.abs(row.left - last.left) < 1 &&
+        first.words[0]?.font === label?.font &&
+        !/[.:]$/.test(first.text);
+      if (end === at && (isLabel || (isInside && step < 1.5 && !hasRuleBetween(above, row, rules)))) end = at + 1;
     } else {
       // A title for the rows below may cross columns, but prose fills the width or goes on for lines.
       const isTitle = widthOf(row) < 0.75 * (right - left) && gaps.length > 1 && !/[.:]$/.test(first.text);
@@ -125,7 +149,7 @@ function isOtherKind(rows: Row[], cells: Row[]): boolean {
   const phrases = rows.flatMap((row) => row.phrases);
   if (count(rows, (row) => row.phrases.every(isMonospace)) > 0.7 * rows.length) return true;
   const ending = (sign: RegExp): number => count(rows, (row) => sign.test(row.phrases.at(-1)?.text ?? ""));
-  if (ending(/[;{}]$/) > 0.5 * rows.length && ending(/[{}]$/) > 1) return true;
+  if (ending(/[;{}]$/) > 0.4 * rows.length && (ending(/\{$/) > 0 || ending(/\}$/) > 1)) return true;
   const isEntry = (row: Row, at: number): boolean => {
     const own = (cells[at] as Row).phrases;
     const hasLeader = row.phrases.some(({ text }) => /(?:\. ?){4}/.test(text));
@@ -163,7 +187,8 @@ function rebuild(rows: Row[], columns: Column[], rules: readonly Box[]): Table |
   });
   const full = count(rows, (row) => row.phrases.length > 1);
   const isNumeric = rows.some((row) => count(row.phrases, isValue) > 1);
-  if (full < (columns.length > 2 && isNumeric ? 2 : 3) || !linesUp(strips, columns)) return undefined;
+  const hasHead = isBoldHead(rows[0] as Row) && !isBoldHead(rows[1] as Row);
+  if (full < (columns.length > 2 && (isNumeric || hasHead) ? 2 : 3) || !linesUp(strips, columns)) return undefined;
   if (clashes > 0.3 * full) return full > 2 && columns.length > 2 ? alignedOf(rows) : undefined;
   const grid = compact(groupRows(strips, true).map(cellsOfRow));
   if (grid.length < 2) return undefined;
