@@ -27,7 +27,10 @@ export interface JobRequest {
 }
 
 /** An error's class and fields do not survive `structuredClone`, so a ToolError travels as its parts. */
-export type JobReply =
+export type JobResult =
   | { output: unknown }
   | { failure: { code: ErrorCode; message: string; retryable: boolean; rule: string | undefined } }
   | { error: Error };
+
+/** `isSpent`: the thread holds much memory that only its end gives back for certain. */
+export type JobReply = JobResult & { isSpent?: boolean };

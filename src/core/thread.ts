@@ -50,6 +50,7 @@ export class Thread {
     else if ("error" in reply) this.#pending?.reject(reply.error);
     else this.#pending?.reject(new ToolError(reply.failure.code, reply.failure.message, reply.failure));
     this.#pending = undefined;
+    if (reply.isSpent) void this.end();
   }
 
   #fail(reason: unknown): void {

@@ -1,9 +1,10 @@
 // The script of a worker thread. It runs the jobs that core/pool.ts sends it.
 import { Console } from "node:console";
 import { getPriority, setPriority } from "node:os";
+import { getHeapStatistics } from "node:v8";
 import { parentPort } from "node:worker_threads";
 import { messageOf, ToolError } from "../core/errors.js";
-import type { Job, JobReply, JobRequest } from "../core/job.js";
+import type { Job, JobReply, JobRequest, JobResult } from "../core/job.js";
 import { EXTRACT } from "../extract/index.js";
 import { MATCH, REDACT, SECRETS } from "../gate/jobs.js";
 import { FIND, FRAGMENT, INDEX } from "../tools/fetch/excerpt-jobs.js";
@@ -27,6 +28,8 @@ const JOBS: readonly Job<never, unknown>[] = [
 
 /** About a third of the event loop's share of a core that both want. */
 const NICENESS = 5;
+/** WebAssembly's memory is freed only by a full garbage collection, which an idle thread may never run. */
+const MAX_EXTERNAL_BYTES = 192 * 2 ** 20;
 
 // Stdout may carry a protocol, and a library that logs must not write to it.
 globalThis.console = new Console(process.stderr);
@@ -40,7 +43,7 @@ if (process.platform === "linux") {
   }
 }
 
-async function answer({ name, input }: JobRequest): Promise<JobReply> {
+async function answer({ name, input }: JobRequest): Promise<JobResult> {
   try {
     const work = await (JOBS.find((job) => job.name === name) as Job<unknown, unknown>).load();
     return { output: await work(input, () => {}) };
@@ -51,4 +54,8 @@ async function answer({ name, input }: JobRequest): Promise<JobReply> {
   }
 }
 
-parentPort?.on("message", async (request: JobRequest) => parentPort?.postMessage(await answer(request)));
+parentPort?.on("message", async (request: JobRequest) => {
+  const result = await answer(request);
+  const reply: JobReply = { ...result, isSpent: getHeapStatistics().external_memory > MAX_EXTERNAL_BYTES };
+  parentPort?.postMessage(reply);
+});

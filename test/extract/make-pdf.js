@@ -2,7 +2,10 @@
  * A PDF whose pages are lists of lines, set from the top: a string, or { text, size, font, x, gap }.
  * A page given as a string is its content stream. `extra` objects are numbered from `4 + 2 * pages.length`.
  */
-export function makePdf(pages, { info = "", trailer = "", page = "", catalog = "", stream: streamKeys = "", extra = [] } = {}) {
+export function makePdf(
+  pages,
+  { info = "", trailer = "", page = "", catalog = "", stream: streamKeys = "", extra = [] } = {},
+) {
   const fonts = [
     "/Text << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     "/Bold << /Type /Font /Subtype /Type1 /BaseFont /Helvetica-Bold >>",

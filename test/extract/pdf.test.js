@@ -86,3 +86,17 @@ test("an encrypted or damaged PDF says so", async () => {
   });
   await expect(extract(MANUAL.subarray(0, 60))).rejects.toThrow("damaged");
 });
+
+test("only pages that a picture covers are called a scan", async () => {
+  const warningOf = async (stream) => (await extract(makePdf([stream]))).warnings[0].message;
+  expect(await warningOf("612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI")).toContain("scan");
+  expect(await warningOf("0 0 100 100 re f")).not.toContain("scan");
+  expect(await warningOf("")).toContain("blank");
+});
+
+test("a page that is not marked as one is still read", async () => {
+  const pdf = makePdf(["", ["Two."]])
+    .toString("latin1")
+    .replace("/Type /Page ", "/Type /Pane ");
+  expect((await extract(Buffer.from(pdf, "latin1"))).content).toContain("[Page 2]\n\nTwo.");
+});

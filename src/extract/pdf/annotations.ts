@@ -1,6 +1,6 @@
 // What lies over a page and is no part of its content: links, the values of form fields, and text typed onto it.
 import { webLink } from "../urls.js";
-import { PLAIN_FONT } from "./fonts.js";
+import { ENTRY_FONT } from "./fonts.js";
 import { type Box, boxAt, heightOf, middleY, type Turn, turned, widthOf } from "./geometry.js";
 import type { Pdfium } from "./pdfium.js";
 import type { LinkArea } from "./pen.js";
@@ -65,8 +65,11 @@ function stringOf(pdfium: Pdfium, annotation: number, key: string): string {
 function fieldValue(pdfium: Pdfium, form: number, widget: number): string {
   const { api } = pdfium;
   const type = api.FPDFAnnot_GetFormFieldType(form, widget);
-  if (type === FIELD.checkBox || type === FIELD.radioButton)
-    return api.FPDFAnnot_IsChecked(form, widget) ? "[x]" : "[ ]";
+  if (type === FIELD.checkBox || type === FIELD.radioButton) {
+    // The state that is shown. A radio button's value is that of its whole group.
+    const state = stringOf(pdfium, widget, "AS") || (type === FIELD.checkBox ? stringOf(pdfium, widget, "V") : "");
+    return state && state !== "Off" ? "[x]" : "[ ]";
+  }
   if (type === FIELD.comboBox || type === FIELD.listBox) {
     const chosen = Array.from(
       { length: Math.min(api.FPDFAnnot_GetOptionCount(form, widget), MAX_OPTIONS) },
@@ -99,7 +102,7 @@ export function wordOfEntry(entry: Entry, turn: Turn, words: readonly Word[], or
     box.left + 1,
     box.left + 1 + width,
     y,
-    { font: PLAIN_FONT, size, turn, isSlanted: false },
+    { font: ENTRY_FONT, size, turn, isSlanted: false },
     label?.order ?? order,
   );
   return { ...word, isSpaced: true };

@@ -109,7 +109,7 @@ export class PdfFile {
       shown,
       (word) => word.turn,
       (word) => (word.isSlanted ? 0 : word.text.length),
-    ) ?? api.FPDFPage_GetRotation(page)) as Turn;
+    ) ?? Math.max(0, api.FPDFPage_GetRotation(page))) as Turn;
     const drawing = readDrawing(pdfium, page, turn);
     api.FPDF_ClosePage(page);
 

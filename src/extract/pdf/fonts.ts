@@ -15,7 +15,8 @@ export interface Font {
 const BOLD = /bold|black|heavy|demi|-medi(?:ital)?$|(?:^|\+)(?:cm|sf|ec)(?:bx|b\d|ssbx|sx)/i;
 const MONOSPACE = /courier|mono(?!type)|consol|typewriter|(?:^|\+)(?:cm|sf|ec)(?:sl|i)?tt/i;
 
-export const PLAIN_FONT: Font = {
+/** Stands for the font of what is entered in a form. */
+export const ENTRY_FONT: Font = {
   isBold: false,
   isBitmap: false,
   isMonospace: false,

@@ -8,6 +8,8 @@ export const SPACE = 32;
 export const GUESSED_SPACE = -1;
 /** PDFium gives a box as four floats: left, top, right and bottom, with y growing upwards. */
 const BOX_BYTES = 16;
+/** Each link is tried on each glyph. A dense page of links needs a tenth of this. */
+const MAX_LINK_TESTS = 50_000_000;
 
 /** A page's glyphs in the order of drawing. */
 export class Glyphs {
@@ -29,7 +31,7 @@ export class Glyphs {
     this.#boxes = new Float32Array(api.memory.buffer, out, 4 * total).slice();
     api.free(out);
     this.links = new Int32Array(total).fill(-1);
-    for (const [index, link] of links.entries()) this.#markLink(index, link);
+    for (const [index, link] of links.slice(0, MAX_LINK_TESTS / total).entries()) this.#markLink(index, link);
   }
 
   left(index: number, turn: Turn): number {
@@ -61,7 +63,7 @@ export class Glyphs {
     return length < 4 ? 0.18 : 0.45;
   }
 
-  /** How many gaps in a row, up to nine, are as wide as the one between these upright glyphs. */
+  /** How many gaps in a row, up to nine, are as wide as the one between these upright glyphs, or 0. */
   gapsLike(before: number, index: number, tolerance: number): number {
     const gap = this.gap(before, index, 0);
     let total = 1;
@@ -69,6 +71,8 @@ export class Glyphs {
       for (let at = step < 0 ? before : index, tries = 0; tries < 4; tries++, total++) {
         const next = at + (this.codes[at + step] === GUESSED_SPACE ? 2 * step : step);
         const other = this.gap(Math.min(at, next), Math.max(at, next), 0);
+        // The gaps around words of one letter are even too, but the words beside those are set close.
+        if (Math.abs(other) < 0.4 * gap) return 0;
         if (!(Math.abs(other - gap) < tolerance)) break;
         at = next;
       }

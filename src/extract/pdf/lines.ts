@@ -1,6 +1,7 @@
 import { dropInvisible } from "../html/invisible.js";
 import { inReadingOrder, isMostlyRightToLeft, type Piece } from "./bidi.js";
 import { CJK, RIGHT_TO_LEFT } from "./characters.js";
+import { ENTRY_FONT } from "./fonts.js";
 import { widthOf } from "./geometry.js";
 import { hasSpaceBetween, isBold, type Phrase, type Row, rowOf } from "./phrases.js";
 import type { Word } from "./words.js";
@@ -27,6 +28,8 @@ export interface Line extends LinkedText {
   isBold: boolean;
   /** It has gaps far wider than a space, as a table row does. */
   hasColumns: boolean;
+  /** It ends in the value of a form's field, so the next line does not go on from it. */
+  endsInEntry: boolean;
   /** It runs another way than the text of its page. */
   isAside: boolean;
 }
@@ -75,6 +78,7 @@ export function lineOf({ phrases, left, right, y }: Row, isRightToLeft = false):
     isMonospace,
     isBold: phrases.every(isBold),
     hasColumns,
+    endsInEntry: previous?.font === ENTRY_FONT,
     isAside: false,
   };
 }

@@ -1,5 +1,5 @@
 import { CJK, characterOf, isMark, overlaid, standsAlone } from "./characters.js";
-import { type Font, type Fonts, notePitch, PLAIN_FONT } from "./fonts.js";
+import { ENTRY_FONT, type Font, type Fonts, notePitch } from "./fonts.js";
 import { type Box, count, middleY, turned } from "./geometry.js";
 import { Glyphs, GUESSED_SPACE, SPACE } from "./glyphs.js";
 import type { Pdfium } from "./pdfium.js";
@@ -46,7 +46,8 @@ class Pen {
   drawnSpaces = 0;
   /** The words that follow a gap as wide as a space, where none was drawn. */
   readonly moved: Word[] = [];
-  #style: Style = { font: PLAIN_FONT, size: 10, turn: 0, isSlanted: false };
+  /** Replaced at the first glyph. */
+  #style: Style = { font: ENTRY_FONT, size: 10, turn: 0, isSlanted: false };
   /** The last glyph that was drawn. */
   #last = -1;
   /** The kind of space since then, or 0. */
@@ -128,13 +129,7 @@ class Pen {
       if (Math.abs(this.#tracking / size - gap) < 0.07) return true;
     }
     if (gap > MAX_TRACKING.letters || !/^[\p{Lu}\p{Ll}]{2}$/u.test(this.#pairAt(index))) return false;
-    // The gaps around a word of one letter are even too, but the word before it is set close.
-    const word = this.words.at(-1) as Word;
-    const isClose =
-      word.text.length > 1 &&
-      glyphs.codes[this.#last - 1] !== GUESSED_SPACE &&
-      glyphs.gap(this.#last - 1, this.#last, 0) < (gap - 0.02) * size;
-    return !isClose && glyphs.gapsLike(this.#last, index, 0.02 * size) >= (gap < 0.15 ? 2 : 3);
+    return glyphs.gapsLike(this.#last, index, 0.02 * size) >= (gap < 0.15 ? 2 : 3);
   }
 
   #pairAt(index: number): string {

@@ -135,7 +135,8 @@ function isMostlyFigures({ text }: Line): boolean {
 
 function wraps(line: Line, next: Line, margin: number, lineWidth: number): boolean {
   const isRow = next.hasColumns && (line.hasColumns || next.left <= line.left);
-  if (isRow || isMostlyFigures(line) || BULLET.test(next.text) || line.text.search(DOT_LEADER) >= 0) return false;
+  if (isRow || line.endsInEntry || isMostlyFigures(line) || BULLET.test(next.text) || line.text.search(DOT_LEADER) >= 0)
+    return false;
   const nextWordChars = isUnspaced(line, next) ? 4 : `${next.text} `.indexOf(" ") + 3;
   if (line.right + (nextWordChars * (next.right - next.left)) / next.text.length < margin) return false;
   // The longest line of a narrow block may end a list item as well as meet a margin.
