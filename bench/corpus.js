@@ -2,7 +2,7 @@
 // A corpus is a folder of sets; a set is `index.jsonl.gz` (a row a page) and `html/<id>.html.gz`.
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 
 export const FOLDS = 5;
@@ -11,24 +11,34 @@ export const FOLDS = 5;
 export const foldModelFile = (model, fold) =>
   new URL(`../.cache/model-${draw(model)}-fold-${fold}.bin`, import.meta.url);
 
-/** Every page of every set, in the order of the indexes. */
+/** The files of the models that were trained with the shipped one, if they are there. */
+export function foldModelFiles(model) {
+  const files = Array.from({ length: FOLDS }, (_, fold) => foldModelFile(model, fold));
+  return files.every(existsSync) ? files : undefined;
+}
+
+/** Every page of every set, in the order of the indexes. The folder of one set will do too. */
 export function readCorpus(directory) {
-  const indexOf = (set) => join(directory, set, "index.jsonl.gz");
-  const sets = existsSync(directory) ? readdirSync(directory).filter((set) => existsSync(indexOf(set))) : [];
+  const indexOf = (folder) => join(folder, "index.jsonl.gz");
+  const folders = existsSync(directory) ? readdirSync(directory).map((name) => join(directory, name)) : [];
+  const sets = [directory, ...folders.sort()].filter((folder) => existsSync(indexOf(folder)));
   if (sets.length === 0) throw new Error(`${directory} is not a corpus: no folder in it has an index.jsonl.gz`);
-  return sets.sort().flatMap((set) =>
-    gunzipSync(readFileSync(indexOf(set)))
+  return sets.flatMap((folder) =>
+    gunzipSync(readFileSync(indexOf(folder)))
       .toString()
       .trim()
       .split("\n")
       .map((line) => {
         const row = JSON.parse(line);
         const site = siteOf(row);
-        const file = join(directory, set, "html", `${row.id}.html.gz`);
-        return { ...row, url: row.url || undefined, set, site, fold: draw(site) % FOLDS, file };
+        const file = join(folder, "html", `${row.id}.html.gz`);
+        return { ...row, url: row.url || undefined, set: basename(folder), site, fold: draw(site) % FOLDS, file };
       }),
   );
 }
+
+/** Some pages were saved again as UTF-8, whatever they declare. */
+export const sourceOf = ({ url, utf8 }) => ({ url, contentType: utf8 ? "text/html; charset=utf-8" : "text/html" });
 
 export const readBytes = (page) => gunzipSync(readFileSync(page.file));
 
@@ -47,6 +57,14 @@ function siteOf({ url, id }) {
 }
 
 export const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
+/** For sets with Chinese or Japanese pages, where each character counts as a word. */
+export const wordsOrCharactersOf = (text) =>
+  text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu, " $& ")
+    .match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
+const SETS_BY_CHARACTER = new Set(["magic", "fundus", "daniel"]);
 export const squeeze = (text) => text.normalize("NFC").replace(/\s+/g, " ").trim();
 
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
@@ -54,8 +72,8 @@ const mean = (items, value) => sum(items, value) / items.length;
 const f1Of = (precision, recall) => (precision + recall === 0 ? 0 : (2 * precision * recall) / (precision + recall));
 
 /** Precision, recall and F1 of one page's bag of words. */
-export function scoreWords(text, expectedText) {
-  const [found, expected] = [wordsOf(text), wordsOf(expectedText)];
+export function scoreWords(text, expectedText, split = wordsOf) {
+  const [found, expected] = [split(text), split(expectedText)];
   if (found.length === 0 || expected.length === 0) {
     const agreement = found.length === expected.length ? 1 : 0;
     return { precision: agreement, recall: agreement, f1: agreement };
@@ -69,7 +87,8 @@ export function scoreWords(text, expectedText) {
 }
 
 function scoreFullTexts(pages, textOf) {
-  const scores = pages.map((page) => ({ type: page.type, ...scoreWords(textOf(page), page.text) }));
+  const split = SETS_BY_CHARACTER.has(pages[0].set) ? wordsOrCharactersOf : wordsOf;
+  const scores = pages.map((page) => ({ type: page.type, ...scoreWords(textOf(page), page.text, split) }));
   const byType = [...new Set(pages.map((page) => page.type))].sort().map((type) => {
     const ofType = scores.filter((score) => score.type === type);
     return [type, mean(ofType, (score) => score.f1)];

@@ -1,6 +1,6 @@
 // Times five ways from a page's bytes to Markdown on one thread, and scores the text that each keeps.
 //   npm run bench -- CORPUS_DIR [--sample PAGES] [--only NAME,NAME]
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { Readability } from "@mozilla/readability";
@@ -11,7 +11,7 @@ import TurndownService from "turndown";
 import { decodeText } from "../dist/extract/decode.js";
 import { readDocument } from "../dist/extract/read.js";
 import { decodeModel, MODEL_FILE, useModel } from "../dist/extract/select/model.js";
-import { FOLDS, foldModelFile, formatScores, readBytes, readCorpus, sample, scoreSets } from "./corpus.js";
+import { foldModelFiles, formatScores, readBytes, readCorpus, sample, scoreSets, sourceOf } from "./corpus.js";
 
 const USAGE = "Usage: npm run bench -- CORPUS_DIR [--sample PAGES] [--only NAME,NAME]";
 const DEFAULT_PAGES = 250;
@@ -19,39 +19,46 @@ const WARM_UP_MS = 8000;
 const PAGES_PER_TURN = 25;
 const OURS = "triggerfish-web";
 const BASELINE = "readability";
-const contentType = "text/html";
 
 /** The others get our decoder, so that none loses quality to an encoding. */
-const decode = (bytes) => decodeText(bytes, { contentType, kind: "html" });
+const decode = (bytes, page) => decodeText(bytes, { contentType: sourceOf(page).contentType, kind: "html" });
+/** The expected text of some sets opens with the title. */
+const withTitle = (page, title, text) => (page.titled ? `${title}\n${text}` : text);
 const turndown = new TurndownService();
 
 /** `run` is timed. `toText` is not: it turns what `run` returned into the plain text that is scored. */
 const EXTRACTORS = {
   [OURS]: {
-    run: (bytes, url) => readDocument(bytes, { url, contentType }),
-    toText: async (_, bytes, url) => (await readDocument(bytes, { url, contentType, format: "text" })).content,
+    run: (bytes, page) => readDocument(bytes, sourceOf(page)),
+    async toText(_, bytes, page) {
+      const { title, content } = await readDocument(bytes, { ...sourceOf(page), format: "text" });
+      return withTitle(page, title, content);
+    },
   },
   [BASELINE]: {
-    run(bytes) {
-      const html = new Readability(parseHTML(decode(bytes)).document).parse()?.content ?? "";
-      return { html, markdown: turndown.turndown(html) };
+    run(bytes, page) {
+      const article = new Readability(parseHTML(decode(bytes, page)).document).parse();
+      const html = article?.content ?? "";
+      return { title: article?.title ?? "", html, markdown: turndown.turndown(html) };
     },
-    toText: ({ html }) => textOfHtml(html),
+    toText: ({ title, html }, _, page) => withTitle(page, title, textOfHtml(html)),
   },
   defuddle: {
     // Without `useAsync: false` it goes to the network for some sites.
-    run: (bytes, url) => Defuddle(parseHTML(decode(bytes)).document, url, { separateMarkdown: true, useAsync: false }),
-    toText: ({ content }) => textOfHtml(content),
+    run: (bytes, page) =>
+      Defuddle(parseHTML(decode(bytes, page)).document, page.url, { separateMarkdown: true, useAsync: false }),
+    toText: ({ title, content }, _, page) => withTitle(page, title, textOfHtml(content)),
   },
   mdream: await loadMdream(),
-  htmlparser2: { run: (bytes) => new Parser({}).end(decode(bytes)) },
+  htmlparser2: { run: (bytes, page) => new Parser({}).end(decode(bytes, page)) },
 };
 
 async function loadMdream() {
   try {
     const { htmlToMarkdown } = await import("mdream");
     return {
-      run: (bytes, url) => htmlToMarkdown(decode(bytes), { origin: url, minimal: true, frontmatter: false }),
+      run: (bytes, page) =>
+        htmlToMarkdown(decode(bytes, page), { origin: page.url, minimal: true, frontmatter: false }),
       toText: (markdown) => markdown.replace(/!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|<\/?\w+>|[*[\\]|\b_|_\b/g, ""),
     };
   } catch {
@@ -95,18 +102,18 @@ async function measure(names, pages, foldModels) {
 async function warmUp({ run }, pages) {
   const start = process.cpuUsage();
   for (const page of pages) {
-    await attempt(() => run(readBytes(page), page.url));
+    await attempt(() => run(readBytes(page), page));
     if (process.cpuUsage(start).user > WARM_UP_MS * 1000) return;
   }
 }
 
 async function measurePage({ run, toText }, page, bytes, result) {
   const start = process.cpuUsage();
-  const output = await attempt(() => run(bytes, page.url));
+  const output = await attempt(() => run(bytes, page));
   const { user, system } = process.cpuUsage(start);
   result.times.push((user + system) / 1000);
   if (output instanceof Error) result.failures++;
-  else if (toText) result.texts.set(page, await toText(output, bytes, page.url));
+  else if (toText) result.texts.set(page, await toText(output, bytes, page));
 }
 
 async function attempt(run) {
@@ -155,8 +162,7 @@ if (positionals.length !== 1 || !(size >= 1) || names.some((name) => !available.
 
 const corpus = readCorpus(positionals[0]);
 const pages = sample(corpus, size);
-const foldFiles = Array.from({ length: FOLDS }, (_, fold) => foldModelFile(readFileSync(MODEL_FILE), fold));
-const foldModels = foldFiles.every(existsSync) ? foldFiles.map((file) => decodeModel(readFileSync(file))) : undefined;
+const foldModels = foldModelFiles(readFileSync(MODEL_FILE))?.map((file) => decodeModel(readFileSync(file)));
 console.log(`${pages.length} pages, CPU time, Node ${process.version}, ${cpus()[0]?.model}`);
 console.log(
   foldModels

@@ -1,5 +1,5 @@
 // Turns a page's expected text, or its snippets, into a label and a weight for each block.
-import { squeeze, wordsOf } from "../bench/corpus.js";
+import { squeeze, wordsOrCharactersOf } from "../bench/corpus.js";
 import { textOfBlock } from "../dist/extract/select/outline.js";
 
 const MIN_RUN = 4;
@@ -31,10 +31,10 @@ function labelBySnippets(page, blockTexts) {
 
 /** A block's label is the share of its words that the expected text accounts for. Each of those is used once. */
 function labelByText(expectedText, blockTexts) {
-  const blockWords = blockTexts.map(wordsOf);
+  const blockWords = blockTexts.map(wordsOrCharactersOf);
   const starts = [0];
   for (const words of blockWords) starts.push(starts.at(-1) + words.length);
-  const alignment = new Alignment(blockWords.flat(), wordsOf(expectedText));
+  const alignment = new Alignment(blockWords.flat(), wordsOrCharactersOf(expectedText));
   alignment.matchLongRuns();
   alignment.matchShortBlocks(starts);
   const labels = Float32Array.from(blockWords, (words, i) => alignment.matchedShare(starts[i], words.length));

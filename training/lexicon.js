@@ -41,7 +41,7 @@ export function tallyWords(examples) {
   const tallies = {};
   for (const kind of KINDS) {
     const sites = new Map();
-    for (const { page, words } of examples) {
+    for (const { page, words } of examples.filter((example) => example.words)) {
       if (!sites.has(page.site)) sites.set(page.site, new Map());
       for (const [word, { sum, count }] of words[kind]) addTo(sites.get(page.site), word, sum / count);
     }

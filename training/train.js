@@ -1,7 +1,7 @@
 // Trains the content model on a whole corpus, and cross-validates the same recipe by site.
 //   npm run train -- CORPUS_DIR
 import { mkdirSync, writeFileSync } from "node:fs";
-import { FOLDS, foldModelFile, formatScores, readBytes, readCorpus, scoreSets } from "../bench/corpus.js";
+import { FOLDS, foldModelFile, formatScores, readBytes, readCorpus, scoreSets, sourceOf } from "../bench/corpus.js";
 import { readDocument } from "../dist/extract/read.js";
 import { decodeModel, encodeModel, MODEL_FILE, useModel } from "../dist/extract/select/model.js";
 import { requireLightGbm } from "./boost.js";
@@ -23,7 +23,7 @@ async function train(directory) {
     writeFileSync(file, foldModel);
     useModel(decodeModel(foldModel));
     for (const page of pages.filter((page) => page.fold === fold)) {
-      const options = { url: page.url, contentType: "text/html", format: "text" };
+      const options = { ...sourceOf(page), format: "text" };
       texts.set(page, (await readDocument(readBytes(page), options)).content);
     }
   }

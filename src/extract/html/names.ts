@@ -100,7 +100,7 @@ export const ATTRIBUTES = new NameTable([
   [
     0,
     `class id href src alt title style role hidden open name type rel lang xml:lang content property http-equiv media
-     itemprop itemtype itemscope datetime pubdate width height colspan rowspan align start reversed value checked
+     accesskey itemprop itemtype itemscope datetime pubdate width height colspan rowspan align start reversed value checked
      for label color bgcolor background action onclick xmlns data-feather data-lucide data-tooltip slot shadowroot shadowrootmode popover
      aria-label aria-labelledby aria-describedby aria-hidden aria-controls aria-expanded aria-selected aria-modal
      aria-level aria-colspan aria-rowspan aria-colindex aria-checked aria-current aria-disabled

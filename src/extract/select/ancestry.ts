@@ -9,12 +9,14 @@ export class Opinion {
   lowest = 0;
   highest = 0;
   mean = 0;
+  known = 0;
 
   constructor(words: readonly number[], table: WordTable) {
     let sum = 0;
     for (const word of words) {
       const value = table.get(word);
       sum += value;
+      if (value !== 0) this.known++;
       if (value < this.lowest) this.lowest = value;
       if (value > this.highest) this.highest = value;
     }

@@ -16,6 +16,10 @@ export interface Claims {
   /** Which kind has the most signs. Both may be false. */
   readonly isArticle: boolean;
   readonly isThread: boolean;
+  /** A tool for writing manuals made the page. */
+  readonly isGenerated: boolean;
+  /** As in "7.2. Zones". */
+  readonly hasNumberedTitle: boolean;
   /** The host's name without "www.", or empty. */
   readonly host: string;
   /** The words in the longest segment of the address's path. */
@@ -23,10 +27,15 @@ export interface Claims {
 }
 
 const MAX_CLAIM_LENGTH = 400;
+const HOST = /^(?:[^/?#@]*@)?([^/?#]*)/;
+const MANUAL_TOOLS =
+  /doxygen|javadoc|docbook|publican|gtk-doc|makeinfo|texi2|latex2html|hevea|tex4ht|groff|asciidoc|antora|docutils|sphinx|mkdocs|mdbook|gitbook|docusaurus|vitepress|starlight|rustdoc|pdoc|typedoc|jsdoc|dartdoc|docfx|ex_?doc|haddock|odoc/i;
+/** Older tools sign their work in a comment. */
+const SIGNATURE = /<!--\s*(?:generated|created) by ([\w -]{1,40})/i;
 const THREAD_ADDRESS =
   /[/.](?:forums?|foro|community|discuss(?:ions?)?|boards?|bbs)[/.]|\/(?:t|threads?|topics?|questions|issues|comments)\/.*\d|(?:viewtopic|showthread)\b|[?&](?:topic|thread)=/;
 
-export function claimsOf({ body, resources, url, metadata, jsonLd }: HtmlPage): Claims {
+export function claimsOf({ html, body, resources, url, metadata, jsonLd }: HtmlPage): Claims {
   const types = jsonLd.map((item) => JSON.stringify(item["@type"])).join(" ");
   const meta = (name: string): string => metaContent(resources, name);
   const openGraphType = meta("og:type").toLowerCase();
@@ -35,6 +44,8 @@ export function claimsOf({ body, resources, url, metadata, jsonLd }: HtmlPage): 
   const segments = pathname.split("/").filter((segment) => segment !== "");
   const names = `${body.className} ${body.id}`.slice(0, MAX_CLAIM_LENGTH).toLowerCase();
   const title = metadata.title.slice(0, MAX_CLAIM_LENGTH);
+  const generator = meta("generator") || (SIGNATURE.exec(html.slice(0, 1000).toString())?.[1] ?? "");
+  const isGenerated = MANUAL_TOOLS.test(generator);
   const signs = {
     article: count(
       /Article|BlogPosting/.test(types),
@@ -47,7 +58,7 @@ export function claimsOf({ body, resources, url, metadata, jsonLd }: HtmlPage): 
       /DiscussionForumPosting|QAPage/.test(types),
       THREAD_ADDRESS.test(address),
       /forum|thread|topic|question|phpbb/.test(names),
-      /discourse|bulletin|forum|bb\b/i.test(meta("generator")),
+      /discourse|bulletin|forum|bb\b/i.test(generator),
     ),
     product: count(
       /\bProduct/.test(types),
@@ -63,7 +74,7 @@ export function claimsOf({ body, resources, url, metadata, jsonLd }: HtmlPage): 
     manual: count(
       /TechArticle|APIReference/.test(types),
       /[/.](?:docs?|documentation|developers?|reference|manual|api|wiki|help|support)[/.]/.test(address),
-      /docusaurus|sphinx|mkdocs|docutils|mediawiki|vitepress|starlight|rustdoc|gitbook/i.test(meta("generator")),
+      isGenerated || /mediawiki/i.test(generator),
     ),
   };
   const { article, news, thread, product, listing, manual } = signs;
@@ -76,6 +87,8 @@ export function claimsOf({ body, resources, url, metadata, jsonLd }: HtmlPage): 
     description: (meta("description") || meta("og:description")).slice(0, MAX_CLAIM_LENGTH),
     isArticle: !isThread && articleSigns > product + listing + 1.5 * manual,
     isThread,
+    isGenerated,
+    hasNumberedTitle: /^(?:\p{L}+\s)?\d+\.(?:\d+\.?)*\s/u.test(title),
     host: host.replace(/^www\./, ""),
     slugWords: segments.reduce((most, segment) => Math.max(most, segment.split(/[-_]/).length), 0),
   };
@@ -86,15 +99,16 @@ export function isLocal(href: string, { host }: Claims): boolean {
   if (href === "" || href.charCodeAt(0) === 35) return false;
   const start = href.indexOf("//");
   if (start < 0 || start > 6) return !href.includes(":");
-  const end = href.indexOf("/", start + 2);
-  return host !== "" && href.endsWith(host, end < 0 ? href.length : end);
+  const linked = HOST.exec(href.slice(start + 2, start + MAX_CLAIM_LENGTH))?.[1]?.toLowerCase() ?? "";
+  return host !== "" && (linked === host || linked.endsWith(`.${host}`));
 }
 
 const count = (...signs: boolean[]): number => signs.filter(Boolean).length;
 
 function metaContent(resources: readonly Node[], name: string): string {
   const meta = resources.find(
-    (node) => node.tag === "meta" && (attribute(node, "property") === name || attribute(node, "name") === name),
+    (node) =>
+      node.tag === "meta" && (attribute(node, "property") === name || attribute(node, "name")?.toLowerCase() === name),
   );
   return (meta && attribute(meta, "content")) ?? "";
 }

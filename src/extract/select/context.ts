@@ -36,6 +36,10 @@ export function addContext(features: PageFeatures, scores: Float32Array): void {
   const sectionEnds = sectionEndsOf(blocks);
   const best = scores.reduce((most, score) => Math.max(most, score), 0);
   const spine = spineOf(features, scores, pathContent);
+  const run = mainRunOf(blocks, scores);
+  const picked = new RunningSum(blocks, (block, i) => block.size * (features.survey.picked[i] as number));
+  const agreed = new RunningSum(blocks, (_, i) => (features.survey.picked[i] ? content.between(i, i + 1) : 0));
+  const { opening, box: story } = features.story;
   let heading = 0;
   let ruleAt = -1;
   for (let i = 0; i < blocks.length; i++) {
@@ -72,12 +76,30 @@ export function addContext(features: PageFeatures, scores: Float32Array): void {
     table.add(spine.holders.has(block.box.parent) || spine.holders.has(block.box) ? 1 : 0);
     table.add(block.box.depth - spine.depth);
     table.add(ruleAt < 0 ? -1 : content.between(ruleAt, blocks.length) / content.total);
+    table.add(i < run.first ? i - run.first : i < run.end ? 0 : i - run.end + 1);
+    table.add(Math.round(5 * share(content.between(run.first, run.end), content.total)));
+    table.add(Math.round(5 * share(agreed.total, content.total)));
+    table.add(Math.round(5 * share(agreed.total, picked.total)));
+    table.add(Math.round(5 * share(content.within(story), content.total)));
+    table.add(size.between(opening, i) - content.between(opening, i));
+    table.add(density(Math.min(opening, i), Math.max(opening, i)));
     let box = features.groupAround(block);
     for (let level = 0; level < ANCESTOR_LEVELS; level++, box = wider[box.index] as Box) {
       table.add(share(content.within(box) - block.size * score, box.size - block.size));
       table.add(content.within(box) / content.total);
     }
   }
+}
+
+/** The stretch of blocks in which content most outweighs the rest. */
+function mainRunOf(blocks: readonly Block[], scores: Float32Array): { first: number; end: number } {
+  const best = { first: 0, end: 0 };
+  for (let i = 0, first = 0, gain = 0, bestGain = 0; i < blocks.length; i++) {
+    if (gain <= 0) [first, gain] = [i, 0];
+    gain += (blocks[i] as Block).size * ((scores[i] as number) - 0.5);
+    if (gain > bestGain) [bestGain, best.first, best.end] = [gain, first, i + 1];
+  }
+  return best;
 }
 
 /** The blocks at the place in the template that has the most content: an article's paragraphs, a thread's messages. */

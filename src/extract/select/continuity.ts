@@ -1,6 +1,5 @@
 import type { Block, Box } from "./block.js";
 import { Cue } from "./cues.js";
-import { CLUTTER, Family } from "./markup.js";
 import type { Selection } from "./selection.js";
 import { isClutter, LONG_DOCUMENT_SIZE } from "./structure.js";
 import { RunningSum } from "./table.js";
@@ -11,7 +10,6 @@ const MIN_TEXT_SIZE = 4000;
 /** More than an article's closing appeal and its author's biography together. */
 const MIN_LOSS_IN_ARTICLE = 2000;
 const MIN_LOSS = 150;
-const MIN_SECTION_REST = 300;
 const MIN_COPY_BLOCKS = 10;
 
 /**
@@ -73,26 +71,4 @@ function endOfPiece({ survey, blocks, genre }: Selection, first: number): number
   let article: Box | null = (blocks[first] as Block).box;
   while (article && article.node.tag !== "article") article = article.parent;
   return Math.min(next < 0 ? blocks.length : next, article?.end ?? blocks.length);
-}
-
-/** A book sets boxes of prose amid its text, and calls them sidebars. */
-export function keepInsets(selection: Selection): void {
-  const { survey, kept, genre } = selection;
-  if (survey.claims.isArticle || survey.claims.isThread || genre.isReport) return;
-  const keptSize = selection.keptSize();
-  const sentences = new RunningSum(survey.blocks, (block) => Number(block.endsSentence));
-  const insets = survey.boxes.filter(
-    ({ markup, parent, first, end, size, linkSize, inputs }) =>
-      (markup.families & CLUTTER & ~Family.aside) === Family.sidebar &&
-      inputs === 0 &&
-      sentences.between(first, end) > 0 &&
-      linkSize * 3 < size &&
-      parent !== null &&
-      keptSize.between(parent.first, first) > 0,
-  );
-  // One that has more of its section after it shows what the others of its kind are.
-  const isAmidText = ({ parent, end }: Box): boolean => keptSize.between(end, (parent as Box).end) >= MIN_SECTION_REST;
-  const kindOf = ({ markup, parent }: Box): string => `${markup.shape} ${parent?.markup.shape}`;
-  const kinds = new Set(insets.filter(isAmidText).map(kindOf));
-  for (const inset of insets) if (kinds.has(kindOf(inset))) kept.fill(1, inset.first, inset.end);
 }

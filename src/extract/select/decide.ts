@@ -1,72 +1,59 @@
 import type { Block } from "./block.js";
-import { continueText, keepInsets } from "./continuity.js";
-import { deferToReadability, trimEnding } from "./edges.js";
+import { continueText } from "./continuity.js";
+import { deferToReadability, trimEnding, trimOpening } from "./edges.js";
 import {
   dropBiography,
   dropBylines,
   dropCaptions,
+  dropCopies,
   dropHeadline,
   dropPullQuotes,
-  dropRepeatedLinks,
   dropSurroundings,
 } from "./furniture.js";
-import { dropPrompts, dropShareButtons, dropTeaserSections, ruleOutConsent } from "./prompts.js";
+import { keepManualWhole } from "./manuals.js";
+import { dropPrompts, ruleOutConsent } from "./prompts.js";
 import { alignRecords } from "./records.js";
 import { Selection } from "./selection.js";
-import { keepOffers, keepPrice } from "./shops.js";
-import {
-  fillGaps,
-  keepAnswers,
-  keepCoarsePieces,
-  keepDocumentWhole,
-  keepNotes,
-  keepPlainPage,
-  matchHeadings,
-} from "./structure.js";
+import { keepOffers } from "./shops.js";
+import { fillGaps, keepCoarsePieces, keepNotes, matchHeadings } from "./structure.js";
 import type { Survey } from "./survey.js";
-import { dropComments, dropProfiles, keepAuthors, keepReplies } from "./threads.js";
-import { completeLists, completeQuotes, completeTables } from "./wholes.js";
+import { dropFeeds } from "./teasers.js";
+import { keepAuthors, keepReplies } from "./threads.js";
+import { completeLists, completeTables } from "./wholes.js";
 
 /** The model judges blocks one by one. These see to what a reader expects of the whole, each after the one before. */
-const RULES: readonly ((selection: Selection) => void)[] = [
+export const RULES: readonly ((selection: Selection) => void)[] = [
   dropSurroundings,
   keepCoarsePieces,
   continueText,
-  keepPlainPage,
-  keepDocumentWhole,
+  keepManualWhole,
   keepNotes,
-  keepInsets,
   alignRecords,
   deferToReadability,
   fillGaps,
-  keepAnswers,
   keepReplies,
-  completeQuotes,
-  dropComments,
   dropCaptions,
   dropBiography,
   dropPullQuotes,
-  dropTeaserSections,
+  dropFeeds,
   dropPrompts,
-  dropShareButtons,
+  trimOpening,
   trimEnding,
   matchHeadings,
   dropBylines,
-  keepPrice,
   keepOffers,
   completeLists,
   completeTables,
   keepAuthors,
-  dropProfiles,
-  dropRepeatedLinks,
+  dropCopies,
   dropHeadline,
 ];
 
-export function decide(survey: Survey, scores: Float32Array): Selection {
+export function decide(survey: Survey, scores: Float32Array, rules = RULES): Selection {
   ruleOutConsent(survey, scores);
   const selection = new Selection(survey, scores, bestThreshold(survey.blocks, scores));
   const chosen = selection.kept.slice();
-  for (const rule of RULES) rule(selection);
+  for (const rule of rules) rule(selection);
   if (!selection.kept.includes(1)) selection.kept.set(chosen);
   return selection;
 }

@@ -1,13 +1,15 @@
 import type { Block } from "./block.js";
 import { isLocal } from "./claims.js";
 import { Cue } from "./cues.js";
-import { Family } from "./markup.js";
+import { MIN_HEADLINE_WORDS } from "./genre.js";
 import { textOfBlock } from "./outline.js";
 import type { Selection } from "./selection.js";
-import { RunningSum } from "./table.js";
 
-/** Readability has found the article when it picked this share of what is kept. */
-const AGREEMENT = 0.75;
+/** Between mean scores. */
+const CLEAR_GAP = 0.2;
+const MAX_SHORT_STORY_SIZE = 1500;
+const MIN_MENU_LINKS = 3;
+const UNSURE = 0.55;
 /** A block with this score ends the article, whatever it looks like. */
 const SURE = 0.85;
 const MAX_NOTICE_SIZE = 120;
@@ -15,21 +17,36 @@ const MAX_LABEL_SIZE = 60;
 const MAX_COPYRIGHT_SIZE = 250;
 const COPYRIGHT = /^\(?(?:©|copyright\s+(?:©|\(c\)|\d{4}))|all rights reserved\.?$/i;
 
-/** Where Readability has found the article, what it left out and the model doubts stays out. */
+/**
+ * Under a short story, the model can be unsure of so much that it keeps it all. Where Readability has picked the
+ * likeliest prose, and what follows its pick is clearly less likely, the story ends where Readability says.
+ */
 export function deferToReadability(selection: Selection): void {
-  const { survey, blocks, kept } = selection;
-  const { claims, picked, headline } = survey;
-  if (!claims.isArticle) return;
-  const agreed = new RunningSum(blocks, (block, i) => (kept[i] && picked[i] ? block.size : 0));
-  if (agreed.total < AGREEMENT * selection.keptSize().total) return;
-  for (let i = 0; i < blocks.length; i++) {
-    const { box, codeSize, size, linkSize } = blocks[i] as Block;
-    if (!kept[i] || picked[i] || codeSize > 0 || box.node.tag === "table") continue;
-    // Readability takes embedded posts and notes for furniture.
-    if (selection.isIn(i, Family.quote | Family.note)) continue;
-    const isSuspect = i < headline || linkSize * 2 > size;
-    if (selection.score(i) < (isSuspect ? 0.6 : claims.news > 0 ? 0.5 : 0)) kept[i] = 0;
+  const { survey, blocks, kept, genre } = selection;
+  const { picked, headline } = survey;
+  if (genre.isOtherKind || headline < 0 || (blocks[headline] as Block).words < MIN_HEADLINE_WORDS) return;
+  let likeliest = -1;
+  for (const [i, { proseSize }] of blocks.entries()) {
+    if (kept[i] && proseSize > 0 && (likeliest < 0 || selection.score(i) > selection.score(likeliest))) likeliest = i;
   }
+  if (!picked[likeliest]) return;
+  const [first, end] = [picked.indexOf(1), picked.lastIndexOf(1) + 1];
+  const certainty = selection.certaintyOfKept();
+  const isShort = selection.keptSize().between(first, end) <= MAX_SHORT_STORY_SIZE;
+  if (!isShort || certainty(first, end) - certainty(end, blocks.length) < CLEAR_GAP) return;
+  // Readability can take one section for the whole text, and the next are set in the same template.
+  const places = new Set(blocks.filter((block, i) => picked[i] && block.proseSize > 0).map(({ box }) => box.path));
+  if (blocks.some(({ box }, i) => i >= end && kept[i] && places.has(box.path))) return;
+  for (let i = end; i < blocks.length; i++) if (selection.score(i) < UNSURE) kept[i] = 0;
+}
+
+/** A row of links that opens the content, and that the model doubts, is a menu. */
+export function trimOpening(selection: Selection): void {
+  const { survey, blocks, kept } = selection;
+  const first = blocks.findIndex((_, i) => kept[i] && i !== survey.headline);
+  if (first < 0 || selection.score(first) >= UNSURE) return;
+  const { links, lines, linkSize, size, codeSize } = blocks[first] as Block;
+  if (links >= MIN_MENU_LINKS && lines === 1 && linkSize > 0.7 * size && codeSize === 0) kept[first] = 0;
 }
 
 /** After an article's last paragraph come links to more stories, credits, dates, and labels for what was dropped. */

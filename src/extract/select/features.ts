@@ -5,6 +5,7 @@ import { CUE_COUNT, Cue } from "./cues.js";
 import { CLUTTER, Family } from "./markup.js";
 import type { Lexicon } from "./model.js";
 import type { Post } from "./posts.js";
+import { Story } from "./story.js";
 import type { Survey } from "./survey.js";
 import { FeatureTable, groupsOf, RunningSum, share, sumByGroup, widerBoxes } from "./table.js";
 
@@ -38,6 +39,7 @@ export class PageFeatures {
   /** For each block, the post that it is part of. */
   readonly posts: readonly (Post | undefined)[];
   private readonly tagRanks: readonly number[];
+  readonly story: Story;
 
   constructor(survey: Survey, lexicon: Lexicon) {
     const { blocks, boxes } = survey;
@@ -58,6 +60,7 @@ export class PageFeatures {
     const posts = new Array<Post | undefined>(blocks.length).fill(undefined);
     for (const post of survey.posts) if (post.alike > 1) posts.fill(post, post.box.first, post.end);
     this.posts = posts;
+    this.story = new Story(survey, this.prose);
     this.writeRows();
     this.width = this.table.column;
   }
@@ -90,6 +93,7 @@ export class PageFeatures {
       this.addPlace(block, i);
       this.addNeighbours(i, heading);
       this.addAncestors(block);
+      this.story.describe(i, this.groupAround(block), (this.ancestries[block.box.index] as Ancestry).record, table);
       table.add(textCounts[text] as number);
       table.add(text < textsSeen ? 1 : 0);
       table.add(pathCounts[path] as number);
@@ -113,7 +117,11 @@ export class PageFeatures {
       const { familyShares } = this.ancestries[block.box.index] as Ancestry;
       return familyShares[Math.log2(Family.post)] || familyShares[Math.log2(Family.comment)] ? block.proseSize : 0;
     });
+    const { box: story } = this.story;
     return [
+      this.familiarity(),
+      tenths(picked.within(story), picked.total) >> 1,
+      magnitude(story.proseSize) >> 1,
       claims.article,
       claims.isArticle ? 1 + claims.news : 0,
       claims.thread,
@@ -130,6 +138,17 @@ export class PageFeatures {
       tenths(posts.total, prose.total),
       Math.min(4, magnitude(this.survey.posts.filter((post) => post.alike > 1).length)),
     ];
+  }
+
+  /** From 0 to 2, how much of the page's language the lexicon knows, and so how much its silence about a word means. */
+  private familiarity(): number {
+    let [known, all] = [0, 0];
+    for (const [i, { proseSize, leadingWords }] of this.survey.blocks.entries()) {
+      if (proseSize === 0) continue;
+      known += (this.wording[i] as Opinion).known;
+      all += leadingWords.length;
+    }
+    return Math.min(2, Math.floor(share(known, all) / 0.3));
   }
 
   private addText(block: Block, index: number): void {
@@ -153,7 +172,7 @@ export class PageFeatures {
     table.add(block.commas / size);
     table.add(block.stops);
     table.add(block.currencies);
-    table.add(block.endsSentence ? 2 : block.lastCharacter === 58 ? 1 : block.lastCharacter === 0x2026 ? -1 : 0);
+    table.add(block.endsSentence ? 2 : block.endsInColon ? 1 : block.lastCharacter === 0x2026 ? -1 : 0);
     table.add(this.tagRanks[index] as number);
     table.add(headingLevel(block.box.node));
     table.add(block.box.alike);

@@ -8,6 +8,7 @@ import type { Selection } from "./selection.js";
 const MAX_BYLINE_SIZE = 120;
 const BYLINE_START = /^\s*(?:[Bb]y|BY|[Vv]on|[Pp]ar|[Pp]or|(?:Written|Posted|Words) by):?\s+\p{Lu}/u;
 const PERSON_LINK = /\/(?:authors?|by|people|profiles?|staff)\//;
+const MAX_BIOGRAPHY_BLOCKS = 4;
 const MAX_CAPTION_SIZE = 300;
 const CREDIT =
   /©|\b(?:Getty Images|AP Photo)|[(/] ?(?:iStock|Shutterstock|Unsplash|Pixabay|Alamy|Imago)|(?:^|[.(|/])\s*(?:(?:photo(?:graph)?|foto|image|picture|(?:titel|symbol)?bild|credit)s?(?: credits?| source)? ?:|(?:photo(?:graph)?|image) (?:by|courtesy) )/i;
@@ -15,31 +16,48 @@ const PULL_QUOTE = /pull[-_]*(?:out[-_]*)?quote/i;
 const MAX_PULL_QUOTE_SIZE = 400;
 /** Each is sought in the whole text. */
 const MAX_PULL_QUOTES = 30;
+const MIN_COPY_SIZE = 60;
+const SECTION_NUMBER = /^\s*\d+(?:\.\d+)+\.?\s/;
 const PLAYER = /video|(?:media|audio|jw)[-_]?player/i;
 const DATE = /\b(?:19|20)\d\d\b/;
 
 /** The title is returned as metadata. A headline that says something else stays. */
 export function dropHeadline({ survey, blocks, kept }: Selection): void {
-  const { headline, titleMatch } = survey;
+  const { headline, titleMatch, claims } = survey;
   if (headline < 0 || (titleMatch[headline] as number) < 0.6) return;
+  // A manual's cross-references go by the numbers of its sections.
+  if (SECTION_NUMBER.test(textOfBlock(blocks[headline] as Block)) && !claims.hasNumberedTitle) return;
   const { hash } = blocks[headline] as Block;
   kept[headline] = 0;
   for (let i = 0; i < headline; i++) if ((blocks[i] as Block).hash === hash) kept[i] = 0;
 }
 
-/** A card or post often links its name twice in a row: once for wide screens, once for narrow ones. */
-export function dropRepeatedLinks({ blocks, kept }: Selection): void {
-  const isLink = ({ links, linkSize, size, box }: Block): boolean =>
-    links === 1 && linkSize === size && !/^(?:li|dt|dd|td|th|ul|ol|table|pre)$/.test(box.node.tag);
+/**
+ * Pages hold a copy of their text for narrow screens or for browsers without scripts, and a card may link its name
+ * twice in a row. A refrain comes again at the same place in the template, and stays. So do a quotation, and all that a
+ * manual repeats.
+ */
+export function dropCopies(selection: Selection): void {
+  const { survey, blocks, kept } = selection;
+  if (survey.claims.manual > 0) return;
+  const firstPlaces = new Map<number, number>();
   let last = -1;
-  for (let i = 0; i < blocks.length; i++) {
+  for (const [i, block] of blocks.entries()) {
     if (!kept[i]) continue;
-    const [block, before] = [blocks[i] as Block, blocks[Math.max(0, last)] as Block];
-    const isSame = last >= 0 && block.hash === before.hash && block.href === before.href;
-    if (isSame && isLink(block) && isLink(before)) kept[before.headingLevel > 0 ? i : last] = 0;
+    const before = blocks[last];
+    if (before && isBareLink(block) && isBareLink(before) && block.hash === before.hash && block.href === before.href)
+      kept[before.headingLevel > 0 ? i : last] = 0;
+    else if (block.size >= MIN_COPY_SIZE && block.codeSize === 0 && !selection.isIn(i, Family.quote)) {
+      const firstPlace = firstPlaces.get(block.hash) ?? block.box.path;
+      firstPlaces.set(block.hash, firstPlace);
+      if (firstPlace !== block.box.path) kept[i] = 0;
+    }
     if (kept[i]) last = i;
   }
 }
+
+const isBareLink = ({ links, linkSize, size, box }: Block): boolean =>
+  links === 1 && linkSize === size && !/^(?:li|dt|dd|td|th|ul|ol|table|pre)$/.test(box.node.tag);
 
 /** Where a page marks its main part and that part has content, the menus and footers outside it are not content. */
 export function dropSurroundings(selection: Selection): void {
@@ -109,9 +127,10 @@ export function dropBiography(selection: Selection): void {
   if (!selection.genre.isArticle) return;
   const keptSize = selection.keptSize();
   for (const box of survey.boxes) {
+    if (!(box.markup.families & Family.author) || box.end - box.first > MAX_BIOGRAPHY_BLOCKS) continue;
     const isAtEnd = keptSize.between(box.first, kept.length) * 4 < keptSize.total && box.alike < 3;
     const isInQuote = selection.isIn(box.first, Family.quote | Family.review);
-    if (box.markup.families & Family.author && isAtEnd && !isInQuote) kept.fill(0, box.first, box.end);
+    if (isAtEnd && !isInQuote) kept.fill(0, box.first, box.end);
   }
 }
 

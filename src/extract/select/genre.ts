@@ -5,9 +5,11 @@ import type { Survey } from "./survey.js";
 export interface Genre {
   readonly isArticle: boolean;
   readonly isReport: boolean;
+  /** It claims to be a thread, a shop, a listing or a manual. */
+  readonly isOtherKind: boolean;
 }
 
-const MIN_HEADLINE_WORDS = 5;
+export const MIN_HEADLINE_WORDS = 5;
 const MIN_PARAGRAPHS = 4;
 const PARAGRAPHS_PER_HEADING = 8;
 
@@ -15,7 +17,7 @@ export function genreOf(survey: Survey, kept: Uint8Array): Genre {
   const { isArticle, news, thread, product, listing, manual } = survey.claims;
   const isOtherKind = !isArticle && thread + product + listing + manual > 0;
   const isReport = (isArticle && news > 0) || (!isOtherKind && readsAsReport(survey, kept));
-  return { isArticle: isArticle || isReport, isReport };
+  return { isArticle: isArticle || isReport, isReport, isOtherKind };
 }
 
 /** Many articles do not say that they are one. They are known by a sentence-like headline over plain paragraphs. */

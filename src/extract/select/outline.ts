@@ -1,6 +1,7 @@
 import { attribute, type Node, TEXT, textOf } from "../html/tree.js";
-import { Block, Box, hasVisibleText, headingLevel } from "./block.js";
+import { Block, Box, headingLevel } from "./block.js";
 import { type Markup, MarkupReader } from "./markup.js";
+import { hasVisibleText } from "./tally.js";
 import { isUnit } from "./units.js";
 
 /** Past this many blocks the rest of a page is read in large pieces, which bounds time and memory. */

@@ -9,9 +9,6 @@ import { RunningSum } from "./table.js";
 
 const MAX_PROMPT_SIZE = 250;
 const MAX_LABEL_SIZE = 30;
-const SHARE_BUTTON =
-  /^(?:(?:share|print|save)(?: this)?(?: article| story| page| post)?|copy link|teilen|partager|compartir)$/i;
-const MAX_CARD_SIZE = 600;
 /** The model is seldom wrong above this score, and an appeal's words may be an article's subject. */
 const CERTAIN = 0.93;
 const SUBJECT_MENTIONS = 5;
@@ -33,45 +30,6 @@ export function ruleOutConsent({ blocks, boxes, headline, cues }: Survey, scores
 
 function isInArticle({ parent, node }: Box): boolean {
   return node.tag === "article" || node.tag === "main" || (parent !== null && isInArticle(parent));
-}
-
-/** Other buttons may be the labels of tabs and panels. */
-export function dropShareButtons({ blocks, kept }: Selection): void {
-  for (let i = 0; i < blocks.length; i++) {
-    const block = blocks[i] as Block;
-    const isButton = kept[i] && block.controlSize >= block.size && block.words <= 4 && block.headingLevel === 0;
-    if (isButton && SHARE_BUTTON.test(textOfBlock(block).trim())) kept[i] = 0;
-  }
-}
-
-/** A heading such as "Related stories" over links to the site's own articles, with their summaries. */
-export function dropTeaserSections(selection: Selection): void {
-  const { survey, blocks, kept, genre } = selection;
-  if (!genre.isArticle) return;
-  const isStoryLink = (block: Block | undefined): boolean =>
-    block !== undefined && block.lines === 1 && isHeadlineLink(block) && isLocal(block.href, survey.claims);
-  const isTeased = new Uint8Array(blocks.length);
-  for (let i = survey.headline + 1; i < blocks.length; i++) {
-    if ((blocks[i] as Block).headingLevel === 0 || !isLabel(survey, i)) continue;
-    while (isStoryLink(blocks[i + 1])) {
-      const end = endOfCard(blocks[i + 1] as Block, i + 1);
-      isTeased.fill(1, i + 1, end);
-      i = end - 1;
-    }
-  }
-  if (!isTeased.includes(1)) return;
-  const keptSize = selection.keptSize();
-  const before = keptSize.between(0, isTeased.indexOf(1));
-  // On a page that is mostly teasers, they are the content.
-  if (before * 2 > keptSize.total) for (let i = 0; i < kept.length; i++) if (isTeased[i]) kept[i] = 0;
-}
-
-/** Where the largest small box that opens with this block ends. */
-function endOfCard(block: Block, index: number): number {
-  let end = index + 1;
-  for (let box: Box | null = block.box; box?.first === index && box.size <= MAX_CARD_SIZE; box = box.parent)
-    end = box.end;
-  return end;
 }
 
 /** Lines in an article's text that point to other stories, ask something of the reader, or label an advertisement. */

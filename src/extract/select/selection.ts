@@ -1,8 +1,7 @@
-import type { Block, Box } from "./block.js";
+import type { Block } from "./block.js";
 import { type Genre, genreOf } from "./genre.js";
-import { Family } from "./markup.js";
 import type { Survey } from "./survey.js";
-import { RunningSum } from "./table.js";
+import { RunningSum, share } from "./table.js";
 
 /** Which blocks of a page are kept, while that is being decided. */
 export class Selection {
@@ -35,6 +34,13 @@ export class Selection {
     return new RunningSum(this.blocks, (block, i) => block.size * (this.kept[i] as number));
   }
 
+  /** Gives the mean score of the text that is kept at this moment between two blocks. */
+  certaintyOfKept(): (first: number, end: number) => number {
+    const keptSize = this.keptSize();
+    const weighted = new RunningSum(this.blocks, (_, i) => keptSize.between(i, i + 1) * this.score(i));
+    return (first, end) => share(weighted.between(first, end), keptSize.between(first, end));
+  }
+
   /** Drops the kept blocks that pass the test, unless they are so much of the page that they must be its point. */
   dropIfMinor(test: (block: Block, index: number) => boolean): void {
     const found: number[] = [];
@@ -59,19 +65,5 @@ export class Selection {
 
   score(index: number): number {
     return this.scores[index] as number;
-  }
-
-  /** The smallest box that holds the headline and nearly all that is kept, or the `main` or `article` around that. */
-  region(): Box {
-    const { boxes, headline } = this.survey;
-    const keptSize = this.keptSize();
-    const holdsHeadline = (box: Box): boolean => headline < 0 || (box.first <= headline && headline < box.end);
-    const isRegion = (box: Box): boolean =>
-      box.end - box.first > 1 && holdsHeadline(box) && keptSize.within(box) >= 0.9 * keptSize.total;
-    const region = boxes.findLast(isRegion) ?? (boxes[0] as Box);
-    for (let box: Box | null = region; box; box = box.parent) {
-      if (box.node.tag === "article" || box.markup.families & Family.main) return box;
-    }
-    return region;
   }
 }

@@ -6,26 +6,12 @@ import { RunningSum } from "./table.js";
 // The corpus's labels often take a shop's prose for its content, and leave out what is on sale and for how much.
 
 const MAX_PRICE_SIZE = 60;
-const PRICE_REACH = 12;
 const MIN_OFFERS = 6;
 const MAX_OFFER_SIZE = 400;
 const ELSEWHERE = Family.navigation | Family.footer | Family.dialog | Family.related | Family.carousel | Family.sidebar;
 
 const isPrice = ({ currencies, digits, size, words }: Block): boolean =>
   currencies > 0 && digits > 0 && size <= MAX_PRICE_SIZE && words <= 4 * currencies + 1;
-
-/** A product's price is the first that follows its name. */
-export function keepPrice(selection: Selection): void {
-  const { survey, blocks, kept } = selection;
-  const { claims, headline } = survey;
-  if (claims.product === 0 || claims.isArticle || headline < 0) return;
-  for (let i = headline + 1; i < Math.min(blocks.length, headline + PRICE_REACH); i++) {
-    const block = blocks[i] as Block;
-    if (!isPrice(block) || block.linkSize > 0 || selection.isIn(i, ELSEWHERE | Family.promotion)) continue;
-    kept[i] = 1;
-    return;
-  }
-}
 
 /** On a shop's listing, each offer in the largest grid keeps its name and price. */
 export function keepOffers(selection: Selection): void {

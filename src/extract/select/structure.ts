@@ -1,5 +1,4 @@
 import type { Block, Box } from "./block.js";
-import { coreOf } from "./context.js";
 import { Cue } from "./cues.js";
 import { CLUTTER, Family } from "./markup.js";
 import type { Selection } from "./selection.js";
@@ -8,7 +7,6 @@ import type { Selection } from "./selection.js";
 const DOUBTFUL = 0.1;
 const MAX_NOTE_BLOCKS = 12;
 export const LONG_DOCUMENT_SIZE = 15_000;
-const MAX_PLAIN_BLOCKS = 200;
 const MAX_GAP_BLOCKS = 3;
 
 export const isClutter = (selection: Selection, index: number, families = CLUTTER): boolean =>
@@ -21,51 +19,6 @@ export function keepCoarsePieces(selection: Selection): void {
   if (first < 0 || kept.subarray(0, first).reduce((count, isKept) => count + isKept, 0) * 2 < first) return;
   for (let i = first; i < blocks.length; i++) {
     if ((blocks[i] as Block).isCoarse && !selection.isIn(i, CLUTTER)) kept[i] = 1;
-  }
-}
-
-/**
- * The model learned from busy commercial pages, where a bare list of links is a menu. On a page whose main part has
- * no furniture at all, it is what the author wrote.
- */
-export function keepPlainPage(selection: Selection): void {
-  const { survey, kept } = selection;
-  const { claims, boxes, headline, cues } = survey;
-  if (claims.isArticle || claims.isThread) return;
-  const region = selection.region();
-  let names = 0;
-  for (let i = region.index + 1; (boxes[i]?.first ?? region.end) < region.end; i++) {
-    names += (boxes[i] as Box).markup.words.length;
-  }
-  const count = region.end - region.first;
-  const isPlain = names <= 2 * count && count <= MAX_PLAIN_BLOCKS;
-  if (!isPlain && claims.manual === 0) return;
-  const isMarked = (region.markup.families & (Family.main | Family.article)) !== 0;
-  const least = isPlain && isMarked ? 0 : isPlain ? DOUBTFUL / 2 : DOUBTFUL;
-  for (let i = headline < 0 ? Math.max(0, kept.indexOf(1)) : headline; i < region.end; i++) {
-    if (kept[i] || selection.score(i) < least || isClutter(selection, i)) continue;
-    if (cues.count(i, Cue.legal) + cues.count(i, Cue.appeal) === 0 || selection.score(i) >= 2 * DOUBTFUL) kept[i] = 1;
-  }
-}
-
-/**
- * In a manual or any long document, all that lies between the first kept block and the last is one text. The model
- * has seen few such pages, and doubts their signatures, cross-references and short entries.
- */
-export function keepDocumentWhole(selection: Selection): void {
-  const { survey, blocks, kept } = selection;
-  const { claims, boxes } = survey;
-  const keptSize = selection.keptSize();
-  const isLong = keptSize.total > LONG_DOCUMENT_SIZE && !claims.isArticle && claims.product + claims.listing === 0;
-  if (claims.isThread || !(isLong || (claims.manual > 0 && !claims.isArticle))) return;
-  const core = coreOf(boxes, keptSize);
-  if (keptSize.within(core) * 2 < core.size) return;
-  const last = kept.lastIndexOf(1, core.end - 1);
-  for (let i = kept.indexOf(1, core.first); i < last; i++) {
-    const { box, codeSize } = blocks[i] as Block;
-    const isEntry = box.node.tag === "dt" || box.node.tag === "pre" || (codeSize > 0 && selection.score(i) >= DOUBTFUL);
-    // Amid a manual, what is marked as metadata tells which version added an entry.
-    if (isEntry || !isClutter(selection, i, CLUTTER & ~Family.meta)) kept[i] = 1;
   }
 }
 
@@ -108,21 +61,6 @@ export function fillGaps(selection: Selection): void {
       if (isText || (isData && selection.score(gap) >= DOUBTFUL)) kept[gap] = 1;
     }
     last = i;
-  }
-}
-
-/** A question that is kept as a heading keeps its answer, though that is folded away in a panel. */
-export function keepAnswers(selection: Selection): void {
-  const { blocks, kept } = selection;
-  for (let i = 0; i + 1 < blocks.length; i++) {
-    const { lastCharacter, headingLevel, box, linkSize, jumpSize } = blocks[i] as Block;
-    if (!kept[i] || lastCharacter !== 63 || linkSize > jumpSize) continue;
-    if ((headingLevel === 0 && box.node.tag !== "summary") || !selection.isIn(i + 1, Family.panel)) continue;
-    const { path } = (blocks[i + 1] as Block).box;
-    for (let at = i + 1; blocks[at]?.box.path === path && (blocks[at] as Block).proseSize > 0; at++) {
-      kept[at] = 1;
-      i = at;
-    }
   }
 }
 

@@ -1,10 +1,11 @@
 import type { HtmlPage } from "../html/page.js";
-import { Block, type Box, headingLevel } from "./block.js";
+import { type Block, headingLevel } from "./block.js";
 import { type Claims, claimsOf } from "./claims.js";
 import { Cues } from "./cues.js";
 import { type Outline, outlineOf } from "./outline.js";
 import { type Post, postsOf } from "./posts.js";
 import { askReadability } from "./readability.js";
+import { tallyOf } from "./tally.js";
 import { WordTable } from "./words.js";
 
 /** All that is known about a page before the model is asked. */
@@ -40,10 +41,9 @@ export function surveyOf(page: HtmlPage): Survey {
 }
 
 /** The overlap of each block's first words with those of the text, as a share of the longer of the two. */
-function matchesWith(text: string, { blocks, boxes }: Outline): Float32Array {
+function matchesWith(text: string, { blocks }: Outline): Float32Array {
   const matches = new Float32Array(blocks.length);
-  const sought = new Block(boxes[0] as Box, 0);
-  sought.addText(text);
+  const sought = tallyOf(text);
   if (sought.size === 0) return matches;
   const words = WordTable.from(new Map(sought.leadingWords.map((word) => [word, 1])));
   for (let i = 0; i < blocks.length; i++) {

@@ -1,7 +1,7 @@
 import type { Block, Box } from "./block.js";
 
 /** The room for one block's features. A tree names a feature in one byte. */
-export const ROW_WIDTH = 224;
+export const ROW_WIDTH = 248;
 
 /** Writes the features of a page's blocks: a row for each, filled from left to right. */
 export class FeatureTable {

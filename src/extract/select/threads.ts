@@ -2,14 +2,10 @@ import type { Block, Box } from "./block.js";
 import { Family } from "./markup.js";
 import { mayBeMessage, type Post } from "./posts.js";
 import type { Selection } from "./selection.js";
-import { RunningSum } from "./table.js";
 
 const NOT_A_POST = Family.footer | Family.sidebar | Family.related | Family.form | Family.promotion | Family.navigation;
-const MIN_ARTICLE_SIZE = 500;
 const MAX_OPENING_SIZE = 200;
 const MIN_DISCUSSION_POSTS = 3;
-const PROFILE = /(?:^|\s)(?:post|user)[-_]?(?:profile|info)(?:\s|$)/i;
-const MAX_PROFILE_SIZE = 300;
 const MAX_HEADER_SIZE = 60;
 
 /** On a thread, replies are content however much they look like an article's comments, and however short. */
@@ -46,23 +42,6 @@ function isDiscussion(selection: Selection): boolean {
   return selection.keptSize().between(headline + 1, (comments[0] as Post).box.first) < MAX_OPENING_SIZE;
 }
 
-/** Under a page that is clearly an article, and has a text of its own, readers' comments stay out. */
-export function dropComments(selection: Selection): void {
-  const { survey, kept } = selection;
-  const { claims, headline, boxes, posts } = survey;
-  if (!claims.isArticle || claims.article + claims.news < 2 || claims.thread > 0) return;
-  const keptSize = selection.keptSize();
-  const authors = new Set(posts.map(({ author }) => author));
-  const names = new RunningSum(survey.blocks, (_, i) => (authors.has(i) ? 1 : 0));
-  for (const box of boxes) {
-    if (!(box.markup.families & Family.comment) || box.first <= headline || keptSize.within(box) === 0) continue;
-    const isAfterText = keptSize.between(0, box.first) >= MIN_ARTICLE_SIZE && box.node.tag !== "article";
-    // Pingbacks and guests' comments have no marked name, but the model doubts them.
-    const isDoubted = (): boolean => selection.scores.subarray(box.first, box.end).every((score) => score < 0.6);
-    if (isAfterText && (names.within(box) > 0 || isDoubted())) kept.fill(0, box.first, box.end);
-  }
-}
-
 /** Each post that is kept keeps the name of its author. */
 export function keepAuthors(selection: Selection): void {
   const { survey, kept } = selection;
@@ -82,18 +61,6 @@ export function keepAuthors(selection: Selection): void {
     if (isPost(post) || (post.author > headline && signatures.has(signatureOf(post)))) kept[post.author] = 1;
   }
   if (claims.isThread && signed.length < 2) keepHeaders(selection);
-}
-
-/** Beside a poster's name stand a rank, a count of posts and a date of joining. */
-export function dropProfiles({ survey, blocks, kept }: Selection): void {
-  if (!survey.claims.isThread) return;
-  for (const { author, box: post } of survey.posts) {
-    let box: Box | null = (blocks[author] as Block).box;
-    for (; box && box.depth > post.depth && box.size <= MAX_PROFILE_SIZE; box = box.parent) {
-      if (!PROFILE.test(box.node.className)) continue;
-      kept.fill(0, box.first, author).fill(0, author + 1, box.end);
-    }
-  }
 }
 
 function isMostlyPosts(selection: Selection): boolean {

@@ -1,5 +1,6 @@
 import { attribute, type Node, TEXT } from "../html/tree.js";
-import { hasVisibleText, headingLevel } from "./block.js";
+import { headingLevel } from "./block.js";
+import { hasVisibleText } from "./tally.js";
 
 /** A longer cell in a table without headers is a column of the page's layout. */
 const MAX_PLAIN_CELL_LENGTH = 400;

@@ -20,17 +20,6 @@ export function completeLists(selection: Selection): void {
   }
 }
 
-/** "Ada said:" is not kept without what she said. */
-export function completeQuotes(selection: Selection): void {
-  const { survey, blocks, kept } = selection;
-  const keptSize = selection.keptSize();
-  for (const box of survey.boxes) {
-    if (box.node.tag !== "blockquote" || box.end - box.first < 2) continue;
-    const { size, lastCharacter } = blocks[box.first] as Block;
-    if (lastCharacter === 58 && kept[box.first] && keptSize.within(box) === size) kept[box.first] = 0;
-  }
-}
-
 /** Little of the box is kept, and that is little of the content. */
 const isStray = (box: Box, keptSize: RunningSum): boolean =>
   keptSize.within(box) * 3 < box.size && keptSize.within(box) * 4 < keptSize.total;
