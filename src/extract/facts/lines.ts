@@ -18,6 +18,8 @@ export function linesOf({ box, from, to }: Block): Line[] {
   const lines: Line[] = [];
   let line: Line | undefined;
   let endsInSpace = false;
+  // Kept apart, since reading the end of a line that is still growing would copy all of it.
+  let endsInDigit = false;
   const visit = (node: Node): void => {
     const breaks = node.block || node.tag === "br";
     if (breaks) line = undefined;
@@ -26,16 +28,18 @@ export function linesOf({ box, from, to }: Block): Line[] {
       if (!line) {
         line = { text: "", pieces: [] };
         lines.push(line);
+        endsInDigit = false;
       }
       // Two elements side by side are two numbers: a day and an hour, or dollars and cents.
-      if (isDigit(line.text.at(-1)) && isDigit(node.text[0]) && line.pieces.at(-1)?.node.parent !== node.parent)
-        line.text += " ";
+      if (endsInDigit && isDigit(node.text[0]) && line.pieces.at(-1)?.node.parent !== node.parent) line.text += " ";
       line.pieces.push({ node, at: line.text.length });
       line.text += (endsInSpace ? node.text.trimStart() : node.text).replace(/\s+/g, " ");
       endsInSpace = /\s/.test(node.text.at(-1) as string);
+      endsInDigit = isDigit(node.text.at(-1));
     } else if (line && !endsInSpace) {
       line.text += " ";
       endsInSpace = true;
+      endsInDigit = false;
     }
     if (breaks) line = undefined;
   };
@@ -71,20 +75,26 @@ function namesOf(element: Node): string {
   let names = `${tag.includes("-") ? tag : ""} ${className.slice(0, MAX_NAMES_LENGTH).replace(STYLING, "")} ${id}`;
   if (attributes.length > 0)
     names += ` ${attribute(element, "itemprop") ?? ""} ${attribute(element, "data-testid") ?? ""}`;
-  if (names.length <= 3) return " ";
   const words = names.slice(0, 2 * MAX_NAMES_LENGTH).replace(/([a-z])(?=[A-Z])/g, "$1 ");
   return ` ${words} `.toLowerCase().replace(/[^a-z]+/g, " ");
 }
 
+const hasOnlyClasses = (element: Node): boolean =>
+  element.id === "" &&
+  !element.tag.includes("-") &&
+  (attribute(element, "itemprop") ?? attribute(element, "data-testid")) === undefined;
+
 /** Remembers `namesOf` for the elements of one page. */
 export class Names {
-  private readonly known = new Map<Node, string>();
+  /** Most elements have only classes, which many share, and are known by those. */
+  private readonly known = new Map<Node | string, string>();
 
   of(element: Node): string {
-    let names = this.known.get(element);
+    const key = hasOnlyClasses(element) ? element.className : element;
+    let names = this.known.get(key);
     if (names === undefined) {
       names = namesOf(element);
-      this.known.set(element, names);
+      this.known.set(key, names);
     }
     return names;
   }

@@ -1,5 +1,6 @@
 import { oneLine } from "../html/invisible.js";
 import { attribute, type Node, TEXT, textOf } from "../html/tree.js";
+import { matchesOf } from "../matches.js";
 import type { Block, Box } from "../select/block.js";
 import { Family } from "../select/markup.js";
 import { textOfBlock } from "../select/outline.js";
@@ -108,7 +109,7 @@ export class SignReader {
   private readDates(line: Line, index: number, previous: Line | undefined): void {
     const { text, pieces } = line;
     if (text.length > MAX_HEADER_LENGTH && !pieces.some(({ node }) => this.isMarkedDate(node))) return;
-    const found = MAY_HAVE_DATE.test(text) ? [...text.matchAll(WRITTEN_DATE)].slice(0, 4) : [];
+    const found = MAY_HAVE_DATE.test(text) ? matchesOf(WRITTEN_DATE, text, 4) : [];
     let end = 0;
     for (const { 0: written, index: at } of found) {
       const label = end === 0 && text.slice(0, at).trim() === "" ? this.labelOf(index, previous) : text.slice(end, at);

@@ -1,4 +1,4 @@
-import { hasText, isHeading, type Node } from "../html/tree.js";
+import { hasText, interned, isHeading, type Node } from "../html/tree.js";
 import { nameWithin } from "../markdown/labels.js";
 import type { Block, Box } from "../select/block.js";
 import { Family } from "../select/markup.js";
@@ -30,7 +30,7 @@ export function headPosts(selection: Selection, additions: Additions): void {
     const level = Math.min(TOP_LEVEL + repliedTo.length, DEEPEST_LEVEL);
     const parent = TOP_LEVEL + repliedTo.length > level ? repliedTo.at(-1)?.author?.text : undefined;
     const facts = [author?.text, day, score?.text, isAccepted && "accepted", parent && `reply to ${parent}`];
-    const line = factLine(`h${level}`, [author || day ? "" : "Unsigned", ...facts.map((fact) => fact || "")]);
+    const line = factLine(interned(`h${level}`), [author || day ? "" : "Unsigned", ...facts.map((fact) => fact || "")]);
     replaceHeader(post, selection, messages);
     if (place(line, frame, selection, additions) && posts.length > 1) lowerHeadings(frame, level, selection.blocks);
     // Every post answers the first, so that says nothing.
@@ -142,6 +142,6 @@ function lowerHeadings({ first, end }: Frame, level: number, blocks: readonly Bl
   const shift = level + 1 - headings.reduce((top, { tag }) => Math.min(top, Number(tag[1])), level + 1);
   for (const heading of headings) {
     const lowered = Number(heading.tag[1]) + shift;
-    heading.tag = lowered > DEEPEST_LEVEL ? "dt" : `h${lowered}`;
+    heading.tag = lowered > DEEPEST_LEVEL ? "dt" : interned(`h${lowered}`);
   }
 }

@@ -1,4 +1,15 @@
-import { attribute, find, isHeading, Node, setAttribute, setChildren, TEXT, textLength, textOf } from "./tree.js";
+import {
+  attribute,
+  find,
+  interned,
+  isHeading,
+  Node,
+  setAttribute,
+  setChildren,
+  TEXT,
+  textLength,
+  textOf,
+} from "./tree.js";
 
 const TAG_BY_ROLE = new Map(
   Object.entries({
@@ -27,12 +38,12 @@ export function applyAttributes(element: Node): string {
   const isTooLong = role === "heading" && (textLength(element) > 300 || find(element, (node) => node.tag === "p"));
   if (tag && !isHeading(element) && !isTooLong) {
     const level = attribute(element, "aria-level") ?? "";
-    element.tag = role === "heading" && /^[1-6]$/.test(level) ? `h${level}` : tag;
+    element.tag = role === "heading" && /^[1-6]$/.test(level) ? interned(`h${level}`) : tag;
     element.block = true;
   }
   const initials = role === "img" && /^\s*\p{Lu}{1,2}\s*$/u.test(textOf(element));
   // An avatar made of initials is a picture, and reads as its label.
-  if (initials && attribute(element, "aria-label")) element.children = [];
+  if (initials && attribute(element, "aria-label")) setChildren(element, []);
   revealEmail(element);
   const style = attribute(element, "style") ?? "";
   if (style === "") return style;

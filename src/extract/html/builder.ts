@@ -18,7 +18,7 @@ export const MAX_DEPTH = 256;
 /** Flattening resumes at this depth, which leaves room for the structure of what follows. */
 const RESUME_DEPTH = 192;
 
-const tagNamed = (name: string): Name => TAGS.find(name, 0, name.length) as Name;
+const tagNamed = (name: string): Name => TAGS.get(name) as Name;
 const [BODY, P, TBODY, TR] = ["body", "p", "tbody", "tr"].map(tagNamed) as [Name, Name, Name, Name];
 /** Stands for a form that has ended while elements inside it are still open. */
 const CLOSED_FORM: Name = { name: "#form", flags: 0 };

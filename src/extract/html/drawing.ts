@@ -92,8 +92,9 @@ function styleOf(node: Node, hasShapes: boolean): string {
   return [...declarations, written].join(";");
 }
 
-function parseDrawing(source: string): { root: Node; styles: Node[]; hasShapes: boolean } {
-  const tokenizer = new Tokenizer(source);
+function parseDrawing(markup: string): { root: Node; styles: Node[]; hasShapes: boolean } {
+  const tokenizer = new Tokenizer(markup);
+  const { source } = tokenizer;
   const open = [new Node("")];
   const styles: Node[] = [];
   let hasShapes = false;

@@ -1,7 +1,7 @@
 import { captionOf, MAX_CAPTION_LENGTH } from "./captions.js";
 import { DRAWING_SOURCE } from "./drawing.js";
 import { EMBED, mayBeWholePage } from "./embeds.js";
-import { isLarge, isTiny, namesOf, sizeOf } from "./media.js";
+import { isLarge, isTiny, namesOf, type Size, sizeOf } from "./media.js";
 import { contentAddressOf, isAmongProse, isDescribed, isInWordedLink, isOrnament, isOrnamentName } from "./pictures.js";
 import { boxesAround, isShorter, Positions } from "./surroundings.js";
 import { attribute, closest, find, hasText, isHeading, type Node, setAttribute } from "./tree.js";
@@ -47,7 +47,7 @@ export function markFigures(media: readonly Node[], readDrawing: (svg: Node) => 
       tag === "img"
         ? contentAddressOf(element, caption, positions)
         : tag === "svg"
-          ? drawingOf(element, readDrawing)
+          ? drawingOf(element, size, readDrawing)
           : embedAddressOf(element);
     if (value === undefined) continue;
     if (tag !== "img") caption = captionOf(element, positions);
@@ -98,19 +98,18 @@ function embedAddressOf(embed: Node): string | undefined {
 }
 
 /** The text of an SVG image that is content, or "" for one that can only be marked. */
-function drawingOf(svg: Node, readDrawing: (svg: Node) => string): string | undefined {
+function drawingOf(svg: Node, size: Size, readDrawing: (svg: Node) => string): string | undefined {
   const label = attribute(svg, "aria-label")?.slice(0, 200) ?? "";
   const hasWords = attribute(svg, DRAWING_SOURCE) !== undefined;
   const isShown = attribute(svg, "aria-hidden") !== "true";
-  const isLabelled = isShown && label !== "" && (isLarge(sizeOf(svg)) || /\S \S+ \S+ \S/.test(label));
+  const isLabelled = isShown && label !== "" && (isLarge(size) || /\S \S+ \S+ \S/.test(label));
   const { parent } = svg;
-  const { width, height } = sizeOf(svg);
   // Plotting tools draw their letters as shapes, so a chart may have no words at all.
   const isFramed =
     isShown &&
     (parent?.tag === "figure"
       ? isShorter(parent, MAX_CAPTION_LENGTH) && !find(parent, ({ tag }) => tag === "img")
-      : width >= 300 && height >= 200 && isAmongProse(svg));
+      : size.width >= 300 && size.height >= 200 && isAmongProse(svg));
   if (!hasWords && !isLabelled && !isFramed) return undefined;
   if (closest(svg, (node) => isLink(node) || node.tag === "button") || isOrnament(svg)) return undefined;
   if (label.length < 32 && isOrnamentName(label)) return undefined;

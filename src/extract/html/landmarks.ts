@@ -75,7 +75,7 @@ function visit(element: Node, found: Landmarks): void {
         for (const id of value.split(" ")) found.controlled.add(id.replace("#", ""));
         break;
       case "onclick":
-        for (const [id] of value.slice(0, 200).matchAll(/(?<=['"]#?)[\w-]+(?=['"])/g)) found.controlled.add(id);
+        for (const id of value.slice(0, 200).match(/(?<=['"]#?)[\w-]+(?=['"])/g) ?? []) found.controlled.add(id);
         break;
       case "aria-labelledby":
         if (element.children.length === 0) found.labelledIcons.push(element);

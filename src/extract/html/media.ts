@@ -1,4 +1,5 @@
 // What the attributes of a picture, drawing or embed say about it.
+import { matchesOf } from "../matches.js";
 import { attribute, type Node } from "./tree.js";
 
 /** A longer address costs more tokens than most paragraphs. */
@@ -31,10 +32,11 @@ export function sizeOf(element: Node): Size {
 }
 
 function lengthOf(element: Node, name: keyof Size): number {
-  const written = STYLED_SIZE[name].exec(attribute(element, "style") ?? "")?.[1] ?? "";
-  const [, number, unit] =
-    /^\s*([\d.]+)(px|pt|r?em|)\s*$/.exec(/^\d/.test(written) ? written : (attribute(element, name) ?? "")) ?? [];
-  return Number(number) * (unit?.endsWith("em") ? 16 : 1);
+  const style = attribute(element, "style");
+  const styled = style && STYLED_SIZE[name].exec(style)?.[1];
+  const written = styled && /^\d/.test(styled) ? styled : attribute(element, name);
+  const match = written && /^\s*([\d.]+)(?:px|pt|(r?em)|)\s*$/.exec(written);
+  return match ? Number(match[1]) * (match[2] ? 16 : 1) : Number.NaN;
 }
 
 export const isTiny = ({ width, height }: Size): boolean => width < 50 || height < 30;
@@ -74,9 +76,8 @@ export function sourceOf(element: Node): string {
 /** The narrowest candidate that is wide enough, else the widest. An address may itself hold commas. */
 function chooseFrom(sourceSet: string): string | undefined {
   if (sourceSet === "" || sourceSet.startsWith("data:")) return undefined;
-  const candidates = Array.from(sourceSet.slice(0, 10_000).matchAll(/([^\s,]\S*)(?:\s+([\d.]+)[wx])?/g), (match) => ({
-    address: (match[1] as string).replace(/,$/, ""),
-    width: Number(match[2] ?? 1),
-  })).sort((a, b) => a.width - b.width);
+  const candidates = matchesOf(/([^\s,]\S*)(?:\s+([\d.]+)[wx])?/g, sourceSet.slice(0, 10_000))
+    .map((match) => ({ address: (match[1] as string).replace(/,$/, ""), width: Number(match[2] ?? 1) }))
+    .sort((a, b) => a.width - b.width);
   return (candidates.find(({ width }) => width >= WANTED_WIDTH) ?? candidates.at(-1))?.address;
 }

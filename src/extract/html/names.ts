@@ -1,3 +1,5 @@
+import { interned } from "./tree.js";
+
 /** Starts and ends a line. */
 export const BLOCK = 1;
 export const VOID = 2;
@@ -36,14 +38,18 @@ class NameTable {
       for (const name of names.split(/\s+/)) flagsByName.set(name, (flagsByName.get(name) ?? 0) | flags);
     }
     for (const [name, flags] of flagsByName) {
-      let slot = slotOf(name, 0, name.length);
+      let slot = slotOf(Buffer.from(name), 0, name.length);
       while (this.slots[slot]) slot = (slot + 1) % SLOTS;
-      // A property key is interned, which makes comparing it with a literal a pointer check.
-      this.slots[slot] = { name: Object.keys({ [name]: 0 })[0] as string, flags };
+      this.slots[slot] = { name: interned(name), flags };
     }
   }
 
-  find(source: string, start: number, end: number): Name | undefined {
+  get(name: string): Name | undefined {
+    const bytes = Buffer.from(name);
+    return this.find(bytes, 0, bytes.length);
+  }
+
+  find(source: Buffer, start: number, end: number): Name | undefined {
     for (let slot = slotOf(source, start, end); ; slot = (slot + 1) % SLOTS) {
       const entry = this.slots[slot];
       if (!entry || (entry.name.length === end - start && hasNameAt(source, start, entry.name))) return entry;
@@ -51,16 +57,16 @@ class NameTable {
   }
 }
 
-function slotOf(source: string, start: number, end: number): number {
-  const first = source.charCodeAt(start) | 32;
-  const last = source.charCodeAt(end - 1) | 32;
+function slotOf(source: Buffer, start: number, end: number): number {
+  const first = (source[start] as number) | 32;
+  const last = (source[end - 1] as number) | 32;
   return (first * 961 + last * 37 + (end - start) * 211) % SLOTS;
 }
 
 /** Whether the lower-case `name` stands at `start`, in either case. */
-export function hasNameAt(source: string, start: number, name: string): boolean {
+export function hasNameAt(source: Buffer, start: number, name: string): boolean {
   for (let i = 0; i < name.length; i++) {
-    const code = source.charCodeAt(start + i);
+    const code = source[start + i] as number;
     if ((code >= 65 && code <= 90 ? code + 32 : code) !== name.charCodeAt(i)) return false;
   }
   return true;

@@ -105,7 +105,10 @@ export class Normalizer {
     previous: Node | undefined,
     inCode: boolean,
   ): Node | undefined {
-    if (element.tag === "amp-img") [element.tag, element.children] = ["img", []];
+    if (element.tag === "amp-img") {
+      element.tag = "img";
+      setChildren(element, []);
+    }
     const { tag } = element;
     if (NEVER_SHOWN.has(tag) || (tag === "dialog" && attribute(element, "open") === undefined)) return undefined;
     const hints = this.hints.of(element.className);

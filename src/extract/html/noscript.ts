@@ -1,5 +1,5 @@
 import { oneLine } from "./invisible.js";
-import { findAll, type Node, removeAll, textLength, textOf } from "./tree.js";
+import { findAll, type Node, removeAll, setChildren, textLength, textOf } from "./tree.js";
 
 const SCRIPTS = /java\s?script|\bJS\b|browser/i;
 const REQUEST = /abl(?:e|ing)|a[ck]tiv|abilit|turn|requir|support|need|without|upgrade|benötig/i;
@@ -20,7 +20,7 @@ export function removeScriptNotice(fallback: Node): boolean {
   const asks = !BARE_STATEMENT.test(oneLine(textOf(fallback)));
   const paragraphs = findAll(fallback, (node) => node.block && !node.children.some((child) => child.block));
   const others = paragraphs.filter((paragraph) => !isNotice(paragraph));
-  if (others.reduce((sum, paragraph) => sum + textLength(paragraph), 0) < MIN_CONTENT_LENGTH) fallback.children = [];
+  if (others.reduce((sum, paragraph) => sum + textLength(paragraph), 0) < MIN_CONTENT_LENGTH) setChildren(fallback, []);
   else removeAll(paragraphs.filter(isNotice));
   return asks;
 }

@@ -1,7 +1,7 @@
 import { TreeBuilder } from "./builder.js";
 import { DRAWING_SOURCE } from "./drawing.js";
 import { BLOCK, LEAVES_FOREIGN, type Name, RAW_TEXT, RESOURCE, VOID } from "./names.js";
-import { decodeEntities, isLetter, Tokenizer } from "./tokenizer.js";
+import { decodeEntities, isLetter, Tokenizer, withNewlines } from "./tokenizer.js";
 import { append, attribute, Node, setAttribute, TEXT } from "./tree.js";
 
 /** Bounds memory. A 20 MB table of short cells stays under it. */
@@ -55,7 +55,7 @@ class Parser {
     while (tokenizer.position < source.length && builder.nodeCount + resources.length < maxNodes) {
       const start = tokenizer.position;
       const markup = this.findMarkup(start);
-      if (markup > start) this.addText(decodeEntities(tokenizer.cut(start, markup)));
+      if (markup > start) builder.addText(tokenizer.cutText(start, markup));
       if (markup < source.length) this.readMarkup(markup);
       else tokenizer.position = markup;
     }
@@ -84,10 +84,6 @@ class Parser {
     return source.length;
   }
 
-  private addText(text: string): void {
-    this.builder.addText(text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text);
-  }
-
   private readMarkup(at: number): void {
     const { tokenizer } = this;
     const { source } = tokenizer;
@@ -96,7 +92,7 @@ class Parser {
     else if (next === 47 && isLetter(source.charCodeAt(at + 2))) this.readEndTag(tokenizer.readTagName(at + 2));
     else if (source.startsWith("!--", at + 1)) this.addComment(tokenizer.readComment(at + 4));
     else if ((this.xhtml || this.inMath) && source.startsWith("![CDATA[", at + 1)) {
-      this.addText(tokenizer.readUntil("]]>", at + 9));
+      this.builder.addText(withNewlines(tokenizer.readUntil("]]>", at + 9)));
     } else if (this.xhtml && /^<!DOCTYPE[^>]*\[/.test(source.slice(at, at + 300))) tokenizer.readUntil("]>", at);
     else tokenizer.readUntil(">", at + 2);
   }

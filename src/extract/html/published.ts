@@ -1,3 +1,4 @@
+import { matchesOf } from "../matches.js";
 import { datelineOf } from "./dateline.js";
 import { findDate } from "./dates.js";
 import { type JsonLd, stringOf, typeOf } from "./json-ld.js";
@@ -83,7 +84,7 @@ function dateInScripts(resources: readonly Node[]): string | undefined {
     // A large script is the state of a whole application, and a shop's dates are those of reviews and stock.
     if (text.length > MAX_SCRIPT_LENGTH || !/ub(?:lis|lic|_?date)/i.test(text)) continue;
     if (/"(?:Review|Comment|Product|Book|Movie)"|"variants"/.test(text)) continue;
-    for (const [, written = ""] of text.matchAll(IN_SCRIPT)) {
+    for (const [, written = ""] of matchesOf(IN_SCRIPT, text)) {
       const date = findDate(written);
       if (date) dates.add(date);
     }

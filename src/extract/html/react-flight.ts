@@ -3,7 +3,7 @@ import { ATTRIBUTES, BLOCK, TAGS } from "./names.js";
 import { parseHtml } from "./parse.js";
 import { isObject, type Json } from "./rich-text.js";
 import { MAX_SCRIPT_LENGTH, parseJson } from "./script-state.js";
-import { createElement, Node, TEXT } from "./tree.js";
+import { createElement, interned, Node, TEXT } from "./tree.js";
 
 const CHUNK = /^\s*self\.__next_f\.push\(\[1,\s*(".*")\]\);?\s*$/s;
 /** A row is JSON up to the end of its line, or a text whose length in bytes is given. */
@@ -75,16 +75,19 @@ function rowsOf(stream: Buffer): Map<string, unknown> {
 
 function elementOf(type: string, props: Json, children: readonly Node[]): Node {
   const html = isObject(props.dangerouslySetInnerHTML) ? props.dangerouslySetInnerHTML.__html : undefined;
-  const tag = type === "html" || type === "body" ? "div" : type;
-  const isBlock = ((TAGS.find(tag, 0, tag.length)?.flags ?? 0) & BLOCK) !== 0;
+  const tag = type === "html" || type === "body" ? "div" : interned(type);
+  const isBlock = ((TAGS.get(tag)?.flags ?? 0) & BLOCK) !== 0;
   const element = createElement(tag, isBlock, typeof html === "string" ? parseHtml(html).body.children : children);
   element.className = typeof props.className === "string" ? props.className : "";
   element.id = typeof props.id === "string" ? props.id : "";
-  element.attributes = Object.entries(props).flatMap(([name, value]) => {
-    if (name === "id" || !ATTRIBUTES.find(name, 0, name.length) || value === false) return [];
-    if (isObject(value)) return [name, cssOf(value)];
-    return typeof value === "object" || value === undefined ? [] : [name.toLowerCase(), String(value)];
-  });
+  const attributes: string[] = [];
+  for (const [name, value] of Object.entries(props)) {
+    if (name === "id" || !ATTRIBUTES.get(name) || value === false) continue;
+    if (isObject(value)) attributes.push(name, cssOf(value));
+    else if (typeof value !== "object" && value !== undefined)
+      attributes.push(interned(name.toLowerCase()), String(value));
+  }
+  if (attributes.length > 0) element.attributes = attributes;
   return element;
 }
 

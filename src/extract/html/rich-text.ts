@@ -1,6 +1,6 @@
 // The forms in which content systems keep an article: a tree of typed nodes, or Markdown.
 import { parseHtml } from "./parse.js";
-import { createElement, Node, setAttribute, TEXT } from "./tree.js";
+import { createElement, interned, Node, setAttribute, TEXT } from "./tree.js";
 
 export type Json = Record<string, unknown>;
 
@@ -49,7 +49,7 @@ function nodesOf(value: unknown, isInBlock: boolean, depth: number): readonly No
   const isLink = /link$/.test(type);
   const children = nodesOf(inner, isInBlock || isLink || tag !== undefined, depth + 1);
   if (tag !== undefined)
-    return [createElement(tag, true, tag === "ul" || tag === "ol" ? children.map(asItem) : children)];
+    return [createElement(interned(tag), true, tag === "ul" || tag === "ol" ? children.map(asItem) : children)];
   const href = value.url ?? value.href ?? (isObject(value.data) ? value.data.uri : undefined);
   if (!isLink || typeof href !== "string") return children;
   const link = createElement("a", false, children);
@@ -83,7 +83,7 @@ export function fromMarkdown(markdown: string): Node[] {
     if (i % 2 === 1) return createElement("pre", true, [text(part)]);
     return part.split(/\n\s*\n|\n(?=#{1,6} )|(?<=^#{1,6} .{1,300})\n/m).map((block) => {
       const [, hashes, title = ""] = /^\s*(#{1,6}) (.*)/s.exec(block) ?? [];
-      if (hashes) return createElement(`h${hashes.length}`, true, phrasesOf(title));
+      if (hashes) return createElement(interned(`h${hashes.length}`), true, phrasesOf(title));
       const [lead = "", ...items] = block.split(/^ {0,8}(?:[-*+]|\d{1,3}\.) /m);
       const list = items.map((item) => createElement("li", true, phrasesOf(item)));
       const listTag = /^ {0,8}\d{1,3}\. /m.test(block) ? "ol" : "ul";

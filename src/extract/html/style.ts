@@ -1,3 +1,5 @@
+import { matchesOf } from "../matches.js";
+
 /** CSS properties by name, in lower case. */
 export type Style = Map<string, string>;
 
@@ -22,7 +24,7 @@ const RELEVANT =
   /(?<![\w-])(?:-webkit-)?(display|(?:content-)?visibility|opacity|font(?:-size)?|color|background(?:-color|-image|-clip)?|position|left|top|right|text-(?:indent|stroke|shadow)|margin-(?:left|top)|transform|filter|clip(?:-path)?|overflow(?:-[xy])?|(?:max-)?(?:height|width)|padding(?:-top|-bottom)?|transition|animation(?:-name)?|will-change)\s*:([^;!]*)(!?)/gi;
 
 export function addDeclarations(style: Style, declarations: string): Style {
-  for (const [, written = "", value = "", important] of withoutComments(declarations).matchAll(RELEVANT)) {
+  for (const [, written = "", value = "", important] of matchesOf(RELEVANT, withoutComments(declarations))) {
     const name = written.toLowerCase();
     if (important) style.set(`!${name}`, "");
     if (important || !style.has(`!${name}`)) style.set(name, value.trim().toLowerCase());

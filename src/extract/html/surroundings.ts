@@ -10,14 +10,15 @@ export const MAX_LABEL_LENGTH = 100;
 
 /** Whether an element holds little text and few nodes. */
 export function isShorter(element: Node, maxLength: number): boolean {
-  if (element.children.length === 0) return element.text.trim().length < maxLength;
-  let length = 0;
-  let nodes = 0;
-  const fits = (node: Node): boolean => {
-    if (node.tag === TEXT) length += node.text.trim().length;
-    return length < maxLength && nodes++ < 60 + maxLength / 4 && node.children.every(fits);
-  };
-  return fits(element);
+  return fits(element, { length: maxLength, nodes: Math.ceil(60 + maxLength / 4) });
+}
+
+/** Takes what a node holds out of the room that is left. */
+function fits(node: Node, room: { length: number; nodes: number }): boolean {
+  if (node.tag === TEXT) room.length -= node.text.trim().length;
+  if (room.length <= 0 || room.nodes-- <= 0) return false;
+  for (const child of node.children) if (!fits(child, room)) return false;
+  return true;
 }
 
 /** The elements around a figure that hold less text than `maxLength`, from the inside out. */

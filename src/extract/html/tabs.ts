@@ -32,7 +32,7 @@ export function labelTabs({ tabLists, targets }: Landmarks): void {
       const label = createElement("p", true, [createElement("strong", false, [new Node(TEXT, name)])]);
       setChildren(panel, [label, ...panel.children]);
     }
-    list.children = [];
+    setChildren(list, []);
   }
 }
 

@@ -1,3 +1,5 @@
+import { matchesOf } from "../matches.js";
+
 /** Sets off a site's name or a section, and hardly ever stands inside a headline. */
 const FIRM = String.raw`\s*[|｜│¦ǀ]+\s*|(?<![ -~])::\s?|\s+(?:[•·»«›‹<>→←►★⋆♦~\\]|//|:::?|>>)\s+|(?<=[\p{sc=Han}！？。”）》】])_+|_+(?=\p{sc=Han})|\s+_\s+`;
 /** A headline may have one of these. Chinese and Japanese put no spaces around them. */
@@ -26,7 +28,7 @@ export function partsOf(title: string): Part[] {
   let [start, lead, isFirm] = [0, "", false];
   // A single colon most often follows a headline's own first words.
   const hasColonPath = /^\S+\.[a-z]{2,4}: |^(?:[^:]{1,30}: ){2}/i.test(title);
-  for (const match of title.matchAll(SEPARATOR)) {
+  for (const match of matchesOf(SEPARATOR, title)) {
     if (match[0] === ": " && !hasColonPath) continue;
     if (parts.length === MAX_PARTS) break;
     parts.push({ text: title.slice(start, match.index), lead, isFirm });

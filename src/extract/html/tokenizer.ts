@@ -1,13 +1,22 @@
+import { isAscii } from "node:buffer";
 import { decodeHTML, decodeHTMLAttribute } from "entities/decode";
 import { ATTRIBUTES, BLOCK, hasNameAt, type Name, TAGS } from "./names.js";
-import type { Node } from "./tree.js";
+import { attribute, interned, type Node } from "./tree.js";
 
 const SLASH = 47;
 const EQUALS = 61;
 const GREATER = 62;
-const NOT_ASCII = /[\x80-\xff]/;
 /** A custom element gets its layout from a script, so its name is all that says it is a box. */
 const CUSTOM_BOX = /-(?:panel|card|alert|callout|section|accordion|details|comment|post|row)$/;
+
+/** What keeps a piece of the source from being text as it stands, for each byte. */
+const [NOT_ASCII, ENTITY, RETURN] = [1, 2, 4];
+const OBSTACLES = Uint8Array.from({ length: 256 }, (_, byte) =>
+  byte > 127 ? NOT_ASCII : byte === 38 ? ENTITY : byte === 13 ? RETURN : 0,
+);
+
+/** In bytes. Over a shorter piece, a loop ends sooner than a call into Node. */
+const MIN_NATIVE_SCAN = 256;
 
 const isSpace = (code: number): boolean =>
   code <= 32 && (code === 32 || code === 10 || code === 9 || code === 13 || code === 12);
@@ -16,11 +25,14 @@ const endsName = (code: number): boolean => code === GREATER || code === SLASH |
 
 export const decodeEntities = (text: string): string => (text.includes("&") ? decodeHTML(text) : text);
 
+export const withNewlines = (text: string): string => text.replace(/\r\n?/g, "\n");
+
 /** Reads the pieces of markup as the HTML Standard's tokenizer does, jumping over what nothing needs. */
 export class Tokenizer {
-  /** The markup. Of UTF-8 it has a character for each byte, so text must be taken out with `cut`. */
+  /** The markup, with a character for each byte of its UTF-8, so text must be taken out with `cut`. */
   readonly source: string;
-  private readonly utf8: Buffer | undefined;
+  /** The same, for loops: a byte is read far quicker than a character. */
+  private readonly bytes: Buffer;
   position = 0;
   /** Whether the last tag ended in "/>". */
   selfClosing = false;
@@ -28,21 +40,46 @@ export class Tokenizer {
 
   /** Most of a page is scripts and markup, so only the pieces that are kept are decoded. */
   constructor(html: string | Buffer) {
-    this.source = typeof html === "string" ? html : html.toString("latin1");
-    this.utf8 = typeof html === "string" ? undefined : html;
+    this.bytes = typeof html === "string" ? Buffer.from(html) : html;
+    this.source = this.bytes.toString("latin1");
   }
 
   cut(start: number, end: number): string {
-    const piece = this.source.slice(start, end);
-    return this.utf8 !== undefined && NOT_ASCII.test(piece) ? this.utf8.toString("utf8", start, end) : piece;
+    if (end - start < MIN_NATIVE_SCAN) return this.decode(start, end, this.obstaclesIn(start, end));
+    return this.decode(start, end, isAscii(this.bytes.subarray(start, end)) ? 0 : NOT_ASCII);
+  }
+
+  /** The text between two tags. */
+  cutText(start: number, end: number): string {
+    const obstacles = this.obstaclesIn(start, end);
+    const written = this.decode(start, end, obstacles);
+    const text = obstacles & ENTITY ? decodeHTML(written) : written;
+    return obstacles & (ENTITY | RETURN) ? withNewlines(text) : text;
+  }
+
+  private cutValue(start: number, end: number): string {
+    const obstacles = this.obstaclesIn(start, end);
+    const written = this.decode(start, end, obstacles);
+    return obstacles & ENTITY ? decodeHTMLAttribute(written) : written;
+  }
+
+  private obstaclesIn(start: number, end: number): number {
+    const { bytes } = this;
+    let obstacles = 0;
+    for (let at = start; at < end; at++) obstacles |= OBSTACLES[bytes[at] as number] as number;
+    return obstacles;
+  }
+
+  private decode(start: number, end: number, obstacles: number): string {
+    return obstacles & NOT_ASCII ? this.bytes.toString("utf8", start, end) : this.source.slice(start, end);
   }
 
   readTagName(start: number): Name {
-    const { source } = this;
+    const { source, bytes } = this;
     let end = start + 1;
-    while (end < source.length && !endsName(source.charCodeAt(end))) end++;
+    while (end < bytes.length && !endsName(bytes[end] as number)) end++;
     this.position = end;
-    return TAGS.find(source, start, end) ?? this.otherTag(source.slice(start, end).toLowerCase());
+    return TAGS.find(bytes, start, end) ?? this.otherTag(source.slice(start, end).toLowerCase());
   }
 
   private otherTag(name: string): Name {
@@ -51,7 +88,7 @@ export class Tokenizer {
       // Journals and office programs write MathML with a namespace prefix.
       const local = name.replace(/^(?:mml|m):/, "");
       const flags = CUSTOM_BOX.test(name) ? BLOCK : 0;
-      tag = local === "math" ? (TAGS.find(local, 0, 4) as Name) : { name: local[0] === "m" ? local : name, flags };
+      tag = local === "math" ? (TAGS.get(local) as Name) : { name: interned(local[0] === "m" ? local : name), flags };
       this.otherTags.set(name, tag);
     }
     return tag;
@@ -59,12 +96,12 @@ export class Tokenizer {
 
   /** Reads to the end of a tag, giving its attributes to `element`. False if the source ends first. */
   readAttributes(element: Node | null): boolean {
-    const { source } = this;
-    const { length } = source;
+    const { source, bytes } = this;
+    const { length } = bytes;
     let at = this.position;
     this.selfClosing = false;
     while (at < length) {
-      let code = source.charCodeAt(at);
+      let code = bytes[at] as number;
       if (code === GREATER) {
         this.position = at + 1;
         return true;
@@ -77,16 +114,16 @@ export class Tokenizer {
       this.selfClosing = false;
       const nameStart = at;
       for (at++; at < length; at++) {
-        code = source.charCodeAt(at);
+        code = bytes[at] as number;
         if (code <= GREATER && (code === EQUALS || endsName(code))) break;
       }
-      const name = element && ATTRIBUTES.find(source, nameStart, at);
-      while (at < length && isSpace(source.charCodeAt(at))) at++;
+      const name = element && ATTRIBUTES.find(bytes, nameStart, at);
+      while (at < length && isSpace(bytes[at] as number)) at++;
       let valueStart = at;
       let valueEnd = at;
-      if (at < length && source.charCodeAt(at) === EQUALS) {
-        for (at++; at < length && isSpace(source.charCodeAt(at)); ) at++;
-        code = at < length ? source.charCodeAt(at) : 0;
+      if (at < length && bytes[at] === EQUALS) {
+        for (at++; at < length && isSpace(bytes[at] as number); ) at++;
+        code = at < length ? (bytes[at] as number) : 0;
         if (code === 34 || code === 39) {
           valueStart = at + 1;
           valueEnd = source.indexOf(code === 34 ? '"' : "'", valueStart);
@@ -94,11 +131,11 @@ export class Tokenizer {
           at = valueEnd + 1;
         } else {
           valueStart = at;
-          while (at < length && source.charCodeAt(at) !== GREATER && !isSpace(source.charCodeAt(at))) at++;
+          while (at < length && bytes[at] !== GREATER && !isSpace(bytes[at] as number)) at++;
           valueEnd = at;
         }
       }
-      if (name) addAttribute(element, name.name, this.cut(valueStart, valueEnd));
+      if (name) addAttribute(element, name.name, this.cutValue(valueStart, valueEnd));
     }
     this.position = length;
     return false;
@@ -148,7 +185,7 @@ export class Tokenizer {
   }
 
   private hasTagName(at: number, name: string): boolean {
-    return hasNameAt(this.source, at, name) && endsName(this.source.charCodeAt(at + name.length));
+    return hasNameAt(this.bytes, at, name) && endsName(this.source.charCodeAt(at + name.length));
   }
 
   /** Reads a comment whose text begins at `start`. */
@@ -179,14 +216,14 @@ export class Tokenizer {
 }
 
 /** Of two attributes with one name, the first counts. */
-function addAttribute(element: Node, name: string, written: string): void {
-  const value = written.includes("&") ? decodeHTMLAttribute(written) : written;
+function addAttribute(element: Node, name: string, value: string): void {
   const { attributes } = element;
   if (name === "class") element.className ||= value;
   else if (name === "id") element.id ||= value;
   else if (attributes.length === 0) element.attributes = [name, value];
-  else {
-    for (let i = 0; i < attributes.length; i += 2) if (attributes[i] === name) return;
-    (attributes as string[]).push(name, value);
-  }
+  else if (attribute(element, name) !== undefined) return;
+  // A push reserves room for many more, which few elements would use.
+  else if (attributes.length === 2)
+    element.attributes = [attributes[0] as string, attributes[1] as string, name, value];
+  else (attributes as string[]).push(name, value);
 }

@@ -4,9 +4,17 @@ export const TEXT = "#text";
 /** The text of a node that stands for a margin: it parts words, but not a word from its punctuation. */
 export const GAP = "\f";
 
-/** Shared by all nodes that have none, so never changed in place. */
-const NO_CHILDREN: readonly Node[] = [];
-const NO_ATTRIBUTES: readonly string[] = [];
+/**
+ * The children or attributes of all nodes that have none, so never changed in place. To the engine `[]` is an array of
+ * integers, and every walk would be compiled for two kinds of array.
+ */
+const NONE = [null].slice(1) as readonly unknown[] as readonly never[];
+
+/**
+ * The engine's one copy of a name. As long as every tag and attribute name is such a copy, as literals are, comparing
+ * two is a pointer check. A single one that was computed slows each walk that meets it, for good.
+ */
+export const interned = (name: string): string => Object.keys({ __proto__: null, [name]: 0 })[0] as string;
 
 /** An element or a run of text. One class serves both, so that every walk over the tree stays monomorphic. */
 export class Node {
@@ -18,11 +26,11 @@ export class Node {
   block: boolean;
   parent: Node | null = null;
   /** To prune, assign a new array. */
-  children: readonly Node[] = NO_CHILDREN;
+  children: readonly Node[] = NONE;
   id = "";
   className = "";
   /** Names and values in turn, apart from `id` and `class`. Only those listed in names.ts are kept. */
-  attributes: readonly string[] = NO_ATTRIBUTES;
+  attributes: readonly string[] = NONE;
   /** Free for content selection to use, as an index into its own arrays. */
   mark = 0;
 
@@ -62,13 +70,22 @@ export const isTextOnly = (element: Node): boolean => attribute(element, TEXT_ON
 
 export function append(parent: Node, child: Node): void {
   child.parent = parent;
-  if (parent.children.length === 0) parent.children = [child];
-  else (parent.children as Node[]).push(child);
+  const children = parent.children as Node[];
+  // A push reserves room for many more, which few elements would use.
+  if (children.length === 0) parent.children = [child];
+  else if (children.length === 1) parent.children = [children[0] as Node, child];
+  else if (children.length === 2) parent.children = [children[0] as Node, children[1] as Node, child];
+  else children.push(child);
 }
 
 export function setChildren(parent: Node, children: readonly Node[]): void {
-  parent.children = children;
-  for (const child of children) child.parent = parent;
+  // A copy, since `map` and `flatMap` give yet another kind of array.
+  const own: Node[] = NONE.slice();
+  for (const child of children) {
+    child.parent = parent;
+    own.push(child);
+  }
+  parent.children = own;
 }
 
 export function createElement(tag: string, block: boolean, children: readonly Node[]): Node {
@@ -81,7 +98,10 @@ export function createElement(tag: string, block: boolean, children: readonly No
 export function textOf(node: Node): string {
   if (node.tag === TEXT) return node.text;
   let text = "";
-  for (const child of node.children) text += child.block || child.tag === "br" ? ` ${textOf(child)} ` : textOf(child);
+  for (const child of node.children) {
+    const inner = textOf(child);
+    text += child.block || child.tag === "br" ? ` ${inner} ` : inner;
+  }
   return text;
 }
 
@@ -126,7 +146,8 @@ export function textLength(node: Node): number {
   return length;
 }
 
-export const isHeading = (node: Node): boolean => node.tag.length === 2 && node.tag >= "h1" && node.tag <= "h6";
+export const isHeading = ({ tag }: Node): boolean =>
+  tag === "h1" || tag === "h2" || tag === "h3" || tag === "h4" || tag === "h5" || tag === "h6";
 
 /** Takes nodes out of the tree, visiting each parent once however many of its children go. */
 export function removeAll(nodes: Iterable<Node>): void {

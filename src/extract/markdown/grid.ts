@@ -86,7 +86,10 @@ const MAX_COLUMNS = 1000;
 
 function spanOf(cell: Node, name: "colspan" | "rowspan"): number {
   if (cell.attributes.length === 0) return 1;
-  const span = Number.parseInt(attribute(cell, name) ?? attribute(cell, `aria-${name}`) ?? "", 10);
+  const span = Number.parseInt(
+    attribute(cell, name) ?? attribute(cell, name === "colspan" ? "aria-colspan" : "aria-rowspan") ?? "",
+    10,
+  );
   if (span === 0 && name === "rowspan") return Number.POSITIVE_INFINITY;
   return Math.max(1, span || 1);
 }

@@ -64,7 +64,8 @@ function write(unsettled: Run[], lineBreak: string, startsLines: boolean, inLink
       markdown += lineBreak;
       continue;
     }
-    const [before, after] = [runs[i - 1], runs[i + 1]];
+    const before = i > 0 ? runs[i - 1] : undefined;
+    const after = runs[i + 1];
     const atLineStart = startsLines && run.marks === 0 && (!before || before.kind === "break");
     let text = run.kind === "code" ? codeSpan(run.text) : run.text;
     if (run.kind === "text") {
