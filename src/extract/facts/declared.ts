@@ -1,6 +1,7 @@
 import { oneLine } from "../html/invisible.js";
 import { type JsonLd, listOf, objectsOf, stringOf, typeOf } from "../html/json-ld.js";
 import type { HtmlPage } from "../html/page.js";
+import { isShorter } from "../html/surroundings.js";
 import { comparable } from "../html/title.js";
 import { attribute, closest, findAll, type Node, textOf } from "../html/tree.js";
 import type { Box } from "../select/block.js";
@@ -22,6 +23,7 @@ export interface Declared {
 }
 
 const MAX_OFFERS = 200;
+const MAX_PROPERTY_LENGTH = 3000;
 const PRODUCT = /Product|\b(?:Book|Vehicle|Car|SoftwareApplication|VideoGame)\b/;
 const OLD_PRICE = /ListPrice|Strikethrough|MSRP|SRP/i;
 
@@ -103,6 +105,9 @@ const hasMicrodata = ({ body, resources }: HtmlPage, boxes: readonly Box[]): boo
   boxes.some(({ node }) => isProduct(node) || typeOfScope(node).endsWith("Offer")) ||
   resources.some((node) => /price/i.test(attribute(node, "itemprop") ?? ""));
 
+/** Properties may be nested, and each would be read whole. */
+const shortTextOf = (node: Node): string => (isShorter(node, MAX_PROPERTY_LENGTH) ? textOf(node) : "");
+
 function fromMicrodata(page: HtmlPage): Declared | undefined {
   const properties = new Map<Node | undefined, Map<string, string[]>>();
   const add = (node: Node): false => {
@@ -119,7 +124,7 @@ function fromMicrodata(page: HtmlPage): Declared | undefined {
     const product = closest(node.parent, isProduct);
     const own = properties.get(product) ?? new Map<string, string[]>();
     properties.set(product, own);
-    const value = attribute(node, "content") ?? attribute(node, "href") ?? textOf(node);
+    const value = attribute(node, "content") ?? attribute(node, "href") ?? shortTextOf(node);
     if (!own.get(name)?.push(oneLine(value, 300))) own.set(name, [oneLine(value, 300)]);
     return false;
   };

@@ -64,11 +64,15 @@ function opensIngredients(block: Block): boolean {
 function endOfIngredients(blocks: readonly Block[], start: number): number {
   const opening = blocks[start] as Block;
   let { box } = opening;
-  while (
-    box.parent &&
-    (isMarked(box.parent) || !hasQuantities(blocks.slice(start, Math.min(box.end, start + MAX_BLOCKS))))
-  )
-    box = box.parent;
+  let searchedTo = start;
+  let hasAny = false;
+  for (; box.parent; box = box.parent) {
+    const limit = Math.min(box.end, start + MAX_BLOCKS);
+    // Nested boxes often end together.
+    if (limit > searchedTo) hasAny = hasQuantities(blocks.slice(start, limit));
+    searchedTo = limit;
+    if (hasAny && !isMarked(box.parent)) break;
+  }
   if (box.end === start + 1 && box.parent) box = box.parent;
   let end = start + 1;
   for (let i = end; i < Math.min(box.end, start + MAX_BLOCKS); i++) {

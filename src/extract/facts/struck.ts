@@ -5,6 +5,7 @@ import type { Selection } from "../select/selection.js";
 
 const MAX_PRICE_SIZE = 80;
 const MAX_RULES = 40;
+const MAX_SELECTORS = 120;
 const MAX_RULE_LENGTH = 600;
 const STRUCK_TAGS = new Set(["s", "strike", "del"]);
 
@@ -54,5 +55,5 @@ function strikingSelectors(resources: readonly Node[]): Selector[] {
       }
     }
   }
-  return selectors;
+  return selectors.slice(0, MAX_SELECTORS);
 }

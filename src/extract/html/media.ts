@@ -16,6 +16,8 @@ const LAZY_SOURCES = [
 const SOURCE_SETS = ["data-srcset", "data-lazy-srcset", "srcset"];
 const PLACEHOLDER =
   /(?:^|[/_.-])(?:blank|spacer|pixel|transparent|clear|placeholder|lazy\w*|loading|1x1|gr[ae]y|none)\.\w+(?:$|\?)/i;
+/** Each image in a `picture` element reads its sources anew. */
+const MAX_PICTURE_CHILDREN = 64;
 /** Enough to read the labels of a chart. */
 const WANTED_WIDTH = 800;
 
@@ -63,8 +65,8 @@ export function sourceOf(element: Node): string {
   }
   const source = attribute(element, "src")?.trim();
   if (isAddress(source) && !PLACEHOLDER.test(source)) return source;
-  const alternatives = element.parent?.tag === "picture" ? element.parent.children.slice(0, 8) : [];
-  for (const holder of [element, ...alternatives]) {
+  const siblings = element.parent?.tag === "picture" ? element.parent.children : [];
+  for (const holder of [element, ...(siblings.length <= MAX_PICTURE_CHILDREN ? siblings.slice(0, 8) : [])]) {
     for (const name of SOURCE_SETS) {
       const chosen = chooseFrom(attribute(holder, name) ?? "");
       if (isAddress(chosen)) return chosen;

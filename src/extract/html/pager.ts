@@ -28,6 +28,9 @@ export interface Label {
   isNextPage: boolean;
 }
 
+/** Cut short, since they are read for each link in the element. */
+const classesOf = (node: Node | null): string => node?.className.slice(0, 1000) ?? "";
+
 export const hasRelNext = (link: Node): boolean => /(?:^|\s)next(?:\s|$)/i.test(attribute(link, "rel") ?? "");
 
 export function labelOf(link: Node): Label {
@@ -43,7 +46,7 @@ export function labelOf(link: Node): Label {
   visit(link);
   text = text.trim();
   const words = text.length > 60 ? text.slice(0, 12) : `${text} ${names.slice(0, 100)}`.trim();
-  const isMarked = !/\p{L}{2}/u.test(words) && /next/i.test(link.className + link.id + (link.parent?.className ?? ""));
+  const isMarked = !/\p{L}{2}/u.test(words) && /next/i.test(link.className + link.id + classesOf(link.parent));
   const isNext = hasRelNext(link) || ((isMarked || NEXT.test(words)) && !BACK_OR_END.test(words));
   return { number: numberIn(text), isNext, isNextPage: isNext && PAGE.test(words) };
 }
@@ -92,7 +95,7 @@ const isPageLink = (node: Node): boolean =>
   node.tag === "a" && /^(?!#|javascript:)./.test(attribute(node, "href") ?? "");
 
 const isMarkedCurrent = (node: Node): boolean =>
-  CURRENT.test(node.className) || attribute(node, "aria-current") === "page";
+  CURRENT.test(classesOf(node)) || attribute(node, "aria-current") === "page";
 
 function closestIn(box: Node, start: Node, test: (node: Node) => boolean): Node | undefined {
   const found = closest(start, (node) => node === box || test(node));
@@ -131,7 +134,7 @@ export function isOfAnotherList(link: Node, headline: Node | undefined, isOfResp
 
 export const isDisabled = (link: Node): boolean =>
   attribute(link, "aria-disabled") === "true" ||
-  [link, link.parent].some((node) => /(?:^|[\s_-])(?:disabled|inactive)(?:\s|$)/.test(node?.className ?? ""));
+  [link, link.parent].some((node) => /(?:^|[\s_-])(?:disabled|inactive)(?:\s|$)/.test(classesOf(node)));
 
 /** Whether the nearest box around a pager holds teasers for other pages, and not the article. */
 export function followsTeasers(link: Node, headline: Node | undefined): boolean {

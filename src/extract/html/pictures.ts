@@ -1,5 +1,6 @@
 // Tells a picture that is content from an icon, an avatar, a logo or a teaser's thumbnail.
 import { isLarge, namesOf, type Size, sizeOf, sourceOf } from "./media.js";
+import { MAX_ADDRESS_LENGTH } from "./page-address.js";
 import {
   boxesAround,
   isShorter,
@@ -91,7 +92,7 @@ function isThumbnail(image: Node, caption: Node | undefined): boolean {
 
 /** Whether a link leads to something other than a larger picture. */
 export function isLinkToPage(link: Node): boolean {
-  const href = attribute(link, "href") ?? "";
+  const href = attribute(link, "href")?.slice(0, MAX_ADDRESS_LENGTH) ?? "";
   return !/^(?:#|javascript:|$)/.test(href) && !PICTURE_LINK.test(href);
 }
 

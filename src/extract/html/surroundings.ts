@@ -8,6 +8,9 @@ export const MAX_FRAME_CHILDREN = 12;
 /** A credit or a label. An element with more text than this holds more than its figure. */
 export const MAX_LABEL_LENGTH = 100;
 
+/** A longer text counts with its white space, which would otherwise be read again for each picture beside it. */
+const MAX_TRIMMED_LENGTH = 10_000;
+
 /** Whether an element holds little text and few nodes. */
 export function isShorter(element: Node, maxLength: number): boolean {
   return fits(element, { length: maxLength, nodes: Math.ceil(60 + maxLength / 4) });
@@ -15,7 +18,7 @@ export function isShorter(element: Node, maxLength: number): boolean {
 
 /** Takes what a node holds out of the room that is left. */
 function fits(node: Node, room: { length: number; nodes: number }): boolean {
-  if (node.tag === TEXT) room.length -= node.text.trim().length;
+  if (node.tag === TEXT) room.length -= (node.text.length > MAX_TRIMMED_LENGTH ? node.text : node.text.trim()).length;
   if (room.length <= 0 || room.nodes-- <= 0) return false;
   for (const child of node.children) if (!fits(child, room)) return false;
   return true;
