@@ -2,7 +2,7 @@ import type { Archive } from "../archive/archive.js";
 import { decodeText } from "../decode.js";
 import { loadPage } from "../html/load.js";
 import type { HtmlPage } from "../html/page.js";
-import { addDeclarations } from "../html/style.js";
+import { addDeclarations, parseDeclarations } from "../html/style.js";
 import { Stylesheet } from "../html/stylesheet.js";
 import { attribute, findAll, removeAll, TEXT, textOf } from "../html/tree.js";
 
@@ -30,7 +30,7 @@ function removeHidden({ body, resources }: HtmlPage): void {
   removeAll(
     findAll(body, (node) => {
       if (node.tag === TEXT) return false;
-      const style = addDeclarations(sheet.styleOf(node), attribute(node, "style") ?? "");
+      const style = addDeclarations(sheet.styleOf(node), parseDeclarations(attribute(node, "style") ?? ""));
       return style.get("display") === "none" || style.get("visibility") === "hidden";
     }),
   );

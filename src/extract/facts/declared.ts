@@ -97,13 +97,14 @@ function fromJsonLd({ jsonLd, metadata }: HtmlPage): Declared | undefined {
 }
 
 const typeOfScope = (node: Node): string => attribute(node, "itemtype") ?? "";
-const isProduct = (node: Node): boolean => node.attributes.length > 0 && PRODUCT.test(typeOfScope(node));
+const isScope = (node: Node): boolean => typeOfScope(node) !== "";
+const isProduct = (node: Node): boolean => isScope(node) && PRODUCT.test(typeOfScope(node));
 
 /** This is far quicker than walking the tree. */
 const hasMicrodata = ({ body, resources }: HtmlPage, boxes: readonly Box[]): boolean =>
   closest(body, isProduct) !== undefined ||
-  boxes.some(({ node }) => isProduct(node) || typeOfScope(node).endsWith("Offer")) ||
-  resources.some((node) => /price/i.test(attribute(node, "itemprop") ?? ""));
+  boxes.some(({ node }) => isScope(node) && (isProduct(node) || typeOfScope(node).endsWith("Offer"))) ||
+  resources.some((node) => attribute(node, "itemprop")?.toLowerCase().includes("price"));
 
 /** Properties may be nested, and each would be read whole. */
 const shortTextOf = (node: Node): string => (isShorter(node, MAX_PROPERTY_LENGTH) ? textOf(node) : "");
@@ -119,7 +120,7 @@ function fromMicrodata(page: HtmlPage): Declared | undefined {
       )
     )
       return false;
-    const scope = closest(node.parent, (at) => typeOfScope(at) !== "");
+    const scope = closest(node.parent, isScope);
     if (scope && !/Product|Offer|PriceSpec|Aggregate|Book/i.test(typeOfScope(scope))) return false;
     const product = closest(node.parent, isProduct);
     const own = properties.get(product) ?? new Map<string, string[]>();

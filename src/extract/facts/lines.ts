@@ -1,3 +1,4 @@
+import { collapseSpaces } from "../html/invisible.js";
 import { attribute, type Node, TEXT } from "../html/tree.js";
 import type { Block } from "../select/block.js";
 
@@ -33,7 +34,7 @@ export function linesOf({ box, from, to }: Block): Line[] {
       // Two elements side by side are two numbers: a day and an hour, or dollars and cents.
       if (endsInDigit && isDigit(node.text[0]) && line.pieces.at(-1)?.node.parent !== node.parent) line.text += " ";
       line.pieces.push({ node, at: line.text.length });
-      line.text += (endsInSpace ? node.text.trimStart() : node.text).replace(/\s+/g, " ");
+      line.text += collapseSpaces(endsInSpace ? node.text.trimStart() : node.text);
       endsInSpace = /\s/.test(node.text.at(-1) as string);
       endsInDigit = isDigit(node.text.at(-1));
     } else if (line && !endsInSpace) {

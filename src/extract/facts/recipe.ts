@@ -44,16 +44,13 @@ export function keepIngredients(page: HtmlPage, selection: Selection, additions:
   if (!isFound && recipes.length === 1) addDeclared(recipes[0] as JsonLd, selection, additions);
 }
 
-const isMarked = ({ node }: Box): boolean =>
-  MARKED.test(node.className) || MARKED.test(attribute(node, "itemprop") ?? "");
+const isMark = (name = ""): boolean => name !== "" && MARKED.test(name);
+const hasMark = (node: Node): boolean => isMark(node.className) || isMark(attribute(node, "itemprop"));
+const isMarked = ({ node }: Box): boolean => hasMark(node);
 
 function opensIngredients(block: Block): boolean {
   const { size, linkSize, box, headingLevel, boldSize } = block;
-  if (
-    box.node.tag === "ul" &&
-    box.node.children.slice(0, 2).some((item) => MARKED.test(item.className + attribute(item, "itemprop")))
-  )
-    return true;
+  if (box.node.tag === "ul" && box.node.children.slice(0, 2).some(hasMark)) return true;
   if (isMarked(box)) return true;
   const isHeading =
     size <= MAX_HEADING_SIZE && linkSize === 0 && (headingLevel > 0 || boldSize === size || block.words <= 2);

@@ -14,7 +14,7 @@ export const UNDER_NAME = 4;
 const MAX_LABEL_SIZE = 60;
 
 export const isBuyButton = (block: Block): boolean =>
-  block.size <= MAX_LABEL_SIZE && block.size > 3 && BUY.test(textOfBlock(block));
+  block.size <= MAX_LABEL_SIZE && block.size > 3 && BUY.test(textOfBlock(block).trim());
 
 /** Whether one button to buy follows the name. A listing has one for each offer. */
 export function isForSale({ blocks, boxes }: Survey, name: number): boolean {

@@ -1,3 +1,4 @@
+import { codeAt } from "../code-at.js";
 import type { Stylesheet } from "./stylesheet.js";
 
 /** What an element's classes suggest, by the conventions of common frameworks or by the page's own style sheet. */
@@ -81,8 +82,9 @@ export class ClassHints {
     let hints = this.known.get(className);
     if (hints !== undefined) return hints;
     hints = 0;
-    for (let start = 0, end = 0; start < className.length; start = ++end) {
-      while (end < className.length && className.charCodeAt(end) > 32) end++;
+    const { length } = className;
+    for (let start = 0, end = 0; start < length; start = ++end) {
+      while (end < length && codeAt(className, end) > 32) end++;
       if (end > start) hints |= this.ofName(className.slice(start, end));
     }
     if (hints & (HIDDEN | FOR_SCREEN_READERS | STYLED) && SHOWS_WHEN_WIDE.test(className))

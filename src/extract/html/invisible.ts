@@ -50,9 +50,12 @@ function neededPart(run: string, left: string, right: string): string {
   return first === "\x0b" || first === "\x85" ? " " : "";
 }
 
+/** Makes each run of white space one space. It passes over the single spaces, which are nearly all. */
+export const collapseSpaces = (text: string): string => text.replace(/\s{2,}|[^\S ]/g, " ");
+
 /** Text as one line, without invisible characters, cut with an ellipsis if it is longer than `maxLength`. */
 export function oneLine(text: string, maxLength = Number.POSITIVE_INFINITY): string {
-  const line = dropInvisible(text).replace(/\s+/g, " ").trim();
+  const line = collapseSpaces(dropInvisible(text).trim());
   if (line.length <= maxLength) return line;
   // The last word and any number before it go whole: redaction comes later, and would not know half of one.
   let end = maxLength - 1;

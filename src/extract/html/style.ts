@@ -23,11 +23,23 @@ export const withoutComments = (css: string): string =>
 const RELEVANT =
   /(?<![\w-])(?:-webkit-)?(display|(?:content-)?visibility|opacity|font(?:-size)?|color|background(?:-color|-image|-clip)?|position|left|top|right|text-(?:indent|stroke|shadow)|margin-(?:left|top)|transform|filter|clip(?:-path)?|overflow(?:-[xy])?|(?:max-)?(?:height|width)|padding(?:-top|-bottom)?|transition|animation(?:-name)?|will-change)\s*:([^;!]*)(!?)/gi;
 
-export function addDeclarations(style: Style, declarations: string): Style {
-  for (const [, written = "", value = "", important] of matchesOf(RELEVANT, withoutComments(declarations))) {
-    const name = written.toLowerCase();
-    if (important) style.set(`!${name}`, "");
-    if (important || !style.has(`!${name}`)) style.set(name, value.trim().toLowerCase());
+export interface Declaration {
+  readonly name: string;
+  readonly value: string;
+  readonly isImportant: boolean;
+}
+
+export const parseDeclarations = (written: string): Declaration[] =>
+  matchesOf(RELEVANT, withoutComments(written)).map((match) => ({
+    name: (match[1] as string).toLowerCase(),
+    value: (match[2] as string).trim().toLowerCase(),
+    isImportant: match[3] !== "",
+  }));
+
+export function addDeclarations(style: Style, declarations: readonly Declaration[]): Style {
+  for (const { name, value, isImportant } of declarations) {
+    if (isImportant) style.set(`!${name}`, "");
+    if (isImportant || !style.has(`!${name}`)) style.set(name, value);
   }
   return style;
 }
@@ -93,6 +105,7 @@ const NAMED_COLORS = new Map(
 );
 
 export function parseColor(written: string): Color | undefined {
+  if (written === "") return undefined;
   const value = NAMED_COLORS.get(written) ?? written;
   if (/^#(?:[\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})$/.test(value)) {
     const digits = value.length <= 5 ? value.slice(1).replace(/./g, "$&$&") : value.slice(1);

@@ -1,5 +1,13 @@
+import { codeAt } from "../code-at.js";
 import { classesOf, isPlain, matches, parseSelector, type Selector } from "./selector.js";
-import { addDeclarations, MAY_CONCEAL, type Style, withoutComments } from "./style.js";
+import {
+  addDeclarations,
+  type Declaration,
+  MAY_CONCEAL,
+  parseDeclarations,
+  type Style,
+  withoutComments,
+} from "./style.js";
 import { attribute, type Node, textOf } from "./tree.js";
 
 interface Rule {
@@ -11,6 +19,7 @@ interface Rule {
   /** Worked out on first use, since most rules concern no element of the page. */
   selector: Selector | null | undefined;
   mayConceal: boolean | undefined;
+  parsed: Declaration[] | undefined;
 }
 
 /** These bound the work for one element, whatever the sheet. */
@@ -72,11 +81,19 @@ export class Stylesheet {
   /** Files a rule under each class and id of its selector's last part, which describes the element itself. */
   private addRule(written: string, declarations: string, conditional: boolean): void {
     const order = this.ruleCount++;
-    const rule: Rule = { written, declarations, order, conditional, selector: undefined, mayConceal: undefined };
+    const rule: Rule = {
+      written,
+      declarations,
+      order,
+      conditional,
+      selector: undefined,
+      mayConceal: undefined,
+      parsed: undefined,
+    };
     let end = written.length;
     let at = end - 1;
     for (; at >= 0; at--) {
-      const code = written.charCodeAt(at);
+      const code = codeAt(written, at);
       if (code <= 32 || code === 62 || code === 43 || code === 126) break;
       if (code > 58 && code !== 91) continue;
       if (code === 46 || code === 35) file(code === 46 ? this.byClass : this.byId, written.slice(at + 1, end), rule);
@@ -125,7 +142,10 @@ export class Stylesheet {
     const weight = (rule: Rule): number => rule.selector?.specificity ?? 0;
     rules.sort((a, b) => weight(a) - weight(b) || a.order - b.order);
     const style: Style = new Map();
-    for (const rule of rules) addDeclarations(style, rule.declarations);
+    for (const rule of rules) {
+      rule.parsed ??= parseDeclarations(rule.declarations);
+      addDeclarations(style, rule.parsed);
+    }
     return style;
   }
 

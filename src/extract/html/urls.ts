@@ -18,9 +18,10 @@ export function baseOf(resources: readonly Node[], pageUrl: string | undefined):
   return isWeb(base) && base.href.length <= MAX_BASE_LENGTH ? base.href : page;
 }
 
+const MAX_NORMAL_LENGTH = 500;
 /** Most links are already as the URL parser would write them, or lack only the origin. */
 const NORMAL_LINK =
-  /^(?=.{1,500}$)(?:https?:\/\/(?:(?!xn--)[a-z\d-]+\.)+[a-z]+|(?!\/\/))(?:\/(?:[\w-][\w.,+=~-]*)?)+(?:\?[\w.,+=&%/-]*)?(?:#[\w.-]*)?$/;
+  /^(?:https?:\/\/(?:(?!xn--)[a-z\d-]+\.)+[a-z]+|(?!\/\/))(?:\/(?:[\w-][\w.,+=~-]*)?)+(?:\?[\w.,+=&%/-]*)?(?:#[\w.-]*)?$/;
 
 /** Resolves each of a page's links once. */
 export class LinkResolver {
@@ -36,7 +37,8 @@ export class LinkResolver {
   /** The absolute URL; a relative one as written if there is no base; "" for a script, data or nonsense. */
   resolve(href: string): string {
     const isFromRoot = href[0] === "/";
-    if (NORMAL_LINK.test(href) && (!isFromRoot || this.origin)) return isFromRoot ? this.origin + href : href;
+    if (href.length <= MAX_NORMAL_LENGTH && NORMAL_LINK.test(href) && (!isFromRoot || this.origin))
+      return isFromRoot ? this.origin + href : href;
     let resolved = this.known.get(href);
     if (resolved === undefined) {
       const url = parseUrl(href, this.base);

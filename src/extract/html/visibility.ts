@@ -8,6 +8,7 @@ import {
   looksTheSame,
   MAY_CONCEAL,
   parseColor,
+  parseDeclarations,
   type Style,
 } from "./style.js";
 import type { Stylesheet } from "./stylesheet.js";
@@ -43,7 +44,7 @@ export class Visibility {
     if (hidden !== undefined && hidden !== "until-found") return "closed";
     const inline = attribute(element, "style") ?? "";
     if (inline !== "" && MAY_CONCEAL.test(inline)) {
-      const style = addDeclarations(new Map(), inline);
+      const style = addDeclarations(new Map(), parseDeclarations(inline));
       if (fadesIn(element)) style.delete("opacity");
       const concealment = concealmentOf(style);
       if (concealment) return concealment;
@@ -65,7 +66,8 @@ export class Visibility {
   private styleOf(element: Node, withSheet: boolean): Style {
     const style: Style =
       withSheet && this.styledElements++ < MAX_STYLED_ELEMENTS ? this.sheet.styleOf(element) : new Map();
-    return addDeclarations(style, attribute(element, "style") ?? "");
+    const inline = attribute(element, "style");
+    return inline ? addDeclarations(style, parseDeclarations(inline)) : style;
   }
 
   private blendsIn(element: Node, style: Style): boolean {

@@ -1,5 +1,6 @@
 import type { Warning } from "../document.js";
 import { WRAPPED } from "./figures.js";
+import { collapseSpaces } from "./invisible.js";
 import type { HtmlPage } from "./page.js";
 import { MAX_PROSE_LENGTH, proseLengthOf } from "./prose.js";
 import { attribute, find, findAll, hasText, isHeading, type Node, TEXT, textOf } from "./tree.js";
@@ -42,8 +43,6 @@ const MESSAGES = {
   little_content: "The page has very little text.",
 };
 
-const collapsed = (text: string): string => (/[^\S ]| {2}/.test(text) ? text.replace(/\s+/g, " ") : text);
-
 /** What a page shows. Only its start is kept, since a wall is short. */
 function shownText(body: Node): string {
   return withTextOf(body, "")
@@ -52,7 +51,7 @@ function shownText(body: Node): string {
 }
 
 function withTextOf(node: Node, before: string): string {
-  if (node.tag === TEXT) return before + collapsed(node.text.slice(0, MAX_CONSENT_LENGTH));
+  if (node.tag === TEXT) return before + collapseSpaces(node.text.slice(0, MAX_CONSENT_LENGTH));
   let text = before;
   for (const child of node.children) {
     if (text.length > 2 * MAX_CONSENT_LENGTH) break;

@@ -1,3 +1,4 @@
+import { codeAt } from "../code-at.js";
 import type { Node } from "../html/tree.js";
 import { HASH_START, hashOf, mix, WordTable } from "./words.js";
 
@@ -119,8 +120,8 @@ const copyOf = ({ families, words, shape }: Markup): OpenMarkup => ({ families, 
 
 function shapeOf(tag: string, className: string): number {
   let hash = hashOf(tag);
-  for (let i = 0; i < className.length; i++) {
-    const code = className.charCodeAt(i);
+  for (let i = 0, { length } = className; i < length; i++) {
+    const code = codeAt(className, i);
     if (code <= 57 && code !== 45 && i > 0) break;
     hash = mix(hash, code);
   }
@@ -134,7 +135,7 @@ function addWords(markup: OpenMarkup, name: string): OpenMarkup {
   let length = 0;
   let afterLowerCase = false;
   for (let i = 0; i <= end; i++) {
-    const code = i < end ? name.charCodeAt(i) : 32;
+    const code = i < end ? codeAt(name, i) : 32;
     const isLowerCase = code >= 97 && code <= 122;
     const isLetter = isLowerCase || (code >= 65 && code <= 90);
     if (length > 0 && (!isLetter || (afterLowerCase && !isLowerCase))) {

@@ -85,7 +85,7 @@ class OutlineReader {
     }
     this.readBlock(box, from, children.length);
     if (inner.length > 1) countAlike(inner);
-    this.forgetSectionIds(inner);
+    if (inner.some(hasId)) this.forgetSectionIds(inner);
   }
 
   private readBlock(box: Box, from: number, to: number, isCoarse = false): void {
@@ -137,7 +137,7 @@ class OutlineReader {
 
   /** Manuals make each section's id from its heading. There "comments" names a subject, not a part of the page. */
   private forgetSectionIds(siblings: readonly Box[]): void {
-    const sections = siblings.filter((box) => box.node.id !== "" && this.isNamedAfterHeading(box));
+    const sections = siblings.filter((box) => hasId(box) && this.isNamedAfterHeading(box));
     for (const box of sections) {
       if ((sections.length > 1 && box.alike > 1) || this.isBareSection(box))
         box.markup = this.markup.read(box.node, "");
@@ -159,6 +159,8 @@ class OutlineReader {
     return heading !== "" && lettersOf(box.node.id).endsWith(heading);
   }
 }
+
+const hasId = ({ node }: Box): boolean => node.id !== "";
 
 const lettersOf = (text: string): string => text.toLowerCase().replace(/[^a-z]+/g, "");
 

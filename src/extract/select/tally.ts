@@ -1,3 +1,4 @@
+import { codeAt } from "../code-at.js";
 import { HASH_START, mix } from "./words.js";
 
 const LEADING_WORDS = 28;
@@ -65,7 +66,7 @@ export class Tally {
     let word = HASH_START;
     const { length } = text;
     for (let i = 0; i < length; i++) {
-      const code = text.charCodeAt(i);
+      const code = codeAt(text, i);
       // Most characters of most pages end here.
       if (code >= 97 && code <= 122) {
         size++;
@@ -100,7 +101,7 @@ export class Tally {
         hash = mix(hash, code);
         this.words += size & 1;
         // With no spaces to go by, each two ideographs in a row stand for a word.
-        const previous = i > 0 ? text.charCodeAt(i - 1) : 0;
+        const previous = i > 0 ? codeAt(text, i - 1) : 0;
         if (CHARACTERS[previous] === Character.Ideograph && this.leadingWords.length < LEADING_WORDS)
           this.leadingWords.push(mix(mix(HASH_START, previous), code));
       }
@@ -124,6 +125,6 @@ export function tallyOf(text: string): Tally {
 }
 
 export function hasVisibleText(text: string): boolean {
-  for (let i = 0; i < text.length; i++) if (CHARACTERS[text.charCodeAt(i)] !== Character.Space) return true;
+  for (let i = 0, { length } = text; i < length; i++) if (CHARACTERS[codeAt(text, i)] !== Character.Space) return true;
   return false;
 }
