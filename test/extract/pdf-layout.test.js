@@ -84,6 +84,37 @@ test("three columns of prose, drawn row by row, are read one after the other", a
   expect(await readPage(parts)).toBe(columns.map((lines) => lines.join(" ")).join("\n\n"));
 });
 
+test("columns whose lines begin with names are no table", async () => {
+  const column = [
+    "We went to see the valve that was made by",
+    "Smith and Sons, who have their works in",
+    "London and have sold their pumps to",
+    "France and Spain for many years now.",
+  ];
+  const parts = column.flatMap((text, y) => [at(72, 700 - 12 * y, text), at(320, 700 - 12 * y, text)]);
+  expect(await readPage(parts)).not.toMatch(/\||by +We/);
+});
+
+test("a table on a page that is turned keeps its cells", async () => {
+  const rows = [
+    ["Zone", "Jan", "Feb"],
+    ["North", "", "3"],
+    ["South", "5", ""],
+  ];
+  expect(await readPage(["0 1 -1 0 612 0 cm", ...cellsAt(500, rows)], { page: "/Rotate 90" })).toBe(tableOf(rows));
+});
+
+test("vertical lines are read from the right", async () => {
+  const lines = [
+    at(485, 700, "\x82\xc5\x82\xb7\x82\xaa", "Japanese"),
+    at(500, 700, "\x93\xfa\x96\x7b\x8c\xea", "Japanese"),
+  ];
+  const pdf = makePdf([lines.join("\n")])
+    .toString("latin1")
+    .replace("RKSJ-H", "RKSJ-V");
+  expect((await extract(Buffer.from(pdf, "latin1"))).content).toMatch(/日本語\s*ですが/);
+});
+
 test.each([
   ["a space that only kerns", "BT /Text 10 Tf -2.8 Tw 72 700 Td (inv oked) Tj ET", "invoked"],
   [

@@ -88,7 +88,8 @@ export class Glyphs {
     if (!isPlain(codes[first] as number)) return text;
     for (let at = first + 1; at < codes.length && strings[at] === strings[first]; at++) {
       const isNext = this.gap(at - 1, at, turn) < wordGap && this.right(at, turn) >= this.right(at - 1, turn);
-      if (!isNext || links[at] !== links[first] || !isPlain(codes[at] as number)) break;
+      const isInLine = Math.abs(this.edge(at, turn) - this.edge(at - 1, turn)) < 0.3 * size;
+      if (!isNext || !isInLine || links[at] !== links[first] || !isPlain(codes[at] as number)) break;
       text += String.fromCharCode(codes[at] as number);
     }
     return text;

@@ -134,7 +134,10 @@ function flows(phrases: readonly Phrase[]): boolean {
   const lines = phrases.filter((phrase) => isWordy(phrase));
   if (lines.length < 2 || proseShare(phrases) < 0.7) return false;
   const width = median(lines.map(widthOf));
-  const goesOn = (line: Phrase): boolean =>
+  // A line may begin with a name, but a cell seldom ends in a comma or a word such as "of".
+  const endsOpen = ({ text }: Phrase): boolean => /(?:\p{L} \p{Ll}{1,3}|\p{L}[,-])$/u.test(text.slice(-6));
+  const goesOn = (line: Phrase, at: number): boolean =>
+    (at > 0 && endsOpen(lines[at - 1] as Phrase)) ||
     /^\p{Ll}/u.test(line.text) ||
     (!/\p{Lu}/u.test(line.text.charAt(0)) && Math.abs(widthOf(line) - width) < 0.12 * width);
   return count(lines, goesOn) >= 0.4 * lines.length;
