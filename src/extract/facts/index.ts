@@ -5,16 +5,23 @@ import { keepMail } from "./mail.js";
 import { headProduct } from "./product.js";
 import { keepIngredients } from "./recipe.js";
 import { strikeOldPrices, strikeTest } from "./struck.js";
-import { headPosts } from "./thread.js";
+import { headPosts, starterOf } from "./thread.js";
 
-/** Keeps the facts by which a reader judges a page, and returns the lines that state them. */
-export function keepFacts(page: HtmlPage, selection: Selection): Additions {
+export interface Facts {
+  /** The lines that state them. */
+  readonly additions: Additions;
+  /** Who began the thread, where that corrects the page's metadata. */
+  readonly author?: string | undefined;
+}
+
+/** Keeps the facts by which a reader judges a page. */
+export function keepFacts(page: HtmlPage, selection: Selection): Facts {
   const additions = new Additions();
-  if (keepMail(selection, additions)) return additions;
+  if (keepMail(selection, additions)) return { additions };
   const isStruck = strikeTest(page.resources);
   keepIngredients(page, selection, additions);
   headProduct(page, selection, isStruck, additions);
   strikeOldPrices(selection, isStruck);
-  headPosts(selection, additions);
-  return additions;
+  const posts = headPosts(page, selection, additions);
+  return { additions, author: selection.survey.claims.isThread ? starterOf(page, posts) : undefined };
 }

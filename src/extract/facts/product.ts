@@ -9,7 +9,7 @@ import { type Additions, factLine, leaveBlockToText } from "./edits.js";
 import { linesOf } from "./lines.js";
 import { amountsIn } from "./money.js";
 import { choosePrice, type Price } from "./price.js";
-import { BUY, isForSale, mayHavePriceUnder, UNDER_NAME } from "./sale.js";
+import { BLOCKS_AFTER, BLOCKS_BEFORE, BUY, isBuyButton, isForSale, mayHavePriceUnder, UNDER_NAME } from "./sale.js";
 import { type Shown, shownPrices } from "./shown.js";
 
 const STOCK: readonly [words: string, declared: RegExp, shown?: RegExp][] = [
@@ -68,7 +68,10 @@ export function headProduct(
   if (!isClaimed && shown.length === 0) return;
   if (claims.article > claims.product && claims.isArticle && !isForSale(survey, name)) return;
   const price = choosePrice(shown, declarations, name, isClaimed);
-  if (!price && !(claims.product > 0 && declarations.some(({ offers }) => offers.length > 0))) return;
+  if (!price && !(claims.product > 0 && declarations.some(({ offers }) => offers.length > 0))) {
+    if (isSoldOut(selection, name)) additions.atStart(factLine("p", ["Out of stock"]));
+    return;
+  }
 
   const around = nearBlocks(selection, name, price?.block);
   const stock = stockOf(declarations, price, around);
@@ -129,6 +132,21 @@ function stockOf(declarations: readonly Declared[], price: Price | undefined, ar
   const states = new Set(around.map(({ text }) => stockIn(text)).filter(Boolean));
   const isBuyable = around.some(({ text }) => BUY.test(text));
   return states.size === 1 && !(isBuyable && states.has("out of stock")) ? ([...states][0] as string) : "";
+}
+
+/** A shop may take the price and the button away, and leave a label in their box, on either side of the name. */
+function isSoldOut(selection: Selection, name: number): boolean {
+  const { blocks, survey } = selection;
+  if (name < 0 || survey.claims.product === 0) return false;
+  const around = nearBlocks(selection, Math.max(0, name - BLOCKS_BEFORE), name).filter(
+    ({ index }) => !selection.isIn(index, Family.card),
+  );
+  const states = new Set(around.map(({ text }) => stockIn(text)));
+  return (
+    states.has("out of stock") &&
+    !states.has("in stock") &&
+    !blocks.slice(Math.max(0, name - BLOCKS_BEFORE), name + BLOCKS_AFTER).some(isBuyButton)
+  );
 }
 
 function ratingOf(declarations: readonly Declared[], around: readonly Label[]): string {

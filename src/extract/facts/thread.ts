@@ -1,3 +1,5 @@
+import type { HtmlPage } from "../html/page.js";
+import { pageAddressOf } from "../html/page-address.js";
 import { hasText, interned, isHeading, type Node } from "../html/tree.js";
 import { nameWithin } from "../markdown/labels.js";
 import type { Block, Box } from "../select/block.js";
@@ -5,6 +7,7 @@ import { Family } from "../select/markup.js";
 import { textOfBlock } from "../select/outline.js";
 import type { Selection } from "../select/selection.js";
 import type { RunningSum } from "../select/table.js";
+import { withDeclaredAnswer } from "./accepted.js";
 import { type Additions, factLine, leaveBlockToText, leaveToText } from "./edits.js";
 import { type Frame, partOf } from "./frames.js";
 import { messagesOf } from "./messages.js";
@@ -18,10 +21,10 @@ const MAX_DATE_SIZE = 24;
 const LAYOUT = new Set(["li", "ul", "ol", "table", "blockquote", "dt", "p"]);
 
 /** Opens each post with a heading that gives its author, date and score, in place of the page's own header. */
-export function headPosts(selection: Selection, additions: Additions): void {
-  if (!mayHavePosts(selection)) return;
+export function headPosts(page: HtmlPage, selection: Selection, additions: Additions): SignedPost[] {
+  if (!mayHavePosts(selection)) return [];
   const messages = messagesOf(selection);
-  const posts = signedPostsOf(selection, messages);
+  const posts = withDeclaredAnswer(signedPostsOf(selection, messages), page.jsonLd, selection.blocks);
   unquoteMessages(posts, selection.blocks, messages);
   const repliedTo: SignedPost[] = [];
   for (const post of posts) {
@@ -37,6 +40,15 @@ export function headPosts(selection: Selection, additions: Additions): void {
     const holdsAll = post === posts[0] && (posts.at(-1) as SignedPost).frame.first < frame.box.end;
     if (!frame.isShared && !holdsAll) repliedTo.push(post);
   }
+  return posts;
+}
+
+/** Who began a thread, where the page credits nobody or the name found near its title is that of a later post. */
+export function starterOf({ metadata, url }: HtmlPage, posts: readonly SignedPost[]): string | undefined {
+  const address = URL.parse(url ?? "");
+  const isLaterPage = Number(address && (pageAddressOf(address).marker?.value ?? 0)) > 1;
+  const isMistaken = !metadata.author || posts.slice(1).some(({ author }) => author?.text === metadata.author);
+  return isMistaken && !isLaterPage ? posts[0]?.author?.text : undefined;
 }
 
 function mayHavePosts(selection: Selection): boolean {

@@ -1,7 +1,7 @@
 import { findDate } from "./dates.js";
 import { oneLine } from "./invisible.js";
 import type { Nearby } from "./nearby.js";
-import { attribute, find, isHeading, type Node, textOf } from "./tree.js";
+import { attribute, closest, find, isHeading, type Node, textOf } from "./tree.js";
 
 const BY =
   /^(?:(?:written|posted|published|started|story|words) )?(?:by|von|par|por|authors?|autor(?:in)?)(?:\s*:\s*| |$)/i;
@@ -26,7 +26,7 @@ export function asName(written: string): string {
 }
 
 /** The author that the page shows: after a "By", or in an element that is named for it. */
-export function shownAuthor({ elements, textsBefore, textsAfter }: Nearby): string {
+export function shownAuthor({ heading, elements, textsBefore, textsAfter }: Nearby): string {
   for (const texts of [textsAfter, textsBefore.toReversed()]) {
     for (const [i, text] of texts.entries()) {
       const match = text.length < 200 ? BY_LINE.exec(oneLine(text)) : null;
@@ -37,7 +37,8 @@ export function shownAuthor({ elements, textsBefore, textsAfter }: Nearby): stri
     }
   }
   for (const element of elements) {
-    if (element.children.length > 12 || !isByline(element) || isOfAnEntry(element)) continue;
+    if (element.children.length > 12 || !isByline(element) || isOfAnEntry(element) || isOfAResponse(element, heading))
+      continue;
     const named = find(element, (node) => /name/i.test(marksOf(node)) && nameIn(node) !== "");
     const name = nameIn(named ?? find(element, (node) => node.tag === "a" && nameIn(node) !== "") ?? element);
     if (name) return name;
@@ -53,6 +54,14 @@ function isOfAnEntry(byline: Node): boolean {
     if (alike.length >= 3 && alike.slice(0, 3).every((entry) => find(entry, isLinkedTitle))) return true;
   }
   return false;
+}
+
+const RESPONSE = /(?:^|[\s_-])(?:comment|review)(?:$|[\s_-])/i;
+
+/** A name in a reader's comment or review. A box that holds the heading too is the page's own. */
+function isOfAResponse(byline: Node, heading: Node | undefined): boolean {
+  const box = closest(byline, ({ id, className }) => RESPONSE.test(`${id} ${className}`));
+  return box !== undefined && !closest(heading ?? null, (node) => node === box);
 }
 
 function isLinkedTitle(node: Node): boolean {

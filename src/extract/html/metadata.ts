@@ -8,7 +8,7 @@ import type { ParsedHtml } from "./parse.js";
 import { namesOfHome, siteTest } from "./site-name.js";
 import { chooseTitle } from "./title.js";
 import { decodeEntities } from "./tokenizer.js";
-import { attribute, type Node, textOf } from "./tree.js";
+import { attribute, closest, type Node, textOf } from "./tree.js";
 
 const MAX_TITLE_LENGTH = 300;
 const MAX_NAME_LENGTH = 120;
@@ -79,11 +79,15 @@ export function readMetadata(
 /** Many sites escape their metadata twice. */
 const clean = (text = "", maxLength = 400): string => oneLine(decodeEntities(text.slice(0, 5000)), maxLength);
 
+/** Its properties are a reader's, not the page's. */
+const isResponse = (node: Node): boolean =>
+  /^(?:reviews?|comment|(?:accepted|suggested)Answer)\b/.test(attribute(node, "itemprop") ?? "");
+
 function metaOf(resources: readonly Node[]): Map<string, string[]> {
   const meta = new Map<string, string[]>();
   for (const node of resources) {
     const content = node.tag === "meta" ? attribute(node, "content")?.trim() : undefined;
-    if (!content) continue;
+    if (!content || (attribute(node, "itemprop") && closest(node.parent, isResponse))) continue;
     for (const kind of ["name", "property", "itemprop", "http-equiv"]) {
       const key = attribute(node, kind)?.toLowerCase();
       if (key && !meta.get(key)?.push(content)) meta.set(key, [content]);

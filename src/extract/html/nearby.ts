@@ -2,6 +2,7 @@ import { closest, type Node, TEXT } from "./tree.js";
 
 /** What stands around the main heading, where a byline and a date are looked for. Each list has the nearest first. */
 export interface Nearby {
+  heading: Node | undefined;
   elements: Node[];
   /** The pieces of text just before the heading and just after it. */
   textsBefore: string[];
@@ -20,6 +21,7 @@ export function nearbyOf(body: Node, heading: Node | undefined): Nearby {
   const before = heading ? walk(heading, -1, ELEMENTS_BEFORE) : { elements: [], texts: [] };
   const inside = heading && !closest(heading, isAside) ? heading.children.filter((node) => node.tag !== TEXT) : [];
   return {
+    heading,
     elements: [
       ...after.elements.slice(0, ELEMENTS_NEAR),
       ...inside.slice(0, 5),

@@ -1,7 +1,7 @@
 import type { Reading, ReadOptions, Warning } from "../document.js";
 import { render } from "../markdown/render.js";
 import { NOTICE_CHARS } from "../refresh.js";
-import { selectContent } from "../select/index.js";
+import { type Selected, selectContent } from "../select/index.js";
 import { loadPage } from "./load.js";
 import { nextPageOf } from "./next-page.js";
 import { inferredDate } from "./published.js";
@@ -39,9 +39,9 @@ export function readHtml(bytes: Uint8Array, options: ReadOptions): Reading {
 
   const format = options.format ?? "markdown";
   const resolve = (href: string): string => resolver.resolve(href);
-  const { root, leftOut } = options.full ? { root: page.body, leftOut: [] } : selectContent(page);
+  const { root, leftOut, author }: Selected = options.full ? { root: page.body, leftOut: [] } : selectContent(page);
   const { content, anchors, truncated } = render(root, { format, resolve, pageUrl: page.url, footnotes, maxLength });
   if (page.truncated || truncated) warnings.push({ ...TRUNCATED });
   const syntax = format === "markdown" ? "markdown" : "verbatim";
-  return { ...common, ...(leftOut.length > 0 && { leftOut }), content, syntax, anchors };
+  return { ...common, ...(author && { author }), ...(leftOut.length > 0 && { leftOut }), content, syntax, anchors };
 }

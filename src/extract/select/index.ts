@@ -14,6 +14,8 @@ export interface Selected {
   /** The element that holds the page's main content. */
   readonly root: Node;
   readonly leftOut: LeftOut[];
+  /** Who began the thread, where that corrects the page's metadata. */
+  readonly author?: string | undefined;
 }
 
 /** The page's tree is pruned in place. */
@@ -23,7 +25,7 @@ export function selectContent(page: HtmlPage): Selected {
   const model = currentModel();
   const scores = scoreBlocks(new PageFeatures(survey, model.lexicon), model);
   const selection = decide(survey, scores);
-  const additions = keepFacts(page, selection);
+  const { additions, author } = keepFacts(page, selection);
   const leftOut = leftOutOf(selection);
-  return { root: additions.addTo(prune(selection)), leftOut };
+  return { root: additions.addTo(prune(selection)), leftOut, author };
 }

@@ -163,3 +163,47 @@ test.each([
   const { content } = await read(TITLE, `<h1>${TITLE}</h1>${header}${around}<pre>Applied, thanks.</pre>${around}`);
   expect(content).toBe("## Ann Lee · 2025-03-06\n\n```\nApplied, thanks.\n```");
 });
+
+describe("the answer that only JSON-LD calls accepted", () => {
+  const accepted = async (answer, texts = PROSE) => {
+    const question = { "@type": "Question", name: TITLE, acceptedAnswer: answer };
+    const head = `<script type="application/ld+json">${JSON.stringify({ "@type": "QAPage", mainEntity: question })}</script>`;
+    const body = `<h1>${TITLE}</h1>${each((name, _, i) => post(`${link(name)} ${time(i)}`, texts[i]))}`;
+    const page = await read(TITLE, FRAMES.landmarks(body), { url: "https://forum.example.org/t/quay/81", head });
+    return headings(page).filter((line) => line.endsWith("accepted"));
+  };
+
+  test("is found by its words", async () => {
+    expect(await accepted({ text: `<p>${PROSE[3]}</p>` })).toEqual(["## old-salt · 2024-05-04 · accepted"]);
+  });
+
+  test("is told by its author from a reply that repeats it", async () => {
+    const texts = [PROSE[0], PROSE[1], PROSE[2], `${PROSE[1]} I agree.`];
+    expect(await accepted({ text: PROSE[1], author: { name: "skipper" } }, texts)).toEqual([
+      "## skipper · 2024-05-02 · accepted",
+    ]);
+  });
+
+  test.each([{ text: "An answer that stands on another page." }, {}])("marks no post for %j", async (answer) => {
+    expect(await accepted(answer)).toEqual([]);
+  });
+});
+
+describe("a thread's author", () => {
+  const authorOf = async (notice, url) => {
+    const posts = each((name, text, i) => post(`${link(name)} ${time(i)}`, text));
+    return (await read(TITLE, FRAMES.landmarks(`<h1>${TITLE}</h1>${notice}${posts}`), { url })).author;
+  };
+
+  test.each(["", '<p>Last reply: <a class="author" href="/users/old-salt">old-salt</a></p>'])(
+    "is who wrote its first post, after “%s”",
+    async (notice) => {
+      expect(await authorOf(notice, "https://forum.example.org/t/quay/81")).toBe("gull");
+    },
+  );
+
+  test("is not who happens to open a later page", async () => {
+    const notice = '<p><a class="author" href="/users/old-salt">old-salt</a></p>';
+    expect(await authorOf(notice, "https://forum.example.org/t/quay/81?page=2")).toBe("old-salt");
+  });
+});

@@ -118,3 +118,19 @@ test("ingredients that only JSON-LD has are listed", async () => {
   const { content } = await read("Chowder", FRAMES.landmarks(`<h1>Chowder</h1>${paragraphs(0, 6)}`), { head });
   expect(content).toMatch(/^## Ingredients\n\n- 400 g haddock\n- Salt & pepper\n/);
 });
+
+test.each([
+  ["", true],
+  ["<button>Add to basket</button>", false],
+])("a label in place of the price, beside “%s”, says that it is out of stock: %s", async (button, isSaid) => {
+  const page = `<div class="buy"><div>Sold out</div>${button}</div><h1>${NAME}</h1>${paragraphs(0, 4)}`;
+  const { content } = await read(NAME, FRAMES.landmarks(page), { url: "https://example.org/products/lantern" });
+  expect(content.startsWith("Out of stock\n")).toBe(isSaid);
+});
+
+test.each([
+  '<div class="review"><span class="author">Ada Byrne</span><p>It lights the whole cabin.</p></div>',
+  '<div itemprop="review" itemscope><meta itemprop="author" content="Ada Byrne"><p>It lights the cabin.</p></div>',
+])("a reviewer is not the page's author: %s", async (after) => {
+  expect((await product(price("£48.00"), { after })).author).toBeUndefined();
+});
