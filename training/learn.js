@@ -15,7 +15,7 @@ const FIRST_FOREST = {
   feature_fraction: 0.3,
   lambda_l2: 50,
 };
-const SECOND_FOREST = { ...FIRST_FOREST, num_iterations: 360, learning_rate: 0.05, extra_trees: true };
+const SECOND_FOREST = { ...FIRST_FOREST, num_iterations: 200, learning_rate: 0.07, extra_trees: true };
 const LEXICON_PARTS = 6;
 const FOREST_PARTS = 2;
 

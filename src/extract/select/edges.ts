@@ -23,8 +23,9 @@ const COPYRIGHT = /^\(?(?:©|copyright\s+(?:©|\(c\)|\d{4}))|all rights reserved
  */
 export function deferToReadability(selection: Selection): void {
   const { survey, blocks, kept, genre } = selection;
-  const { picked, headline } = survey;
-  if (genre.isOtherKind || headline < 0 || (blocks[headline] as Block).words < MIN_HEADLINE_WORDS) return;
+  const { picked, headline, claims } = survey;
+  const isHomePage = claims.host !== "" && claims.slugWords === 0;
+  if (genre.isOtherKind || isHomePage || headline < 0 || (blocks[headline] as Block).words < MIN_HEADLINE_WORDS) return;
   let likeliest = -1;
   for (const [i, { proseSize }] of blocks.entries()) {
     if (kept[i] && proseSize > 0 && (likeliest < 0 || selection.score(i) > selection.score(likeliest))) likeliest = i;

@@ -52,7 +52,8 @@ export function keepManualWhole(selection: Selection): void {
     const isMostlyKept = keptSize.within(core) * 2 >= core.size;
     if (isMostlyKept) fill(core, kept.indexOf(1, core.first), kept.lastIndexOf(1, core.end - 1));
   } else if (headline >= 0 && !isShop && !genre.isReport && region.end - headline <= MAX_PLAIN_BLOCKS) {
-    if (isPlainBox(selection, region)) fill(region, headline, region.end, HOPEFUL);
+    const isMostlyKept = keptSize.within(region) >= 0.6 * region.size;
+    if (isMostlyKept && isPlainBox(selection, region)) fill(region, headline, region.end, HOPEFUL);
   }
 }
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { loadPage } from "../../../src/extract/html/load.ts";
+import { isLocal } from "../../../src/extract/select/claims.ts";
 import { textOfBlock } from "../../../src/extract/select/outline.ts";
 import { surveyOf } from "../../../src/extract/select/survey.ts";
 import { expectContent, FRAMES, links, PROSE, paragraphs, read } from "./pages.js";
@@ -172,4 +173,44 @@ test("Mozilla Readability picks the article from the sketch that it is given", (
   const html = FRAMES.classes(`<div class="story">${paragraphs(0, 6)}</div>${COMMENTS}`);
   const { blocks, picked } = surveyOf(loadPage(Buffer.from(html), { contentType: "text/html; charset=utf-8" }));
   expect(blocks.filter((_, i) => picked[i]).map(textOfBlock)).toEqual(PROSE);
+});
+
+test("a refrain is kept each time it comes", async () => {
+  const refrain = "Haul away for the north quay, boys, and we shall all be home and dry before the tide has turned.";
+  const verses = PROSE.map((verse) => `<p>${verse}</p><p>${refrain}</p>`).join("");
+  const { content } = await read(TITLE, FRAMES.landmarks(`<article><h1>${TITLE}</h1>${verses}</article>`), NEWS);
+  expect(content.split(refrain)).toHaveLength(PROSE.length + 1);
+});
+
+describe("cards that link to other pages", () => {
+  const names = ["Anchor", "Bell", "Compass", "Dolphin", "Ensign"];
+  const cards = names.map(
+    (name, i) =>
+      `<div class="pick"><h3><a href="/pubs/${i}">The ${name} on the old harbour front</a></h3><p>${name} regulars say so too. ${PROSE[i]}</p></div>`,
+  );
+  const regulars = names.map((name) => `${name} regulars`);
+  const opening = `<h1>${TITLE}</h1><div>${paragraphs(0, 2)}</div>`;
+
+  test("are dropped after an article", async () => {
+    const page = FRAMES.landmarks(`<article>${opening}</article><div>${cards.join("")}</div>`);
+    expectContent(await read(TITLE, page, NEWS), PROSE.slice(0, 2), regulars);
+  });
+
+  test("are kept within it", async () => {
+    const page = FRAMES.landmarks(`<article>${opening}<div>${cards.join("")}</div></article>`);
+    expectContent(await read(TITLE, page, NEWS), regulars);
+  });
+});
+
+test.each([
+  ["https://example.com/a", true],
+  ["//www.example.com/a", true],
+  ["https://EXAMPLE.com", true],
+  ["/a", true],
+  ["https://notexample.com/a", false],
+  ["https://example.com.other.org/a", false],
+  ["https://example.com@other.org/a", false],
+  ["https://other.org/example.com", false],
+])("whether %s is on example.com: %s", (href, expected) => {
+  expect(isLocal(href, { host: "example.com" })).toBe(expected);
 });

@@ -148,3 +148,11 @@ test("a manual keeps the version in which each entry was added", async () => {
   const versions = PROSE.map((_, i) => `Added in: v${i}.1.0`);
   expectContent(await read("Tides", page, { url: "https://example.org/api/tides.html" }), versions);
 });
+
+test("a generated manual keeps its numbered heading and its contents, and loses its row of Previous and Next", async () => {
+  const pager = `<div class="foot"><table><tr><td><a accesskey="p" href="a.html">Prev</a></td><td><a accesskey="n" href="c.html">Next</a></td></tr>
+    <tr><td>Mooring in a swell</td><td>Towing astern</td></tr></table></div>`;
+  const page = `<div><h2>3.1 Anchoring</h2>${paragraphs(0, 1)}${links("Scope", "Holding")}</div>${pager}`;
+  const reading = await read("Anchoring", page, { head: '<meta name="generator" content="makeinfo">' });
+  expectContent(reading, ["3.1 Anchoring", PROSE[0], "[Holding]"], ["Towing astern"]);
+});
