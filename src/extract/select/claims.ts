@@ -33,7 +33,7 @@ const MANUAL_TOOLS =
 /** Older tools sign their work in a comment. */
 const SIGNATURE = /<!--\s*(?:generated|created) by ([\w -]{1,40})/i;
 const THREAD_ADDRESS =
-  /[/.](?:forums?|foro|community|discuss(?:ions?)?|boards?|bbs)[/.]|\/(?:t|threads?|topics?|questions|issues|comments)\/.*\d|(?:viewtopic|showthread)\b|[?&](?:topic|thread)=/;
+  /[/.](?:forums?|foro|community|discuss(?:ions?)?|boards?|bbs)[/.]|\/(?:t|threads?|topics?|questions|issues|comments)\/.*\d|(?:view|show)(?:topic|thread)\b|[?&](?:topic|thread)=/;
 
 export function claimsOf({ html, body, resources, url, metadata, jsonLd }: HtmlPage): Claims {
   const types = jsonLd.map((item) => JSON.stringify(item["@type"])).join(" ");

@@ -5,10 +5,10 @@ import { Family } from "./markup.js";
 import { mayBeMessage } from "./posts.js";
 import type { Selection } from "./selection.js";
 
-const FURNITURE =
-  Family.navigation | Family.dialog | Family.consent | Family.related | Family.promotion | Family.form | Family.share;
+const FURNITURE = Family.navigation | Family.dialog | Family.consent | Family.promotion | Family.form | Family.share;
 /** Furniture unless the model saw something in it, as in a boxed aside of the text. */
-const MARGINS = Family.footer | Family.sidebar | Family.header | Family.author | Family.card | Family.carousel;
+const MARGINS =
+  Family.related | Family.footer | Family.sidebar | Family.header | Family.author | Family.card | Family.carousel;
 const PLAUSIBLE = 0.1;
 const MIN_MESSAGE_WORDS = 4;
 /** One short comment may be the answer. */
@@ -43,8 +43,11 @@ function kindOf(selection: Selection, index: number, isInPost: boolean): LeftOut
   const isPlausible = selection.score(index) >= PLAUSIBLE;
   if (!isPlausible && (selection.isIn(index, FURNITURE) || isNotice(selection, index))) return undefined;
   const isMessage = block.proseSize > 0 || (isInPost && block.words >= MIN_MESSAGE_WORDS && mayBeMessage(block));
-  if (isMessage && selection.isIn(index, Family.review)) return "reviews";
-  if (isMessage && selection.isIn(index, Family.comment | (isInPost ? Family.post : 0))) return "comments";
+  // A sidebar's "Latest comments" are on other pages.
+  if (isMessage && !(selection.isIn(index, Family.related) && selection.isIn(index, Family.sidebar))) {
+    if (selection.isIn(index, Family.review)) return "reviews";
+    if (selection.isIn(index, Family.comment | (isInPost ? Family.post : 0))) return "comments";
+  }
   if (isPlausible) return "text";
   const { tag } = block.box.node;
   const isData = (tag === "table" || tag === "pre") && block.linkSize * 2 < block.size;

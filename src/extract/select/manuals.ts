@@ -14,7 +14,7 @@ const FEW_NAMES = 25;
 const HOPEFUL = 0.05;
 /** What books and references call their parts, and shops and newspapers do not. */
 const MANUAL_PART =
-  /(?:^|\s)(?:chapter|appendix|(?:ref)?sect[1-4]|refentry|titlepage|programlisting|synopsis|toctree-wrapper|(?:type|member|method|function)-signature)(?:\s|$)/;
+  /(?:^|\s)(?:chapter|appendix|\w+-level-extent|(?:ref)?sect[1-4]|refentry|titlepage|programlisting|synopsis|toctree-wrapper|(?:type|member|method|function)-signature)(?:\s|$)/;
 const CONTENTS = /(?:^|[\s_-])(?:toc|toctree|contents|menu)(?:$|[\s_-])/i;
 const ALWAYS_AROUND = Family.dialog | Family.consent | Family.promotion | Family.share;
 const MAYBE_AROUND =
@@ -111,10 +111,14 @@ function furnitureIn(container: Box, region: Box, selection: Selection, keptSize
   const { blocks, boxes, cues, headline } = selection.survey;
   const furniture = new Uint8Array(blocks.length);
   const code = new RunningSum(blocks, (block) => block.codeSize);
+  const jumps = new RunningSum(blocks, (block) => block.jumpSize);
   const controls = new RunningSum(blocks, (block) => block.controlSize);
   const isFurniture = (box: Box): boolean => {
     const { markup, node, size, linkSize, inputs, first, end } = box;
     if (keptSize.within(box) * 2 > keptSize.total || (first <= headline && headline < end)) return false;
+    // The topics under this one.
+    const isContents = container.node.tag === "article" && first > headline && !(markup.families & Family.trail);
+    if (node.tag === "nav" && isContents && jumps.within(box) === 0 && linkSize * 2 < size) return false;
     if (node.tag === "nav" || node.tag === "footer" || markup.families & Family.footer)
       return !(markup.families & Family.note);
     if (code.within(box) * 4 > size) return false;

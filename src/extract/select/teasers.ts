@@ -1,4 +1,5 @@
-import type { Box } from "./block.js";
+import type { Block, Box } from "./block.js";
+import { isLocal } from "./claims.js";
 import type { Selection } from "./selection.js";
 import { isTitleLink } from "./story.js";
 import { RunningSum } from "./table.js";
@@ -25,7 +26,9 @@ export function dropFeeds(selection: Selection): void {
   let article: Box | null = story;
   while (article && article.node.tag !== "article") article = article.parent;
   const storyEnd = (article ?? story).end;
-  const titles = new RunningSum(blocks, (block) => Number(isTitleLink(block)));
+  const titles = new RunningSum(blocks, (block) =>
+    Number(isTitleLink(block) || (isLinkedHeading(block) && isLocal(block.href, claims))),
+  );
   const feeds = new Map<Box, Box[]>();
   for (const box of boxes) {
     const { first, end, alike, size, parent } = box;
@@ -44,3 +47,6 @@ export function dropFeeds(selection: Selection): void {
     kept.fill(0, first, end);
   }
 }
+
+const isLinkedHeading = ({ headingLevel, linkSize, jumpSize, size }: Block): boolean =>
+  headingLevel > 0 && linkSize === size && jumpSize === 0;
