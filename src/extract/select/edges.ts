@@ -58,7 +58,8 @@ export function trimEnding(selection: Selection): void {
   for (let i = kept.length - 1; i >= 0 && keptSize.between(i, kept.length) * 4 < keptSize.total; i--) {
     if (!kept[i]) continue;
     const isAfterword = isLabel(selection, i) || isNotice(selection, i) || isMoreStories(selection, i);
-    if (!(isAfterword && selection.score(i) < SURE) && !isCopyright(blocks[i] as Block)) return;
+    const isPointer = isLabel(selection, i) && selection.survey.cues.opens(i, Cue.pointer);
+    if (!(isAfterword && selection.score(i) < SURE) && !isPointer && !isCopyright(blocks[i] as Block)) return;
     kept[i] = 0;
   }
 }

@@ -38,7 +38,12 @@ export function dropPrompts(selection: Selection): void {
   const mayAppeal = !isAboutAppeals(selection);
   selection.dropIfMinor((block, i) => {
     if (block.codeSize > 0 || block.box.node.tag === "table") return false;
-    return isTeaser(selection, i) || (mayAppeal && isAppeal(selection, i)) || isAdvertisementLabel(selection, i);
+    return (
+      isTeaser(selection, i) ||
+      isTeaserSummary(selection, i) ||
+      (mayAppeal && isAppeal(selection, i)) ||
+      isAdvertisementLabel(selection, i)
+    );
   });
 }
 
@@ -53,6 +58,13 @@ function isTeaser({ survey, blocks, genre }: Selection, index: number): boolean 
   if (block.lines > 1) return blocks[index - 1]?.endsSentence === true && blocks[index + 1]?.endsSentence === true;
   if (block.linksStart === 0) return block.headingLevel === 0;
   return /^[^.]{1,40}[:»>|]/.test(textOfBlock(block).trim());
+}
+
+/** The line that shares a box with a teaser's linked heading, and with nothing else. */
+function isTeaserSummary(selection: Selection, index: number): boolean {
+  const card = (selection.blocks[index] as Block).box.parent;
+  if (card?.first !== index - 1 || card.end !== index + 1 || selection.score(index) >= CERTAIN) return false;
+  return (selection.blocks[index - 1] as Block).headingLevel > 0 && isTeaser(selection, index - 1);
 }
 
 const isLabel = ({ blocks, cues }: Survey, index: number): boolean =>

@@ -8,6 +8,7 @@ const DOUBTFUL = 0.1;
 const MAX_NOTE_BLOCKS = 12;
 export const LONG_DOCUMENT_SIZE = 15_000;
 const MAX_GAP_BLOCKS = 3;
+const MIN_SENTENCE_WORDS = 6;
 
 export const isClutter = (selection: Selection, index: number, families = CLUTTER): boolean =>
   selection.isIn(index, families | Family.button) || (selection.blocks[index] as Block).controlSize > 0;
@@ -57,11 +58,20 @@ export function fillGaps(selection: Selection): void {
     for (let gap = last + 1; last >= 0 && i - last <= MAX_GAP_BLOCKS + 1 && gap < i; gap++) {
       const { box, linkSize, size } = blocks[gap] as Block;
       const isData = box.node.tag === "pre" || box.node.tag === "table" || box.node.tag === "math";
-      const isText = selection.score(gap) >= 2.5 * DOUBTFUL && linkSize * 2 < size && !isClutter(selection, gap);
+      const isWritten = linkSize * 2 < size || (gap === last + 1 && isIntroducedList(selection, gap));
+      const isText = selection.score(gap) >= 2.5 * DOUBTFUL && isWritten && !isClutter(selection, gap);
       if (isText || (isData && selection.score(gap) >= DOUBTFUL)) kept[gap] = 1;
     }
     last = i;
   }
+}
+
+/** A sentence that ends in a colon promises the list, links or not. A label such as "Read more:" does not. */
+function isIntroducedList({ survey, blocks }: Selection, index: number): boolean {
+  const { lastCharacter, words } = blocks[index - 1] as Block;
+  const isPromise =
+    lastCharacter === 58 && words >= MIN_SENTENCE_WORDS && survey.cues.count(index - 1, Cue.pointer) === 0;
+  return isPromise && /^[uo]l$/.test((blocks[index] as Block).box.node.tag);
 }
 
 /** A heading stays with a kept section, and goes with a dropped one. */
