@@ -19,6 +19,7 @@ export function withDeclaredAnswer(
   const { text, author } = declared[0] as JsonLd;
   const written = paragraphsOf(stringOf(text).slice(0, MAX_OPENING_SOURCE)).map((node) => textOf(node));
   const opening = comparable(written.join(" ")).slice(0, OPENING_SIZE);
+  if (opening === "") return posts;
   const name = stringOf(objectsOf(author)[0]?.name);
   const matches = posts
     .slice(1)
@@ -27,7 +28,5 @@ export function withDeclaredAnswer(
     );
   // Others may quote it.
   const own = matches.length > 1 ? matches.filter((post) => post.author?.text === name) : matches;
-  return opening && own.length === 1
-    ? posts.map((post) => (post === own[0] ? { ...post, isAccepted: true } : post))
-    : posts;
+  return own.length === 1 ? posts.map((post) => (post === own[0] ? { ...post, isAccepted: true } : post)) : posts;
 }

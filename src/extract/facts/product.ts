@@ -129,24 +129,23 @@ function stockOf(declarations: readonly Declared[], price: Price | undefined, ar
     if (states.size > 1) return states.has("in stock") ? "some variants in stock" : "";
     if (states.size === 1) return [...states][0] as string;
   }
-  const states = new Set(around.map(({ text }) => stockIn(text)).filter(Boolean));
-  const isBuyable = around.some(({ text }) => BUY.test(text));
-  return states.size === 1 && !(isBuyable && states.has("out of stock")) ? ([...states][0] as string) : "";
+  const shown = shownStock(around);
+  return shown === "out of stock" && around.some(({ text }) => BUY.test(text)) ? "" : shown;
+}
+
+/** The state that the labels name, or "" if they name none or disagree. */
+function shownStock(labels: readonly Label[]): string {
+  const states = new Set(labels.map(({ text }) => stockIn(text)).filter(Boolean));
+  return states.size === 1 ? ([...states][0] as string) : "";
 }
 
 /** A shop may take the price and the button away, and leave a label in their box, on either side of the name. */
 function isSoldOut(selection: Selection, name: number): boolean {
   const { blocks, survey } = selection;
   if (name < 0 || survey.claims.product === 0) return false;
-  const around = nearBlocks(selection, Math.max(0, name - BLOCKS_BEFORE), name).filter(
-    ({ index }) => !selection.isIn(index, Family.card),
-  );
-  const states = new Set(around.map(({ text }) => stockIn(text)));
-  return (
-    states.has("out of stock") &&
-    !states.has("in stock") &&
-    !blocks.slice(Math.max(0, name - BLOCKS_BEFORE), name + BLOCKS_AFTER).some(isBuyButton)
-  );
+  const first = Math.max(0, name - BLOCKS_BEFORE);
+  const labels = nearBlocks(selection, first, name).filter(({ index }) => !selection.isIn(index, Family.card));
+  return shownStock(labels) === "out of stock" && !blocks.slice(first, name + BLOCKS_AFTER).some(isBuyButton);
 }
 
 function ratingOf(declarations: readonly Declared[], around: readonly Label[]): string {

@@ -57,8 +57,9 @@ export function trimEnding(selection: Selection): void {
   const keptSize = selection.keptSize();
   for (let i = kept.length - 1; i >= 0 && keptSize.between(i, kept.length) * 4 < keptSize.total; i--) {
     if (!kept[i]) continue;
-    const isAfterword = isLabel(selection, i) || isNotice(selection, i) || isMoreStories(selection, i);
-    const isPointer = isLabel(selection, i) && selection.survey.cues.opens(i, Cue.pointer);
+    const isBareLabel = isLabel(selection, i);
+    const isAfterword = isBareLabel || isNotice(selection, i) || isMoreStories(selection, i);
+    const isPointer = isBareLabel && selection.survey.cues.opens(i, Cue.pointer);
     if (!(isAfterword && selection.score(i) < SURE) && !isPointer && !isCopyright(blocks[i] as Block)) return;
     kept[i] = 0;
   }
