@@ -120,6 +120,10 @@ function addOperating(program: Command): void {
       .option("--tool <name>", "a call to this tool, such as mcp_files_write_file; no server is started")
       .option("--args <json>", "the arguments of --tool (default: {})")
       .option("--taint <level>", "judge at this level (default: that of --session, or PUBLIC)", level)
+      .option(
+        "--caller <name>",
+        "judge for this token's name, with its groups and ceiling (default: that of --session)",
+      )
       .option("--exposed", "judge as if the session had been given untrusted text"),
     async ([url], options) => (await import("./check.js")).check(url, options),
   );

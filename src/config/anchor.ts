@@ -38,6 +38,7 @@ const ANCHORS: Record<string, Anchor> = {
   "fetch.browser": anchorBrowser,
   "domains.headers.headers.*": anchorHeader,
   "ask.api_key": anchorReference,
+  "audit.key": anchorReference,
   "server.tokens.token": anchorReference,
 };
 

@@ -6,6 +6,7 @@ import type { Policy } from "../policy/policy.js";
 import type { Rule } from "../policy/rules.js";
 import { Secrets } from "../policy/secrets.js";
 import { KEY_VARIABLES, type ProviderSettings } from "../search/provider.js";
+import { auditSettings } from "./audit.js";
 import type { ToolShape } from "./conditions.js";
 import { Credentials } from "./credentials.js";
 import { configError, writtenAt } from "./problems.js";
@@ -208,6 +209,7 @@ export async function resolveProfile(
       clearance,
     },
     tokens,
+    audit: await auditSettings(valid.config, credentials),
   };
   // Before the policy is made, so that the servers' credentials are among its secrets.
   const gateway = isGateway

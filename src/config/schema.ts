@@ -164,12 +164,18 @@ export const ruleSchema = section({
   approvers: z.unknown().optional(),
 });
 
+const audit = section({
+  key: text().optional().describe(`Seals each record, so that audit verify notices a change. ${SECRET}`),
+  keep_pages: flag().optional().describe("Keep the redacted text of pages that the model was given. Default: false."),
+});
+
 const web = section({
   search: search.optional(),
   fetch: fetching.optional(),
   domains: domains.optional(),
   store: text().optional().describe(`A SQLite file or a postgres:// URL. ${SECRET}`),
   ask: ask.optional(),
+  audit: audit.optional(),
   server: section({ tokens: listOf(token).optional() }).optional(),
 });
 

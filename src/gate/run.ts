@@ -1,15 +1,15 @@
-import { createHash } from "node:crypto";
 import type { Profile } from "../config/profile.js";
 import { asToolError, storeFailure, ToolError } from "../core/errors.js";
 import type { Labelled } from "../core/labels.js";
 import { clip, oneLine } from "../core/text.js";
 import type { ToolParameters } from "../policy/rules.js";
 import type { Secrets } from "../policy/secrets.js";
-import type { AuditRecord, Outcome, Standing } from "../store/store.js";
+import type { Standing } from "../store/store.js";
 import type { Call, CallSetting } from "./call.js";
 import { gateFor } from "./gate.js";
+import { type Ending, outcomeOf } from "./outcome.js";
 import { CallLog, newRecord, recordable } from "./record.js";
-import type { Answer, Runnable, ToolFailure, ToolResult } from "./tool.js";
+import type { Runnable, ToolResult } from "./tool.js";
 
 const MAX_MESSAGE_CHARS = 2_000;
 
@@ -22,8 +22,6 @@ export interface CallRequest<Resources> {
   /** What the result reports if the store cannot be read. */
   readonly lastStanding: Standing;
 }
-
-type Ending = Labelled<Answer<unknown> | { text: string; error: ToolFailure }>;
 
 /** The way of every call, from the library, the command or MCP: begin, parse, run the tool, commit. It never rejects. */
 export async function runCall<Resources>(
@@ -54,7 +52,7 @@ export async function runCall<Resources>(
       ending = failure(error, secrets);
     }
     deadline.end();
-    const outcome = outcomeOf({ ...intent, ...log.entries(secrets), taintBefore: taint }, ending, secrets);
+    const outcome = outcomeOf({ ...intent, ...log.entries(secrets), taintBefore: taint }, ending, profile);
     standing = await store.commit(outcome);
   } catch (error) {
     // Nothing is shown that the store has not recorded, so the tool's answer is dropped.
@@ -97,26 +95,4 @@ function failure(thrown: unknown, secrets: Secrets): Ending {
   const { code, message: said, retryable, rule, label } = asToolError(thrown);
   const message = clip(secrets.scrub(said), MAX_MESSAGE_CHARS);
   return { text: `Error (${code}): ${message}`, error: { code, message, retryable, ...(rule && { rule }) }, label };
-}
-
-function outcomeOf(begun: AuditRecord, ending: Ending, secrets: Secrets): Outcome {
-  const error = "error" in ending ? ending.error : undefined;
-  const { level, reason, exposure } = ending.label;
-  const record: AuditRecord = {
-    ...begun,
-    verdict: verdictOf(error),
-    code: error?.code,
-    rule: error?.rule,
-    classification: level,
-    ...(exposure && { untrusted: true }),
-    textHash: createHash("sha256").update(ending.text).digest("hex"),
-    durationMs: Date.now() - Date.parse(begun.time),
-  };
-  const storable = (text: string): string => oneLine(secrets.scrub(text), 500);
-  const effects = { record, raise: { level, reason: storable(reason) }, expose: exposure && storable(exposure) };
-  return "error" in ending ? effects : { ...effects, sources: ending.sources, marks: ending.marks };
-}
-
-export function verdictOf(error: ToolFailure | undefined): AuditRecord["verdict"] {
-  return error ? (error.rule ? "blocked" : "failed") : "allowed";
 }

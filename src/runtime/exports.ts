@@ -10,7 +10,7 @@ export { extract } from "../extract/index.js";
 export { findUrls } from "../extract/urls.js";
 export { ANSWER_TO_FOLLOW, describeApproval } from "../gate/approval.js";
 export type { ApprovalRequest, Approver, CallVerdict, HookCall, HookResponse, Hooks } from "../gate/callbacks.js";
-export { verdictOf } from "../gate/run.js";
+export { verdictOf } from "../gate/outcome.js";
 export type { ToolDefinition, ToolFailure, ToolResult } from "../gate/tool.js";
 export { compileDomainPattern } from "../policy/domains.js";
 export type { Secrets } from "../policy/secrets.js";

@@ -64,7 +64,7 @@ export class Runtime {
 
   /** Rejects with `store_failed` when the store cannot be opened. */
   static async open(profile: Profile, options: RuntimeOptions = {}): Promise<Runtime> {
-    const runtime = new Runtime(profile, await (options.openStore ?? openStore)(profile.store), options);
+    const runtime = new Runtime(profile, await (options.openStore ?? openStore)(profile.store, profile.audit), options);
     if (profile.gateway)
       runtime.gateway = new (await import("./gateway.js")).Gateway(profile, runtime.#services.client, options.log);
     return runtime;

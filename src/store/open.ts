@@ -1,5 +1,5 @@
 import { messageOf, ToolError } from "../core/errors.js";
-import type { Store } from "./store.js";
+import type { AuditSettings, Store } from "./store.js";
 
 const POSTGRES = /^(postgres(?:ql)?:\/\/)(?:[^/?#]*@)?(.*)$/is;
 
@@ -25,7 +25,7 @@ async function open(location: string | undefined): Promise<Store> {
 }
 
 /** Opens a SQLite file, a PostgreSQL database or, with no location, a bounded store in memory. */
-export async function openStore(location: string | undefined): Promise<Store> {
+export async function openStore(location: string | undefined, _audit?: AuditSettings): Promise<Store> {
   try {
     return await open(location);
   } catch (cause) {

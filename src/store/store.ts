@@ -62,7 +62,19 @@ export interface Decision {
 /** A call stays "pending" while it runs, and for good if its process died. */
 export const VERDICTS = ["allowed", "blocked", "failed", "pending"] as const;
 
-export interface AuditRecord {
+/** Who asked, through what, and under which policy. */
+export interface Provenance {
+  /** A token's name, `oidc:SUBJECT`, or the name that a library host gave. */
+  caller?: string;
+  /** The address is the socket's. The name is what the client says of itself, which nobody has checked. */
+  client?: { address?: string; name?: string };
+  /** The process that made the record. */
+  replica?: string;
+  /** Of the config and the files that it names, less their secrets. */
+  policyHash?: string;
+}
+
+export interface AuditRecord extends Provenance {
   callId: string;
   /** When the call began, in ISO 8601. */
   time: string;
@@ -118,6 +130,14 @@ export interface Allowance {
   key: string;
   count: number;
   windowMs: number;
+  /** Set to count the turns of all this caller's sessions together. */
+  caller?: string;
+}
+
+export interface AuditSettings {
+  /** With it, each finished record is sealed. */
+  readonly key: string | undefined;
+  readonly keepPages: boolean;
 }
 
 /** Each method is atomic and durable, and safe among processes. A session that is written to comes into being. */
