@@ -10,6 +10,8 @@ interface CheckOptions extends CommonOptions {
   args?: string;
   taint?: Level;
   exposed?: boolean;
+  caller?: string;
+  group?: string[];
 }
 
 const COLOURS: Partial<Record<DryStep["outcome"], Colour>> = { pass: "green", block: "red", depends: "dim" };
@@ -22,6 +24,7 @@ export async function check(url: string | undefined, options: CheckOptions): Pro
   if ([url, options.query, options.tool].filter((given) => given !== undefined).length !== 1)
     throw new UsageError("check takes either a URL or --query WORDS, or else --tool NAME.");
   if (options.args !== undefined && options.tool === undefined) throw new UsageError("--args goes with --tool NAME.");
+  if (options.group && options.caller === undefined) throw new UsageError("--group goes with --caller NAME.");
   const supposed = { ...options, url };
   const { steps, taint, exposed, isNewSession, warnings } = await checkCall(await readConfig(options), supposed);
   warnings.push(...sessionWarnings(options.session));

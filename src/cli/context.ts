@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { commandProfileOf, loadConfig } from "../runtime/config.js";
+import { accessByName, callerNameOf } from "../runtime/callers.js";
+import { commandProfileOf, loadConfig, warningsOf } from "../runtime/config.js";
 import { CONFIG_NAME, type Config, describeNotice, findConfig, type Notice, type Profile } from "../runtime/exports.js";
-import type { Runtime } from "../runtime/runtime.js";
+import type { Runtime, Visitor } from "../runtime/runtime.js";
 import type { Session } from "../runtime/session.js";
-import { leastLevelOf, unexpandedWarning } from "../runtime/session-id.js";
+import { unexpandedWarning } from "../runtime/session-id.js";
 import { note } from "./output.js";
 
 export interface CommonOptions {
@@ -22,29 +23,38 @@ export function sessionWarnings(id: string | undefined): Notice[] {
   return message ? [{ message }] : [];
 }
 
-export function readConfig({ config }: CommonOptions, report = warn): Promise<Config> {
-  if (findConfig(config) === undefined && existsSync(CONFIG_NAME)) {
-    report({
-      message: `${CONFIG_NAME} in this folder is not loaded unasked. To use it, pass --config ${CONFIG_NAME}.`,
-    });
-  }
-  return loadConfig(config);
+function overlookedFile({ config }: CommonOptions): Notice[] {
+  if (findConfig(config) !== undefined || !existsSync(CONFIG_NAME)) return [];
+  return [{ message: `${CONFIG_NAME} in this folder is not loaded unasked. To use it, pass --config ${CONFIG_NAME}.` }];
 }
 
-/** For a command that makes calls. It reports what is amiss in the config and the session's name. */
-export async function readProfile(options: CommonOptions & { gateway?: boolean }, report = warn): Promise<Profile> {
-  const profile = await commandProfileOf(await readConfig(options, report), { isGateway: options.gateway });
-  const unstarted = (profile.gateway?.unstarted ?? []).map(({ id, line, why }) => ({
-    message: `The MCP server ${JSON.stringify(id)}${line ? ` (line ${line})` : ""} is not started: ${why}.`,
-  }));
-  for (const warning of [...profile.warnings, ...unstarted, ...sessionWarnings(options.session)]) report(warning);
+export function readConfig(options: CommonOptions): Promise<Config> {
+  for (const warning of overlookedFile(options)) warn(warning);
+  return loadConfig(options.config);
+}
+
+/** What is amiss in the config and the session's name. */
+export function startWarnings(profile: Profile, options: CommonOptions): Notice[] {
+  return [...overlookedFile(options), ...warningsOf(profile), ...sessionWarnings(options.session)];
+}
+
+/** For a command that makes calls. */
+export async function readProfile(options: CommonOptions): Promise<Profile> {
+  const profile = await commandProfileOf(await loadConfig(options.config));
+  for (const warning of startWarnings(profile, options)) warn(warning);
   return profile;
 }
 
-/** The session named by `--session`, or a new one. A token's session has that token's level, as it has over HTTP. */
-export async function sessionFor(runtime: Runtime, { session: id = randomUUID() }: CommonOptions): Promise<Session> {
-  return runtime.sessionAtLeast(id, leastLevelOf(id, runtime.profile)).catch(async (error: unknown) => {
-    await runtime.close();
-    throw error;
-  });
+/** The session named by `--session`, or a new one. A token's session has that token's caller, as it has over HTTP. */
+export function visitorOf({ session: sessionId = randomUUID() }: CommonOptions): Visitor {
+  return { sessionId, accessUnder: (profile) => accessByName(callerNameOf(sessionId), profile) };
+}
+
+export function sessionFor(runtime: Runtime, options: CommonOptions): Promise<Session> {
+  return runtime
+    .asVisitor(visitorOf(options), (session) => session)
+    .catch(async (error: unknown) => {
+      await runtime.close();
+      throw error;
+    });
 }

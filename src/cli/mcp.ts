@@ -1,6 +1,8 @@
-import { describeStore, findConfig } from "../runtime/exports.js";
+import { callerNameOf } from "../runtime/callers.js";
+import { describeStore } from "../runtime/exports.js";
+import { ConfigSource, Reloader, type ReloadListener } from "../runtime/reloader.js";
 import { Runtime } from "../runtime/runtime.js";
-import { type CommonOptions, readProfile, sessionFor, sessionWarnings } from "./context.js";
+import { type CommonOptions, sessionWarnings, startWarnings, visitorOf, warn } from "./context.js";
 import { EXIT, note, toJson, UsageError } from "./output.js";
 import { tuneEngine } from "./tune-engine.js";
 
@@ -37,22 +39,35 @@ function stopRequested(signals: readonly NodeJS.Signals[]): Promise<void> {
 }
 
 /** A client starts the server without the shell's variables, so these may not be the ones that its user expects. */
-function sourcesOf({ profile }: Runtime, options: CommonOptions): { config: string | null; store: string } {
-  return { config: findConfig(options.config) ?? null, store: describeStore(profile.store) };
+function sourcesOf({ profile }: Runtime, { file }: ConfigSource): { config: string | null; store: string } {
+  return { config: file ?? null, store: describeStore(profile.store) };
 }
 
-async function overStdio(runtime: Runtime, options: CommonOptions): Promise<void> {
+const NOTE_RELOADS: ReloadListener = {
+  applied(_profile, warnings) {
+    note("Reloaded the config.");
+    for (const warning of warnings) warn(warning);
+  },
+  refused: (message) => note(`The config was not reloaded, so the old one stays in force. ${message}`, "yellow"),
+};
+
+async function overStdio(runtime: Runtime, source: ConfigSource, options: CommonOptions): Promise<void> {
   const { stdin: input, stdout: output } = process;
   // SIGHUP comes when the client's terminal is closed.
   void stopRequested([...STOP_SIGNALS, "SIGHUP"]).then(() => input.destroy());
   const { serveOverStdio } = await import("../mcp/stdio.js");
-  const session = await sessionFor(runtime, options);
-  const { config, store } = sourcesOf(runtime, options);
-  note(`Serving MCP on stdio, as session ${session.id}.`);
+  const visitor = visitorOf(options);
+  const sessionId = await runtime.asVisitor(visitor, ({ id }) => id);
+  const { config, store } = sourcesOf(runtime, source);
+  note(`Serving MCP on stdio, as session ${sessionId}.`);
   note(`Config: ${config ?? "none, so no policy applies. Name one with --config FILE."}`, config ? "dim" : "yellow");
   note(`Store: ${store}`);
   const onError = (error: Error): void => note(runtime.profile.policy.secrets.scrub(error.message), "yellow");
-  await serveOverStdio(runtime, session, { input, output, onError }).finally(() => input.destroy());
+  const reloader = new Reloader(runtime, source, NOTE_RELOADS);
+  await serveOverStdio(runtime, visitor, { input, output, onError }).finally(() => {
+    reloader.close();
+    input.destroy();
+  });
 }
 
 function log(level: string, event: string, fields?: object): void {
@@ -88,13 +103,22 @@ function serverLog(sources: object, onListening: () => void): typeof log {
 async function overHttp(address: Address, options: McpOptions): Promise<void> {
   // Every line of stderr is JSON.
   const { write, release } = heldLog();
-  const profile = await readProfile(options, (warning) => write("warn", "warning", warning));
+  // Unheard, this signal would end the process. A change that is made during the start is noticed without it.
+  process.on("SIGHUP", () => {});
+  const source = new ConfigSource(options.config, { isGateway: options.gateway });
+  const profile = await source.read();
+  for (const warning of startWarnings(profile, options)) write("warn", "warning", warning);
   const { serveOverHttp } = await import("../mcp/http.js");
   const runtime = await Runtime.open(profile, { log: (message) => write("info", "server", { message }) });
   try {
     const stopped = stopRequested(STOP_SIGNALS);
     tuneEngine();
-    const server = await serveOverHttp(runtime, { ...address, log: serverLog(sourcesOf(runtime, options), release) });
+    const server = await serveOverHttp(runtime, {
+      ...address,
+      source,
+      log: serverLog(sourcesOf(runtime, source), release),
+    });
+    process.on("SIGHUP", server.reload);
     await stopped;
     await server.drain();
   } finally {
@@ -108,8 +132,12 @@ export async function mcp(options: McpOptions): Promise<number> {
     throw new UsageError("--session is for stdio. Over HTTP, the token and the Triggerfish-Session header name it.");
   if (address) await overHttp(address, options);
   else {
-    const runtime = await Runtime.open(await readProfile(options), { log: note });
-    await overStdio(runtime, options).finally(() => runtime.close());
+    const hasCallers = callerNameOf(options.session) !== undefined;
+    const source = new ConfigSource(options.config, { isGateway: options.gateway, hasCallers });
+    const profile = await source.read();
+    for (const warning of startWarnings(profile, options)) warn(warning);
+    const runtime = await Runtime.open(profile, { log: note });
+    await overStdio(runtime, source, options).finally(() => runtime.close());
   }
   return EXIT.done;
 }

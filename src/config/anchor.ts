@@ -37,6 +37,8 @@ const ANCHORS: Record<string, Anchor> = {
   "fetch.proxy": anchorReference,
   "fetch.browser": anchorBrowser,
   "domains.headers.headers.*": anchorHeader,
+  "domains.denylist_files": expandPath,
+  "approver.token": anchorReference,
   "ask.api_key": anchorReference,
   "audit.key": anchorReference,
   "server.tokens.token": anchorReference,
@@ -62,7 +64,8 @@ export async function anchorPaths(config: object, folder: string): Promise<void>
   for (const [keys, anchor] of Object.entries(ANCHORS)) {
     for (const [map, key] of slotsAt(config, ["web", ...keys.split(".")])) {
       const value = map[key];
-      if (typeof value === "string") map[key] = await anchor(value.trim(), folder);
+      const anchored = (item: unknown): unknown => (typeof item === "string" ? anchor(item.trim(), folder) : item);
+      map[key] = await (Array.isArray(value) ? Promise.all(value.map(anchored)) : anchored(value));
     }
   }
 }

@@ -23,6 +23,8 @@ const FIELDS = [
   "classification",
   "taint",
   "exposed",
+  "caller",
+  "group",
 ];
 const ALIASES = new Map([
   ["content_matches", "content"],
@@ -119,6 +121,14 @@ function testFor(field: string, operator: string, wanted: string, isException: b
   if (field === "tool_name") {
     const test = textTest(operator, wanted);
     return ({ tool }) => test(tool);
+  }
+  if (field === "caller") {
+    const test = textTest(operator, wanted);
+    return ({ caller }) => caller !== undefined && test(caller.name);
+  }
+  if (field === "group") {
+    const test = textTest(operator, wanted);
+    return ({ caller }) => caller?.groups.some(test) === true;
   }
   if (field === "tool_category") {
     const fits = WEB_CATEGORIES.some(textTest(operator, wanted));

@@ -5,6 +5,7 @@ import { expandPath } from "./files.js";
 import { configError, locate, type Path } from "./problems.js";
 import { isReference, referenceTo, resolveReference, splitHeader } from "./references.js";
 import { secretsInSetting } from "./server-secrets.js";
+import type { FileStamps } from "./stamps.js";
 
 const HARMLESS_HEADER =
   /^(?:accept(?:-.*)?|user-agent|content-type|cache-control|origin|referer|from|x-requested-with|.*-version)$/i;
@@ -32,9 +33,12 @@ export class Credentials {
   /** The environment variables that gave a value. A process started without them would behave otherwise. */
   readonly variables = new Set<string>();
   readonly #written: unknown;
+  readonly #files: FileStamps | undefined;
 
-  constructor(written: unknown) {
+  /** `files` is told of each file before it is read. */
+  constructor(written: unknown, files?: FileStamps) {
     this.#written = written;
+    this.#files = files;
   }
 
   /** A variable that stands in for a key of the config. Its lower-case name wins, as with curl. */
@@ -84,6 +88,13 @@ export class Credentials {
     return expandPath(value, this.#folderOf(path));
   }
 
+  /** As `filePath`, for a file whose change should reload the config. */
+  async fileToRead(path: Path, value: string): Promise<string> {
+    const file = this.filePath(path, value);
+    await this.#files?.note(file);
+    return file;
+  }
+
   #folderOf(path: Path): string | undefined {
     const file = locate(this.#written, path)?.file;
     return file && dirname(file);
@@ -95,9 +106,10 @@ export class Credentials {
     throw configError(this.#written, [{ path, message: "must be one line of ASCII, since it is sent in a header" }]);
   }
 
-  #resolve(path: Path, value: string): Promise<string> {
-    const variable = referenceTo("env", value);
+  async #resolve(path: Path, value: string): Promise<string> {
+    const [variable, file] = [referenceTo("env", value), referenceTo("file", value)];
     if (variable) this.variables.add(variable);
+    if (file) await this.fileToRead(path, file);
     return resolveReference(value, this.#folderOf(path)).catch((error: unknown) => {
       throw configError(this.#written, [{ path, message: messageOf(error) }]);
     });

@@ -17,7 +17,7 @@ import {
 } from "./conditions.js";
 import { compilePattern } from "./patterns.js";
 import { childOf, describeNotice, locate, noticeOf, type Problem, writtenAt } from "./problems.js";
-import { compileRule, conditionsIn, mayName, toolsNamedBy } from "./rules.js";
+import { compileRule, conditionsIn, isReported, mayName, toolsNamedBy } from "./rules.js";
 import { type Config, OTHER_HOOKS, ruleSchema } from "./schema.js";
 
 /** Every guarded tool calls something outside the agent. Of any other category, we cannot tell which tools it has. */
@@ -184,9 +184,11 @@ export function compileGuardedRules(subject: Subject): Rule[] {
       compileFor(name, condition, { allows: data?.action === "ALLOW", hasNamedTool });
     const hook = data?.hook === "MCP_TOOL_CALL" ? "PRE_TOOL_CALL" : data?.hook;
     const rule =
-      data && hook && compileRule({ ...data, hook }, compile, (path, message) => faults.push({ path, message }));
+      data &&
+      hook &&
+      compileRule({ ...data, hook }, config, compile, (path, message) => faults.push({ path, message }));
     const [fault] = faults;
-    if (fault && config.policy?.mode !== "report")
+    if (fault && !isReported(entry, config))
       throw unhonoured(identity.name, { ...fault, path: [...base, ...fault.path] }, subject);
     if (rule && !fault) ranked.push({ rule: { ...identity, ...rule }, priority: data.priority ?? 0 });
   }

@@ -1,17 +1,22 @@
 import { LRUCache } from "lru-cache";
 import { VERSION } from "../core/version.js";
 import type { ProxySettings } from "../net/proxy.js";
+import { compilePlace } from "../policy/classification.js";
 import { compileDomainPattern } from "../policy/domains.js";
 import type { Policy } from "../policy/policy.js";
 import type { Rule } from "../policy/rules.js";
 import { Secrets } from "../policy/secrets.js";
 import { KEY_VARIABLES, type ProviderSettings } from "../search/provider.js";
 import { auditSettings } from "./audit.js";
+import { approverSettings, callerSettings } from "./callers.js";
 import type { ToolShape } from "./conditions.js";
 import { Credentials } from "./credentials.js";
+import { type DenylistFile, readDenylistFiles } from "./denylist-files.js";
+import { policyHashOf } from "./policy-hash.js";
 import { configError, writtenAt } from "./problems.js";
 import { chooseProxy } from "./proxy.js";
 import type { Config } from "./schema.js";
+import type { FileStamps } from "./stamps.js";
 import { type ValidConfig, validate } from "./validate.js";
 import { warningsFor } from "./warnings/collect.js";
 import type { ParameterValues } from "./warnings/samples.js";
@@ -78,7 +83,8 @@ async function domainHeaders({ domains }: Web, credentials: Credentials) {
         value,
       );
     }
-    all.push({ pattern: compileDomainPattern(entry.pattern), headers, allowHttp: entry.allow_http ?? false });
+    const { pattern, allow_http: allowHttp = false, groups } = entry;
+    all.push({ pattern: compileDomainPattern(pattern), headers, allowHttp, groups });
   }
   return all;
 }
@@ -105,7 +111,12 @@ async function fetchSettings(web: Web, credentials: Credentials, proxy: ProxySet
 /** For a call that no rule decides. Triggerfish's `tool_approval` comes last, where it can waive no BLOCK. */
 function lastRules({ policy, tool_approval: asked = [] }: Config, tools: readonly ToolShape[]): Rule[] {
   const action = policy?.default_action ?? "ALLOW";
-  const last = { hook: "PRE_TOOL_CALL", conditions: [], redactions: [] } as const;
+  const last = {
+    hook: "PRE_TOOL_CALL",
+    conditions: [],
+    redactions: [],
+    isReported: policy?.mode === "report",
+  } as const;
   if (action !== "ALLOW") {
     const reason = "no rule allows this call";
     return [{ ...last, name: "policy.default_action", action: action === "DENY" ? "BLOCK" : action, reason }];
@@ -143,15 +154,16 @@ function policyOf(
   written: unknown,
   tools: readonly ToolShape[],
   secrets: Secrets,
+  lists: readonly DenylistFile[],
 ): Policy {
   const { web, policy } = config;
   return {
     fetchEnabled: web?.fetch?.enabled ?? true,
     allowlist: (web?.domains?.allowlist ?? []).map(compileDomainPattern),
-    denylist: (web?.domains?.denylist ?? []).map(compileDomainPattern),
+    denylist: [...(web?.domains?.denylist ?? []).map(compileDomainPattern), ...lists.map(({ hosts }) => hosts)],
     classifications: (web?.domains?.classifications ?? []).map(
       ({ pattern, classification, clearance, trusted = false }) => ({
-        pattern: compileDomainPattern(pattern),
+        ...compilePlace(pattern),
         classification,
         clearance: clearance ?? classification,
         trusted,
@@ -164,6 +176,11 @@ function policyOf(
     rules: [...rules, ...lastRules(config, tools)],
     rulesFor: guardedRulesOf(config, written, tools),
     reportOnly: policy?.mode === "report",
+    hash: policyHashOf(
+      config,
+      written,
+      lists.map(({ hash }) => hash),
+    ),
   };
 }
 
@@ -181,20 +198,26 @@ export async function resolveStore(written: unknown, tools: readonly ToolShape[]
   return storeLocation((await validate(written, tools)).config.web ?? {}, new Credentials(written), written);
 }
 
+export interface ProfileOptions {
+  /** Also read the config's MCP servers. */
+  readonly isGateway?: boolean;
+  /** False where no session will have a caller, so that a server for some groups alone is not started. */
+  readonly hasCallers?: boolean;
+  /** Is told of each file that the config names, before it is read. */
+  readonly files?: FileStamps;
+}
+
 /** Throws a ConfigError when the config is invalid or one of its secrets cannot be read. */
 export async function resolveProfile(
   written: unknown,
   tools: readonly ToolShape[],
   values: ParameterValues,
-  { isGateway = false } = {},
+  { isGateway = false, hasCallers = true, files }: ProfileOptions = {},
 ) {
   const valid = await validate(written, tools);
   const web = valid.config.web ?? {};
-  const credentials = new Credentials(written);
-  const tokens = [];
-  for (const [index, entry] of (web.server?.tokens ?? []).entries()) {
-    tokens.push({ ...entry, token: await credentials.key(["web", "server", "tokens", index, "token"], entry.token) });
-  }
+  const credentials = new Credentials(written, files);
+  const callers = await callerSettings(valid.config, credentials);
   const { endpoint, model, api_key: key, clearance = "PUBLIC" } = web.ask ?? {};
   const apiKey = key && (await credentials.key(["web", "ask", "api_key"], key, { mayBePlaceholder: true }));
   const proxy = await chooseProxy(web.fetch?.proxy, credentials);
@@ -208,16 +231,18 @@ export async function resolveProfile(
       apiKey,
       clearance,
     },
-    tokens,
+    callers,
+    approver: await approverSettings(valid.config, credentials),
     audit: await auditSettings(valid.config, credentials),
   };
   // Before the policy is made, so that the servers' credentials are among its secrets.
   const gateway = isGateway
-    ? await (await import("./servers.js")).resolveServers(written, credentials, parts.fetch.timeoutMs)
+    ? await (await import("./servers.js")).resolveServers(written, credentials, { ...parts.fetch, hasCallers })
     : undefined;
-  const policy = policyOf(valid, written, tools, new Secrets(credentials.secrets));
+  const lists = await readDenylistFiles(web.domains?.denylist_files ?? [], credentials, written);
+  const policy = policyOf(valid, written, tools, new Secrets(credentials.secrets), lists);
   const hasServers = Boolean(gateway?.servers.length);
-  const subject = { ...valid, hasServers, written, policy, tokens, providers: parts.search.providers, tools, values };
+  const subject = { ...valid, hasServers, written, policy, callers, providers: parts.search.providers, tools, values };
   const warnings = [...(await warningsFor(subject)), ...proxy.warnings, ...(gateway?.warnings ?? [])];
   return { ...parts, policy, gateway, skippedRules: valid.skipped, warnings, variables: [...credentials.variables] };
 }

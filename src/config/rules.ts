@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type * as z from "zod";
+import { digest } from "../core/digest.js";
 import { parseDurationMs } from "../core/duration.js";
 import { messageOf } from "../core/errors.js";
 import { nearest } from "../core/nearest.js";
@@ -8,7 +9,7 @@ import type { Facts, HookName, RateLimit, Rule, Test } from "../policy/rules.js"
 import { type Condition, compileCondition, parameterOf, readConditions, type ToolShape } from "./conditions.js";
 import { compilePattern } from "./patterns.js";
 import { childOf, type Path, type Problem } from "./problems.js";
-import { OTHER_HOOKS, ruleSchema } from "./schema.js";
+import { type Config, OTHER_HOOKS, ruleSchema } from "./schema.js";
 
 const TOOL_FIELDS = ["tool_name", "tool_category"];
 const RATE_CONDITION = "rate_exceeds";
@@ -119,7 +120,7 @@ function checkReachable({ field }: Condition, { all, named }: Scope): void {
 function readRateLimit(written: Written, report: Report): RateLimit | undefined {
   const exceeded = (written.conditions ?? []).flatMap(readConditions).filter(({ field }) => field === RATE_CONDITION);
   const limits = [written.rate_limit ?? [], ...exceeded.map(({ values }) => values)].flat();
-  if (limits.length === 0) return undefined;
+  if (limits.length === 0) return void (written.per && report(["per"], "needs a rate_limit, such as 1000/day"));
   const path = [exceeded.length > 0 ? "conditions" : "rate_limit"];
   const source = limits.join(", ");
   const [, count, period = ""] = /^\s*(\d+)\s*\/(.+)$/.exec(source) ?? [];
@@ -127,11 +128,12 @@ function readRateLimit(written: Written, report: Report): RateLimit | undefined 
   if (!windowMs || !Number(count)) report(path, "must be one limit like 100/hour (second, minute, hour, day or 10m)");
   if (written.hook !== "PRE_TOOL_CALL") report(path, "a rate limit needs hook: PRE_TOOL_CALL");
   if (exceeded.length > 0 && written.action !== "BLOCK") report(path, `${RATE_CONDITION} needs action: BLOCK`);
+  const isPerCaller = written.per === "caller";
   const key = createHash("sha256")
-    .update(JSON.stringify([written.id, written.conditions, windowMs, count]))
+    .update(JSON.stringify([written.id, written.conditions, windowMs, count, ...(isPerCaller ? ["caller"] : [])]))
     .digest("base64url")
     .slice(0, 16);
-  return { source, key, count: Number(count), windowMs: windowMs ?? 0 };
+  return { source, key, count: Number(count), windowMs: windowMs ?? 0, isPerCaller };
 }
 
 function readApprovalTimeout({ timeout }: Written, report: Report): number | undefined {
@@ -149,12 +151,23 @@ function reportUnhonoured(written: Written, report: Report): void {
   if (written.timeout_action && !/^(?:deny|block)$/i.test(written.timeout_action)) {
     report(["timeout_action"], "cannot be honoured: an approval that times out is always denied");
   }
+  if (written.remember && written.action !== "REQUIRE_APPROVAL") report(["remember"], "needs action: REQUIRE_APPROVAL");
   if (!written.action && written.rate_limit === undefined) report([], "needs an action or a rate_limit");
+}
+
+/** Whether a rule, which need not be valid, is in report mode. Its own mode counts before the policy's. */
+export function isReported(entry: Record<string, unknown>, { policy }: Config): boolean {
+  return (
+    String(childOf(entry, "mode") ?? policy?.mode)
+      .trim()
+      .toLowerCase() === "report"
+  );
 }
 
 /** `compile` throws, with the reason, on a condition that cannot be honoured. */
 export function compileRule(
   written: Written,
+  config: Config,
   compile: (condition: Condition) => Test,
   report: Report,
 ): Omit<Rule, "name"> {
@@ -177,15 +190,19 @@ export function compileRule(
     report(["action"], "REDACT needs a content_matches condition that says what to replace");
   }
   const rateLimit = readRateLimit(written, report);
+  const reported = isReported(written, config);
+  const replacement = written.redaction_pattern ?? DEFAULT_REPLACEMENT;
   return {
     hook: written.hook as HookName,
     // With a rate limit, BLOCK says what happens beyond it.
     action: rateLimit && written.action === "BLOCK" ? undefined : written.action,
     reason: written.reason ?? written.message,
     conditions: conditions.sort((a, b) => Number(Boolean(a.patterns)) - Number(Boolean(b.patterns))),
-    redactions: patterns.map((pattern) => ({ pattern, replacement: written.redaction_pattern ?? DEFAULT_REPLACEMENT })),
+    redactions: reported ? [] : patterns.map((pattern) => ({ pattern, replacement })),
     rateLimit,
     approvalTimeoutMs: readApprovalTimeout(written, report),
+    memoryKey: written.remember && digest(JSON.stringify([written.id, written.hook, written.conditions])),
+    isReported: reported,
   };
 }
 
@@ -196,14 +213,10 @@ export function conditionsIn(entry: Record<string, unknown>): Condition[] {
 }
 
 /** Validates and compiles `policy.rules`, highest priority first. */
-export function compileRules(
-  entries: readonly Record<string, unknown>[],
-  tools: Tools,
-  lineOf: (path: Path) => number | undefined,
-): CompiledRules {
+export function compileRules(config: Config, tools: Tools, lineOf: (path: Path) => number | undefined): CompiledRules {
   const ranked: { rule: Rule; priority: number }[] = [];
   const [skipped, problems]: [SkippedRule[], Problem[]] = [[], []];
-  for (const [index, entry] of entries.entries()) {
+  for (const [index, entry] of (config.policy?.rules ?? []).entries()) {
     const base = ["policy", "rules", index];
     const faults: Problem[] = [];
     const report: Report = (path, message) => void faults.push({ path: [...base, ...path], message });
@@ -221,7 +234,7 @@ export function compileRules(
       checkReachable(condition, scope);
       return compileCondition(condition, tools, { allows: data?.action === "ALLOW" });
     };
-    const rule = data && { ...identity, ...compileRule(data, compile, report) };
+    const rule = data && { ...identity, ...compileRule(data, config, compile, report) };
     const [fault] = faults;
     const isByNewerName = isOursByNewerName(entry, conditions, scope);
     if (fault && isByNewerName) {

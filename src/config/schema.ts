@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { LEVELS } from "../core/labels.js";
 import { isDnsServer } from "../net/network.js";
+import { compilePlace } from "../policy/classification.js";
 import { compileDomainPattern } from "../policy/domains.js";
 import { PROVIDER_NAMES } from "../search/provider.js";
 import {
@@ -25,6 +26,7 @@ const endpoint = text((value) => {
   if (!/^https?:\/\//i.test(value) || !URL.parse(value))
     throw new Error("must be a URL starting with http:// or https://");
 });
+const groupNames = listOf(text());
 const dnsServer = text((value) => {
   if (!isDnsServer(value)) throw new Error("must be an IP address, with a port if it is not 53");
 });
@@ -108,16 +110,24 @@ const fetching = section({
 const domains = section({
   allowlist: listOf(pattern).optional().describe("Hosts that may be fetched. Empty allows all."),
   denylist: listOf(pattern).optional().describe("Hosts that may not be fetched. It wins over the allowlist."),
+  denylist_files: listOf(text())
+    .optional()
+    .describe("Files of more hosts for the denylist: a host or pattern a line, or hosts format."),
   classifications: listOf(
-    section({ pattern, classification: level, clearance: level.optional(), trusted: flag().optional() }),
+    section({
+      pattern: text(compilePlace),
+      classification: level,
+      clearance: level.optional(),
+      trusted: flag().optional(),
+    }),
   )
     .optional()
     .describe(
-      "The first match gives a host its level. Clearance defaults to the classification. A trusted host's pages do not expose a session.",
+      "The first match gives a host, or a path such as wiki.example/hr/*, its level. Clearance defaults to the classification. A trusted host's pages do not expose a session.",
     ),
-  headers: listOf(section({ pattern, headers, allow_http: flag().optional() }))
+  headers: listOf(section({ pattern, headers, allow_http: flag().optional(), groups: groupNames.optional() }))
     .optional()
-    .describe(`Credentials for matching hosts. ${SECRET}`),
+    .describe(`Credentials for matching hosts. With groups, only for callers in one of them. ${SECRET}`),
   sentinel_containment: flag().optional().describe("Triggerfish's own; ignored."),
 });
 
@@ -132,6 +142,28 @@ const token = section({
   name: fitting(/^[\w.@-]{1,64}$/, "up to 64 letters, digits and . _ @ -"),
   token: text().describe(SECRET),
   level: level.optional().describe("The taint at which this caller's sessions start."),
+  groups: groupNames.optional(),
+  max_level: level.optional().describe("The highest level that this caller may read. Default: its groups', or any."),
+});
+
+const oidc = section({
+  issuer: endpoint.describe("The identity provider, exactly as its tokens name it in iss."),
+  audience: text().describe("What a token's aud must be: the URL at which clients reach /mcp."),
+  groups_claim: text().optional().describe("The claim that lists a caller's groups. Default: groups."),
+  max_level: level.optional().describe("The ceiling of a caller whose groups give no higher one. Default: PUBLIC."),
+});
+
+const server = section({
+  tokens: listOf(token).optional(),
+  oidc: oidc.optional().describe("Accept the access tokens of this identity provider."),
+  groups: listOf(section({ name: text(), max_level: level.optional() }))
+    .optional()
+    .describe("Each group's ceiling. Of those that apply to a caller, the highest counts."),
+});
+
+const approver = section({
+  url: endpoint.describe('Is sent each request for approval, and answers {"approve": true} or anything else.'),
+  token: text().optional().describe(`Sent to it as a bearer token. ${SECRET}`),
 });
 
 const RULE_HOOKS = ["PRE_TOOL_CALL", "POST_TOOL_RESPONSE"] as const;
@@ -147,7 +179,7 @@ export const ruleSchema = section({
   conditions: listOf(z.record(z.string(), z.unknown(), { error: "must be a map, such as tool_name: web_fetch" }))
     .optional()
     .describe(
-      "All must hold: tool_name, domain, url, parameter.NAME, content_matches, classification, taint, exposed; or { field, operator, value }.",
+      "All must hold: tool_name, domain, url, parameter.NAME, content_matches, classification, taint, exposed, caller, group; or { field, operator, value }.",
     ),
   action: oneOf(["ALLOW", "BLOCK", "REDACT", "REQUIRE_APPROVAL"]).optional(),
   reason: text().optional().describe("Shown to the model or the approver."),
@@ -156,7 +188,12 @@ export const ruleSchema = section({
     .string({ error: "must be text; put it in quotes" })
     .optional()
     .describe("What replaces each match. Default: [REDACTED]."),
-  rate_limit: scalar.optional().describe("Calls for each session, such as 100/hour."),
+  rate_limit: scalar.optional().describe("Calls in a span of time, such as 100/hour."),
+  per: oneOf(["session", "caller"]).optional().describe("Whose calls the rate limit counts. Default: session."),
+  remember: oneOf(["session"])
+    .optional()
+    .describe("A yes covers that host, or that tool and its targets, from then on."),
+  mode: oneOf(["enforce", "report"]).optional().describe("For this rule alone. Default: policy.mode."),
   timeout: scalar.optional().describe("How long an approval may take, such as 90s or 1h. Default: 5m."),
   timeout_action: text().optional().describe("Only DENY."),
   log_level: text().optional().describe("Triggerfish's own; every match is audited."),
@@ -176,7 +213,8 @@ const web = section({
   store: text().optional().describe(`A SQLite file or a postgres:// URL. ${SECRET}`),
   ask: ask.optional(),
   audit: audit.optional(),
-  server: section({ tokens: listOf(token).optional() }).optional(),
+  server: server.optional(),
+  approver: approver.optional(),
 });
 
 function schemaWith<More extends z.ZodRawShape>(rule: z.ZodType<Record<string, unknown>>, more: More) {

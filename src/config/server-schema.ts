@@ -54,7 +54,7 @@ const serverShape = {
     .describe("Milliseconds for one call. Default: web.fetch.timeout."),
   ...labels,
   tools: listOf(toolEntry).optional().describe("Labels for some of the tools. The first match counts."),
-  groups: listOf(text()).optional().describe("Not supported yet: a server with groups is not started."),
+  groups: listOf(text()).optional().describe("Only callers in one of these groups may use its tools."),
 };
 
 export const SERVER_KEYS = Object.keys(serverShape);

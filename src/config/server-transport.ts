@@ -8,6 +8,10 @@ import { secretsInUrl } from "./server-secrets.js";
 
 const LOOPBACK = /^(?:localhost|127\.[\d.]+|\[::1\])$/;
 
+export function isSentInTheClear({ protocol, hostname }: URL): boolean {
+  return protocol === "http:" && !LOOPBACK.test(hostname);
+}
+
 export interface Reading {
   readonly credentials: Credentials;
   readonly problems: Problem[];
@@ -64,7 +68,7 @@ export async function endpointOf(entry: ServerEntry, path: Path, reading: Readin
     );
   }
   const hasSecret = credentials.secrets.length > known || secretsInUrl(url).length > 0;
-  if (hasSecret && url.protocol === "http:" && !LOOPBACK.test(url.hostname))
+  if (hasSecret && isSentInTheClear(url))
     warnings.push({ path: at, message: "is not https, so this server's credentials travel unencrypted" });
   url.username = "";
   url.password = "";

@@ -28,6 +28,7 @@ interface Written {
   readonly entry: ServerEntry;
   /** Near misses of our own keys are not among them: those are errors. */
   readonly unknownKeys: readonly string[];
+  readonly hasEmptyGroups: boolean;
 }
 
 /** The servers of both sections. Of two with one name, that of `mcp.servers` counts. */
@@ -43,6 +44,7 @@ function entriesIn(written: unknown, warnings: Problem[]): Written[] {
         path: [...path, id],
         entry: entry ?? {},
         unknownKeys: keys.filter((key) => !SERVER_KEYS.includes(key)),
+        hasEmptyGroups: keys.includes("groups") && !entry?.groups,
       };
     });
   const entries = listed(["mcp", "servers"], data.mcp?.servers);
@@ -54,10 +56,10 @@ function entriesIn(written: unknown, warnings: Problem[]): Written[] {
   return entries;
 }
 
-function whyUnstarted({ enabled, classification, groups }: ServerEntry): string | undefined {
+function whyUnstarted({ enabled, classification, groups }: ServerEntry, hasCallers: boolean): string | undefined {
   if (enabled === false) return "it has enabled: false";
   if (!classification) return "it has no classification";
-  if (groups) return "it has groups, which cannot be honoured yet, so every caller would reach it";
+  if (groups && !hasCallers) return "it has groups, and a session on stdio has no caller";
   return undefined;
 }
 
@@ -99,7 +101,10 @@ async function settingsOf({ id, path, entry }: Written, reading: Reading, timeou
     id,
     transport: await (entry.url ? endpointOf : programOf)(entry, path, reading),
     timeoutMs: entry.timeout ?? timeoutMs,
-    labels: labelsIn(entry, path, credentials) as ServerSettings["labels"],
+    labels: {
+      ...labelsIn(entry, path, credentials),
+      ...(entry.groups && { groups: entry.groups }),
+    } as ServerSettings["labels"],
     tools: (entry.tools ?? []).map((tool, index) => ({
       match: tool.match,
       enabled: tool.enabled ?? true,
@@ -115,13 +120,13 @@ async function settingsOf({ id, path, entry }: Written, reading: Reading, timeou
 export async function resolveServers(
   written: unknown,
   credentials: Credentials,
-  timeoutMs: number,
+  { timeoutMs, hasCallers }: { timeoutMs: number; hasCallers: boolean },
 ): Promise<ResolvedServers> {
   const warnings: Problem[] = [];
   const started: Written[] = [];
   const unstarted: UnstartedServer[] = [];
   for (const server of entriesIn(written, warnings)) {
-    const why = whyUnstarted(server.entry);
+    const why = whyUnstarted(server.entry, hasCallers);
     const line = locate(written, server.path)?.line;
     if (why) unstarted.push({ id: server.id, ...(line !== undefined && { line }), why });
     else started.push(server);
@@ -132,6 +137,10 @@ export async function resolveServers(
   const servers = [];
   for (const server of started) {
     warnings.push(...doubtsAbout(server, started));
+    if (server.hasEmptyGroups) {
+      const message = "has no entries, so every caller may use this server. List the groups, or write [].";
+      warnings.push({ path: [...server.path, "groups"], message });
+    }
     servers.push(await settingsOf(server, { credentials, problems, warnings }, timeoutMs));
   }
   if (problems.length > 0) throw configError(written, problems);

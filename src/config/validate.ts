@@ -49,7 +49,7 @@ export async function validate(written: unknown, tools: readonly ToolShape[]): P
   const entries = config.policy?.rules ?? [];
   const { rules, skipped, problems } =
     entries.length > 0
-      ? (await import("./rules.js")).compileRules(entries, tools, (path) => locate(written, path)?.line)
+      ? (await import("./rules.js")).compileRules(config, tools, (path) => locate(written, path)?.line)
       : { rules: [], skipped: [], problems: [] };
   const all = [...conflictsIn(config), ...problems];
   if (all.length > 0) throw configError(written, all);

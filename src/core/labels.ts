@@ -15,6 +15,10 @@ export function highest(a: Level, b: Level): Level {
   return exceeds(a, b) ? a : b;
 }
 
+export function lowest(a: Level, b: Level): Level {
+  return exceeds(a, b) ? b : a;
+}
+
 /** Reads a level in any letter case, and throws on anything else. */
 export function parseLevel(value: unknown): Level {
   const level = LEVELS.find((name) => name === String(value).trim().toUpperCase());

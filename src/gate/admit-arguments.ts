@@ -3,7 +3,7 @@ import { refusal } from "../core/errors.js";
 import { exposureRule, targetsAtStake } from "../policy/acting.js";
 import type { ToolLabels } from "../policy/guarded.js";
 import { checksThenRules, type MatchedRules } from "../policy/judge.js";
-import type { Rule, ToolParameters } from "../policy/rules.js";
+import { type Rule, redactionsBy, type ToolParameters } from "../policy/rules.js";
 import { hasSameForm, searchedIn, textsIn, withTexts } from "../policy/values.js";
 import { CANNOT_REDACT, refuseOutright } from "./admit.js";
 import { type Call, describeCall, fromStore } from "./call.js";
@@ -25,9 +25,8 @@ async function judged(call: Call, labels: ToolLabels): Promise<MatchedRules> {
 }
 
 async function afterRedaction(call: Call, labels: ToolLabels, first: MatchedRules): Promise<MatchedRules> {
-  const rule = first.matched.findLast(({ action }) => action === "REDACT");
-  if (!rule || call.profile.policy.reportOnly) return first;
-  const redactions = first.matched.flatMap((each) => each.redactions);
+  const { rule, redactions } = redactionsBy(first.matched);
+  if (!rule) return first;
   const parameters = await redacted(call, ARGUMENTS, call.parameters, redactions);
   if (!hasSameForm(call.parameters, parameters)) throw refusal(rule.name, CANNOT_REDACT);
   // Taking a match out can join its neighbours into something that is forbidden.

@@ -36,7 +36,7 @@ export async function refuseOutright(call: Call, steps: Iterable<Step>): Promise
   for (const step of steps) {
     if (step.kind === "check" && step.refusal) throw refusal(step.rule, step.detail, step.refusal);
     if (step.kind !== "rules") continue;
-    const blocking = step.matched.filter(({ action }) => action === "BLOCK");
+    const blocking = step.matched.filter(({ action, isReported }) => action === "BLOCK" && !isReported);
     await enforceRules(call, blocking, step.facts);
     last = step;
   }
@@ -51,11 +51,14 @@ export async function refuseIfForbidden(call: Call, asked: Outbound): Promise<vo
 /** The proof that policy allows a request to this URL. Nothing else can be sent. */
 class AdmittedHop {
   readonly url: URL;
+  /** The address whose label the answer gets. */
+  readonly labelledAs: URL;
   readonly #record: Hop;
   readonly #log: CallLog;
 
-  constructor(url: URL, record: Hop, log: CallLog) {
+  constructor(url: URL, record: Hop, log: CallLog, labelledAs = url) {
     this.url = url;
+    this.labelledAs = labelledAs;
     this.#record = record;
     this.#log = log;
   }
@@ -65,10 +68,13 @@ class AdmittedHop {
     Object.assign(this.#record, outcome);
   }
 
-  /** It is on the origin just allowed, and its URL has no path or query from the model, so it needs no new check. */
+  /**
+   * It is on the origin just allowed, and its URL has no path or query from the model, so it needs no new check. It has
+   * the page's label, since the rest of the host may be classified higher.
+   */
   robotsFile(): AdmittedHop {
     const url = new URL("/robots.txt", this.url);
-    return new AdmittedHop(url, this.#log.hop({ url: url.href }, { before: this.#record }), this.#log);
+    return new AdmittedHop(url, this.#log.hop({ url: url.href }, { before: this.#record }), this.#log, this.url);
   }
 }
 
@@ -92,6 +98,7 @@ export async function admitHop(call: Call, { method, payload: text, ...to }: Hop
     return new AdmittedHop(url, record, call.log);
   } catch (error) {
     record.refusedBy = asToolError(error).rule;
+    call.span?.child("hop", {}).end({}, asToolError(error));
     throw error;
   }
 }

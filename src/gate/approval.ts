@@ -15,7 +15,7 @@ function visibly(value: unknown): string {
 
 /** The question as a person should read it. A guarded tool's arguments are never cut, since the yes is to all of them. */
 export function describeApproval(request: ApprovalRequest): string {
-  const { hook, tool, url, query, rule, reason, exposure } = request;
+  const { hook, tool, url, query, domain, rule, reason, exposure, remember } = request;
   const isGuarded = url === undefined && query === undefined;
   const subject = isGuarded ? visibly(request.arguments) : (url ?? JSON.stringify(query));
   const question =
@@ -23,11 +23,19 @@ export function describeApproval(request: ApprovalRequest): string {
       ? `Allow ${tool} ${isGuarded ? "with" : "of"} ${subject}?`
       : `Show the agent what ${tool} returned for ${subject}?`;
   const asked = `${question} Rule ${rule} requires approval${reason ? `: ${reason}` : "."}`;
-  return isGuarded && exposure !== undefined ? `${asked}\nThe session was exposed when it ${exposure}` : asked;
+  const covered = domain ?? (isGuarded ? `${tool} with the same targets` : "every search");
+  return [
+    asked,
+    ...(isGuarded && exposure !== undefined ? [`The session was exposed when it ${exposure}`] : []),
+    ...(remember ? [`A yes covers ${covered} for the rest of the session.`] : []),
+  ].join("\n");
 }
 
 /** An approver throws this when the answer will come with a later call, so this one must end. */
 export const ANSWER_TO_FOLLOW = new Error("The answer comes with a later call.");
+
+/** Its message is ours, and may be shown. That of any other error may hold the host program's internals. */
+export class ApproverFault extends Error {}
 
 interface Denial {
   readonly why: string;
@@ -51,6 +59,7 @@ export async function seekApproval(call: Call, rule: Rule, facts: Facts): Promis
     rule: rule.name,
     reason: rule.reason,
     ...(call.exposure !== undefined && { exposure: call.exposure }),
+    ...(rule.memoryKey && { remember: "session" as const }),
   };
   const timedOut = new Error("No answer came in time.");
   try {
@@ -67,6 +76,7 @@ export async function seekApproval(call: Call, rule: Rule, facts: Facts): Promis
   } catch (error) {
     deadline.signal.throwIfAborted();
     if (error === ANSWER_TO_FOLLOW) return { why: "approval was not given", endsCall: true };
+    if (error instanceof ApproverFault) return { why: `asking for approval failed, since ${error.message}` };
     return error === timedOut ? { why: "approval was not given in time" } : { why: "asking for approval failed" };
   }
 }

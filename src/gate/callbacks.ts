@@ -1,6 +1,7 @@
 // The functions that a host program may give us, and what they are told.
 import type { Level } from "../core/labels.js";
 import type { Omissions } from "../extract/document.js";
+import type { Caller } from "../policy/caller.js";
 import type { HookName } from "../policy/rules.js";
 
 /** For the public types only. Code finds a tool in the table of tools. */
@@ -21,6 +22,8 @@ export interface HookCall {
   exposed: boolean;
   /** The destination's level. */
   classification: Level;
+  /** Set if the session has one. Its `maxLevel` is the ceiling that counts, its groups' included. */
+  caller?: Caller;
   /** This hop's URL, for a fetch. */
   url?: string;
   /** Its host in lower case and punycode, with no trailing dot. */
@@ -76,7 +79,9 @@ export interface ApprovalRequest extends HookCall {
   reason?: string;
   /** What exposed the session, such as "read https://example.org/page". */
   exposure?: string;
+  /** Set if a yes also covers this host, or this tool with the same targets, for the rest of the session. */
+  remember?: "session";
 }
 
-/** Only `true` approves, and only that one call. The signal aborts when the answer is no longer wanted. */
+/** Only `true` approves, and only that one call unless the request has `remember`. The signal aborts when the answer is no longer wanted. */
 export type Approver = (request: ApprovalRequest, options: { signal: AbortSignal }) => boolean | Promise<boolean>;

@@ -14,14 +14,14 @@ type QueryWanted = Omit<OutboundQuery, "kind">;
  * A tool sends requests and returns content only through this, so that policy sees both. It holds no state, so one
  * call can use it for several pages at once.
  */
-export interface Gate extends Pick<Call, "sessionId" | "profile" | "deadline" | "taint"> {
+export interface Gate extends Pick<Call, "sessionId" | "profile" | "deadline" | "taint" | "span"> {
   /** Resolves to the query to send, which a rule may have redacted. */
   admitQuery(wanted: QueryWanted): Promise<string>;
   /** For a query that cannot be sent. It throws if policy forbids it, but asks for no approval and counts no limit. */
   refuseIfForbidden(wanted: QueryWanted): Promise<void>;
   admitHop(wanted: HopWanted): Promise<AdmittedHop>;
   /** The gate of a guarded tool's call, which has other rules than the web tools. It throws if they cannot be honoured. */
-  underOwnRules(): Promise<Gate>;
+  underOwnRules(labels: ToolLabels): Promise<Gate>;
   /** Resolves to the arguments to call the tool with, which a rule may have redacted. */
   admitArguments(labels: ToolLabels): Promise<ToolParameters>;
   /** Adds to the audit record a hop that `admitHop` did not judge, such as one that the tool itself refused. */
@@ -46,18 +46,19 @@ export interface Gate extends Pick<Call, "sessionId" | "profile" | "deadline" | 
 }
 
 export function gateFor(call: Call): Gate {
-  const { sessionId, profile, deadline, taint } = call;
+  const { sessionId, profile, deadline, taint, span } = call;
   return {
     sessionId,
     profile,
     deadline,
     taint,
+    span,
     admitQuery: async (wanted) => (await admit(call, { kind: "query", ...wanted })).query,
     refuseIfForbidden: (wanted) => refuseIfForbidden(call, { kind: "query", ...wanted }),
     admitHop: (wanted) => admitHop(call, wanted),
-    async underOwnRules() {
+    async underOwnRules(labels) {
       const policy = { ...profile.policy, rules: await profile.policy.rulesFor(call.tool) };
-      return gateFor({ ...call, isGuarded: true, profile: { ...profile, policy } });
+      return gateFor({ ...call, labels, profile: { ...profile, policy } });
     },
     admitArguments: async (labels) => (await import("./admit-arguments.js")).admitArguments(call, labels),
     sources: () => fromStore(call, call.store.sources(sessionId)),

@@ -22,6 +22,8 @@ export function newRecord(session: string, tool: string, args: unknown, verdict:
 
 /** What a call has done so far, for its audit record. Entries are added and never removed, so pages can share it. */
 export class CallLog {
+  /** What the session is to remember, however the call ends. */
+  readonly marks = new Map<string, string>();
   readonly #hops: Hop[] = [];
   readonly #decisions = new Map<string, Decision>();
 

@@ -1,5 +1,7 @@
-import { withLabel } from "../core/errors.js";
+import { refusal, withLabel } from "../core/errors.js";
 import { higherLabel, type Label, type Labelled, type Level } from "../core/labels.js";
+import { checkMaxLevel } from "../policy/checks.js";
+import { labelOf } from "../policy/classification.js";
 import { imageVerdict } from "../policy/images.js";
 import type { Redaction } from "../policy/redact.js";
 import { type Facts, matchRules, mayMatch } from "../policy/rules.js";
@@ -29,8 +31,8 @@ export interface Inbound<Body> extends Shape<Body> {
 
 /** Unless the operator has decided, an image is shown only where nothing is set to read the response's content. */
 export function mayShowImage(call: Call, url: URL | undefined, classification: Level): boolean {
-  const { tool, parameters, taint, exposed, hooks } = call;
-  const facts = { tool, parameters, taint, exposed, url, classification };
+  const { tool, parameters, taint, exposed, caller, hooks } = call;
+  const facts = { tool, parameters, taint, exposed, caller, url, classification };
   return imageVerdict(call.profile.policy, facts, hooks.POST_TOOL_RESPONSE !== undefined).isShown;
 }
 
@@ -61,9 +63,13 @@ export async function release<Body extends object, Result>(
   present: Presenter<Body, Result>,
 ): Promise<Labelled<Result>> {
   const { policy } = call.profile;
-  const { tool, parameters, taint, exposed } = call;
+  const { tool, parameters, taint, exposed, caller } = call;
   const { url, status, parts = [] } = inbound;
-  const known = { tool, parameters, taint, exposed, url, classification: inbound.label.level };
+  // A page that the session holds may have been classified higher since, by a reload.
+  const arrived = (url ? [url, ...parts] : [])
+    .map((source) => labelOf(policy, source))
+    .reduce(higherLabel, inbound.label);
+  const known = { tool, parameters, taint, exposed, caller, url, classification: arrived.level };
   const sources = [url, ...parts].map((source) => ({ ...known, url: source }));
   const rules = policy.rules.filter(({ hook }) => hook === "POST_TOOL_RESPONSE");
   const wanted = rules.filter((rule) => sources.some((source) => mayMatch(rule, source)));
@@ -79,15 +85,17 @@ export async function release<Body extends object, Result>(
   for (const ofSource of sources.map((source) => ({ ...source, contains }))) {
     const matched = matchRules(rules, "POST_TOOL_RESPONSE", ofSource);
     await enforceRules(call, matched, ofSource);
-    if (!policy.reportOnly) for (const redaction of matched.flatMap((rule) => rule.redactions)) byRules.add(redaction);
+    for (const redaction of matched.flatMap((rule) => rule.redactions)) byRules.add(redaction);
   }
   const body = await redactedInEachShape(call, inbound, inbound.body, [...policy.secrets.redactions, ...byRules]);
   const describe = (): HookResponse => ({ ...describeCall(call, facts), ...inbound.summary(body), status });
   const byHook = await runHook(call, "POST_TOOL_RESPONSE", describe);
   const shown = await redactedInEachShape(call, inbound, body, byHook.redactions);
 
-  const label = higherLabel(inbound.label, { level: byHook.classification, reason: inbound.reason });
+  const label = higherLabel(arrived, { level: byHook.classification, reason: inbound.reason });
   checkCeiling(call, label.level);
+  for (const check of checkMaxLevel(caller, label.level))
+    if (check.refusal) throw refusal(check.rule, check.detail, check.refusal);
   try {
     return { ...(await present(shown, label.level)), label };
   } catch (error) {

@@ -2,12 +2,13 @@ import type { Profile } from "../config/profile.js";
 import { asToolError, storeFailure, ToolError } from "../core/errors.js";
 import type { Labelled } from "../core/labels.js";
 import { clip, oneLine } from "../core/text.js";
+import { Span } from "../core/tracing.js";
 import type { ToolParameters } from "../policy/rules.js";
 import type { Secrets } from "../policy/secrets.js";
 import type { Standing } from "../store/store.js";
 import type { Call, CallSetting } from "./call.js";
 import { gateFor } from "./gate.js";
-import { type Ending, outcomeOf } from "./outcome.js";
+import { type Ending, outcomeOf, verdictOf } from "./outcome.js";
 import { CallLog, newRecord, recordable } from "./record.js";
 import type { Runnable, ToolResult } from "./tool.js";
 
@@ -32,7 +33,10 @@ export async function runCall<Resources>(
   const { store, profile, deadline, sessionId } = setting;
   const { secrets } = profile.policy;
   const args = recordable(written, secrets, tool?.sendsArgumentsAsWritten);
-  const intent = newRecord(sessionId, recordableName(name, secrets), args, "pending");
+  const intent = { ...newRecord(sessionId, recordableName(name, secrets), args, "pending"), ...setting.provenance };
+  // The name of a tool that does not exist is the model's own text.
+  const traced = { "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": tool?.name ?? "unknown" };
+  const span = Span.start(`execute_tool ${traced["gen_ai.tool.name"]}`, traced, setting.traceHeaders);
   const parsed = parse(tool, written, profile);
   const log = new CallLog();
   let standing = lastStanding;
@@ -46,14 +50,24 @@ export async function runCall<Resources>(
       if (parsed instanceof ToolError) throw parsed;
       const { tool: runnable, parameters } = parsed;
       const use = { tool: runnable.name, parameters, taint, exposure, exposed: exposure !== undefined };
-      const call: Call = { ...setting, ...use, id: intent.callId, log, settled: new Map() };
-      ending = await runnable.run(parameters, gateFor(call), resources);
+      const call: Call = {
+        ...setting,
+        ...use,
+        id: intent.callId,
+        log,
+        span,
+        settled: new Map(),
+        askedAbout: new Map(),
+      };
+      const run = (): Promise<Ending> => runnable.run(parameters, gateFor(call), resources);
+      ending = await (span ? span.around(run) : run());
     } catch (error) {
       ending = failure(error, secrets);
     }
     deadline.end();
     const outcome = outcomeOf({ ...intent, ...log.entries(secrets), taintBefore: taint }, ending, profile);
-    standing = await store.commit(outcome);
+    const marks = log.marks.size > 0 ? new Map([...(outcome.marks ?? []), ...log.marks]) : outcome.marks;
+    standing = await store.commit({ ...outcome, marks });
   } catch (error) {
     // Nothing is shown that the store has not recorded, so the tool's answer is dropped.
     deadline.end();
@@ -67,7 +81,19 @@ export async function runCall<Resources>(
     exposed: standing.exposure !== undefined,
     label,
   };
-  return "error" in ending ? { ok: false, ...common, error: ending.error } : { ok: true, ...common, data: ending.data };
+  const result: Labelled<ToolResult<unknown>> =
+    "error" in ending ? { ok: false, ...common, error: ending.error } : { ok: true, ...common, data: ending.data };
+  span?.end(spanAttributesOf(result), result.error);
+  return result;
+}
+
+function spanAttributesOf({ callId, error, taint, exposed }: ToolResult<unknown>): Record<string, string | boolean> {
+  return {
+    "triggerfish.call_id": callId,
+    "triggerfish.verdict": verdictOf(error),
+    "triggerfish.taint": taint,
+    "triggerfish.exposed": exposed,
+  };
 }
 
 /** It runs before the first wait, so that a caller cannot change the arguments after they are recorded. */

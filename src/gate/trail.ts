@@ -1,10 +1,11 @@
 import type { Profile } from "../config/profile.js";
 import { asToolError, withLabel } from "../core/errors.js";
 import { higherLabel, type Label, type Labelled, PUBLIC_LABEL } from "../core/labels.js";
+import { endingSpan } from "../core/tracing.js";
 import type { HttpRequest, HttpResponse } from "../net/exchange.js";
 import { resolve } from "../net/resolve.js";
+import { labelOf } from "../policy/classification.js";
 import { hostOf } from "../policy/domains.js";
-import { classifyUrl } from "../policy/policy.js";
 import type { AdmittedHop } from "./admit.js";
 import type { Call } from "./call.js";
 
@@ -49,15 +50,18 @@ export class Trail {
     return this.#label;
   }
 
-  /** Raises the download's label to the classification of this URL's host, and makes it untrusted unless that host is trusted. */
+  /** Raises the download's label to the classification of this URL, and makes it untrusted unless that is trusted. */
   raiseLabelFor(url: URL): void {
-    const { classification: level, trusted } = classifyUrl(this.#call.profile.policy, url);
-    const reason = `read ${url.origin}${url.pathname}`;
-    this.#label = higherLabel(this.#label, { level, reason, ...(!trusted && { exposure: reason }) });
+    this.#label = higherLabel(this.#label, labelOf(this.#call.profile.policy, url));
   }
 
   /** Looks the host up, checks its addresses and sends one request. Header names must be in lower case. */
-  async send(hop: AdmittedHop, { askedBy = [], signal: ownSignal, ...request }: HopRequest): Promise<HttpResponse> {
+  send(hop: AdmittedHop, request: HopRequest): Promise<HttpResponse> {
+    const span = this.#call.span?.child("hop", { "http.request.method": request.method ?? "GET" });
+    return endingSpan(span, this.#send(hop, request), ({ status }) => ({ "http.response.status_code": status }));
+  }
+
+  async #send(hop: AdmittedHop, { askedBy = [], signal: ownSignal, ...request }: HopRequest): Promise<HttpResponse> {
     const { client, network, hostPacer, profile, deadline } = this.#call;
     const [url, signal] = [hop.url, ownSignal ?? deadline.signal];
     await hostPacer?.turn(hostOf(url), signal);
@@ -73,7 +77,7 @@ export class Trail {
     const headers = { ...request.headers, ...credentials, ...(cookie && { cookie }) };
     const response = await client.send({ ...request, url, headers }, vetted, signal);
     hop.note({ status: response.status });
-    this.raiseLabelFor(url);
+    this.raiseLabelFor(hop.labelledAs);
     return response;
   }
 }

@@ -25,11 +25,12 @@ export function canAsk(server: Server, { mcpReq }: ServerContext): boolean {
 
 /** It has a field to tick because a form without one may be accepted unseen. */
 function formFor(request: ApprovalRequest): ElicitRequestFormParams {
+  const title = request.remember ? "Approve for the rest of the session" : "Approve this one call";
   return {
     message: describeApproval(request),
     requestedSchema: {
       type: "object",
-      properties: { approve: { type: "boolean", title: "Approve this one call", default: false } },
+      properties: { approve: { type: "boolean", title, default: false } },
       required: ["approve"],
     },
   };

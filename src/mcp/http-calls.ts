@@ -1,12 +1,11 @@
-import { randomUUID } from "node:crypto";
 import { ProtocolError } from "@modelcontextprotocol/server";
-import { asToolError } from "../core/errors.js";
 import type { Limiter } from "../core/limiter.js";
-import { type ToolResult, toolNamed, verdictOf } from "../runtime/exports.js";
-import type { Runtime } from "../runtime/runtime.js";
-import type { Caller } from "./http-access.js";
+import { knownGroupsOf } from "../runtime/callers.js";
+import { type Caller, type ToolResult, toolNamed, verdictOf } from "../runtime/exports.js";
+import type { Runtime, Visitor } from "../runtime/runtime.js";
+import { Refusal } from "./http-exchange.js";
 import type { Metrics } from "./metrics.js";
-import type { ServedSession } from "./server.js";
+import { type ServedSession, servedTo } from "./served-session.js";
 
 /** Writes one event of the server's log. */
 export type Log = (level: "info" | "warn" | "error", event: string, fields?: object) => void;
@@ -23,45 +22,50 @@ interface Serving {
   log: Log;
 }
 
-/** For a call that never began. All that is known of its session is the token's level. */
-function unbegun(thrown: unknown, { level }: Caller): ToolResult<never> {
-  const { code, message, retryable } = asToolError(thrown);
-  const text = `Error (${code}): ${message}`;
-  return { ok: false, text, callId: randomUUID(), taint: level, exposed: false, error: { code, message, retryable } };
-}
+/** A visitor's session whose calls wait their turn, and are counted and logged. */
+export function queuedSession({ runtime, queue, isFull, metrics, log }: Serving, visitor: Visitor): ServedSession {
+  const session = servedTo(runtime, visitor);
 
-/** A caller's session whose calls wait their turn, and are counted and logged. */
-export function servedSession({ runtime, queue, isFull, metrics, log }: Serving, caller: Caller): ServedSession {
-  const { id, toolDefinitions } = runtime.session(caller.sessionId);
+  function report(name: string, caller: Caller | undefined, { error, callId }: ToolResult<unknown>, ms: number): void {
+    const served = runtime.gateway?.find(name);
+    const tool = (served ?? toolNamed(name))?.name ?? "unknown";
+    const [verdict, code, rule] = [verdictOf(error), error?.code, error?.rule];
+    const groups = knownGroupsOf(caller, runtime.profile);
+    // A server chooses its tools' names and may keep changing them, so its calls are counted under its own.
+    metrics.countCall({ tool: served ? `mcp_${served.server}` : tool, verdict, code, rule, groups }, ms / 1000);
+    const level = code === "store_failed" || code === "internal_error" ? "error" : "info";
+    log(level, "call", { callId, session: session.id, tool, verdict, code, rule, durationMs: Math.round(ms) });
+  }
+
+  /** By now the HTTP status has been sent, so a refusal is an error of the call. */
+  function turnAway(refusal: unknown): never {
+    if (!(refusal instanceof Refusal)) throw refusal;
+    metrics.countRefusal(refusal.reason);
+    throw new ProtocolError(SERVER_ERROR, refusal.message);
+  }
+
+  function asker(): ReturnType<ServedSession["asker"]> {
+    try {
+      return session.asker();
+    } catch (error) {
+      turnAway(error);
+    }
+  }
+
   const call: ServedSession["call"] = async (name, args, options) => {
     // Checked here as well as for each HTTP request, since one request may hold a batch of calls.
-    if (isFull()) {
-      metrics.countRefusal("busy");
-      throw new ProtocolError(SERVER_ERROR, BUSY);
-    }
+    if (isFull()) turnAway(new Refusal("busy", BUSY));
     const arrived = performance.now();
-    const report = ({ error, callId }: ToolResult<unknown>): void => {
-      const served = runtime.gateway?.find(name);
-      const tool = (served ?? toolNamed(name))?.name ?? "unknown";
-      const [verdict, code] = [verdictOf(error), error?.code];
-      const durationMs = performance.now() - arrived;
-      // A server chooses its tools' names and may keep changing them, so its calls are counted under its own.
-      metrics.countCall(served ? `mcp_${served.server}` : tool, verdict, code, durationMs / 1000);
-      const level = code === "store_failed" || code === "internal_error" ? "error" : "info";
-      log(level, "call", { callId, session: id, tool, verdict, code, durationMs: Math.round(durationMs) });
-    };
     // A call that is cancelled while it waits goes on without a turn: it has only its audit record to write.
     const endTurn = await queue.take(options.signal ?? new AbortController().signal).catch(() => undefined);
     try {
-      const result = await runtime.sessionAtLeast(caller.sessionId, caller.level).then(
-        (session) => session.call(name, args, options),
-        (error: unknown) => unbegun(error, caller),
-      );
-      report(result);
+      const { caller } = asker();
+      const result = await session.call(name, args, options).catch(turnAway);
+      report(name, caller, result, performance.now() - arrived);
       return result;
     } finally {
       endTurn?.();
     }
   };
-  return { id, toolDefinitions, call };
+  return { id: session.id, asker, call };
 }

@@ -1,16 +1,13 @@
-import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { PROTOCOL_VERSION_META_KEY } from "@modelcontextprotocol/server";
-import type { Caller } from "./http-access.js";
+import { CLIENT_HEADER, newClientId } from "./http-client.js";
 import type { Cancellable } from "./server.js";
-
-const CLIENT_HEADER = "mcp-session-id";
 
 /** As a client wrote it: the SDK has yet to validate it. */
 interface Message {
   id?: unknown;
   method?: unknown;
-  params?: { requestId?: unknown; _meta?: Record<string, unknown> };
+  params?: { requestId?: unknown; clientInfo?: unknown; _meta?: Record<string, unknown> };
 }
 
 /**
@@ -21,8 +18,8 @@ export class Cancellations {
   readonly #unanswered = new Map<string, Set<AbortController>>();
 
   /** Acts on the cancellations in a request, and lets later requests cancel its calls. */
-  receive(caller: Caller, request: IncomingMessage, response: ServerResponse, body: unknown): Cancellable {
-    const keyOf = (id: unknown): string => JSON.stringify([caller.sessionId, request.headers[CLIENT_HEADER], id]);
+  receive(sessionId: string, request: IncomingMessage, response: ServerResponse, body: unknown): Cancellable {
+    const keyOf = (id: unknown): string => JSON.stringify([sessionId, request.headers[CLIENT_HEADER], id]);
     const messages = [body].flat() as (Message | null)[];
     const signals = new Map<unknown, AbortSignal>();
     const answered = new Promise<void>((resolve) => (response.closed ? resolve() : response.once("close", resolve)));
@@ -30,9 +27,8 @@ export class Cancellations {
       // Only messages of the newer revisions name theirs, and those clients cancel by hanging up.
       if (!message || message.params?._meta?.[PROTOCOL_VERSION_META_KEY] !== undefined) continue;
       const { id, method, params } = message;
-      // Clients that share a session all number their requests alike. Each sends this header back, which tells them
-      // apart. It is never looked up, so any replica can still take any request.
-      if (method === "initialize") response.setHeader(CLIENT_HEADER, randomUUID());
+      // Clients that share a session all number their requests alike, and only this header tells them apart.
+      if (method === "initialize") response.setHeader(CLIENT_HEADER, newClientId(params?.clientInfo));
       else if (method === "tools/call" && isId(id)) signals.set(id, this.#watch(keyOf(id), answered));
       else if (method === "notifications/cancelled" && isId(params?.requestId)) this.#cancel(keyOf(params.requestId));
     }

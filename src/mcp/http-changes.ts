@@ -14,6 +14,7 @@ export class ChangeStreams {
   readonly #open = new Set<ServerResponse>();
 
   open(response: ServerResponse): void {
+    if (response.closed) return;
     if (this.#open.size >= MAX_STREAMS) throw new Refusal("busy", "The server has as many streams as it can hold.");
     const headers = { "content-type": "text/event-stream", "cache-control": "no-cache", "x-accel-buffering": "no" };
     response.writeHead(200, headers).flushHeaders();

@@ -16,6 +16,7 @@ const REFUSALS = {
   internal_error: { status: 500, headers: {} },
   busy: { status: 503, headers: { "retry-after": "1" } },
   draining: { status: 503, headers: { "retry-after": "1", connection: "close" } },
+  issuer_unavailable: { status: 503, headers: { "retry-after": "1" } },
   store_failed: { status: 503, headers: { "retry-after": "1" } },
 } as const;
 
@@ -24,9 +25,12 @@ export class Refusal extends Error {
   readonly reason: keyof typeof REFUSALS;
   readonly status: number;
   readonly headers: Record<string, string>;
+  /** For the server's log, and not for the client. */
+  readonly detail: string | undefined;
 
-  constructor(reason: keyof typeof REFUSALS, message: string, headers: Record<string, string> = {}) {
+  constructor(reason: keyof typeof REFUSALS, message: string, headers: Record<string, string> = {}, detail?: string) {
     super(message);
+    this.detail = detail;
     this.reason = reason;
     this.status = REFUSALS[reason].status;
     this.headers = { ...REFUSALS[reason].headers, ...headers };
@@ -39,6 +43,8 @@ export function sendJson(response: ServerResponse, status: number, body: unknown
 
 function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
+    // The client may have left while its token was being checked.
+    if (request.destroyed) return reject(new Refusal("bad_request", "The request was cut short."));
     const chunks: Buffer[] = [];
     let bytes = 0;
     // The rest of a large body is read and dropped: closing on it could lose the client our answer.

@@ -1,10 +1,9 @@
 import { messageOf, storeFailure, ToolError } from "../core/errors.js";
 import { exceeds, parseLevel } from "../core/labels.js";
 import { parseUrl, type Taint } from "../runtime/exports.js";
-import type { Runtime } from "../runtime/runtime.js";
+import type { Runtime, Visitor } from "../runtime/runtime.js";
 import { checkWords } from "../runtime/said.js";
 import type { Session } from "../runtime/session.js";
-import type { Caller } from "./http-access.js";
 import { Refusal } from "./http-exchange.js";
 
 type Change = (session: Session) => Promise<unknown>;
@@ -42,10 +41,13 @@ export const SESSION_ROUTES: Record<string, (body: unknown) => Change> = {
 };
 
 const storeRefusal = (error: unknown): Refusal =>
-  new Refusal("store_failed", (error instanceof ToolError ? error : storeFailure(error)).message);
+  error instanceof Refusal
+    ? error
+    : new Refusal("store_failed", (error instanceof ToolError ? error : storeFailure(error)).message);
 
 /** Changes nothing: a session that is not in the store yet is described as its first call would find it. */
-export async function describeSession(runtime: Runtime, { sessionId, level }: Caller) {
+export async function describeSession(runtime: Runtime, { sessionId, accessUnder }: Visitor) {
+  const { level } = accessUnder(runtime.profile);
   try {
     const session = runtime.session(sessionId);
     const [taint, { exposed, reason: exposure }] = await Promise.all([session.taint(), session.exposure()]);
@@ -59,7 +61,7 @@ export async function describeSession(runtime: Runtime, { sessionId, level }: Ca
 /** Answers only once the store has the change. */
 export async function changeSession(
   runtime: Runtime,
-  caller: Caller,
+  visitor: Visitor,
   readChange: () => Change,
 ): Promise<Taint & { session: string }> {
   let change: Change;
@@ -69,9 +71,10 @@ export async function changeSession(
     throw new Refusal("bad_request", messageOf(error));
   }
   try {
-    const session = await runtime.sessionAtLeast(caller.sessionId, caller.level);
-    await change(session);
-    return { session: session.id, ...(await session.taint()) };
+    return await runtime.asVisitor(visitor, async (session) => {
+      await change(session);
+      return { session: session.id, ...(await session.taint()) };
+    });
   } catch (error) {
     throw storeRefusal(error);
   }

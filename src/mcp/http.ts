@@ -6,13 +6,16 @@ import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler } from "@modelcontextprotocol/server";
 import { codeOf, messageOf } from "../core/errors.js";
 import { Limiter } from "../core/limiter.js";
-import { ConfigError, type Profile } from "../runtime/exports.js";
-import type { Runtime } from "../runtime/runtime.js";
-import { type Caller, callerIdentifier, checkHostAndOrigin, isLoopback } from "./http-access.js";
-import { BUSY, type Log, SERVER_ERROR, servedSession } from "./http-calls.js";
+import { type ConfigSource, Reloader } from "../runtime/reloader.js";
+import type { Runtime, Visitor } from "../runtime/runtime.js";
+import { checkHostAndOrigin, isLoopback } from "./http-access.js";
+import { Admission } from "./http-admission.js";
+import { BUSY, type Log, queuedSession, SERVER_ERROR } from "./http-calls.js";
 import { Cancellations } from "./http-cancel.js";
 import { ChangeStreams } from "./http-changes.js";
 import { MAX_BODY_BYTES, MAX_LONG_BODY_BYTES, Refusal, readJson, sendJson } from "./http-exchange.js";
+import { isMetadataPath, resourceMetadata } from "./http-oauth.js";
+import { reloadListener } from "./http-reload.js";
 import { changeSession, describeSession, SESSION_ROUTES } from "./http-session.js";
 import { Metrics } from "./metrics.js";
 import { type Cancellable, createServer } from "./server.js";
@@ -28,6 +31,8 @@ interface HttpOptions {
   host: string;
   port: number;
   log: Log;
+  /** Where the runtime's profile came from. The server follows its changes. */
+  source?: ConfigSource;
   maxRunning?: number;
   maxWaiting?: number;
 }
@@ -35,18 +40,10 @@ interface HttpOptions {
 export interface HttpServer {
   /** Of the MCP endpoint. */
   readonly url: string;
+  /** Reads the config again. It never rejects: the log and the metrics tell how it went. */
+  reload(): Promise<void>;
   /** Takes no more requests, and answers those that it has. After the fetch time-out, the rest are cancelled. */
   drain(): Promise<void>;
-}
-
-function checkTokens(tokens: Profile["tokens"], host: string): void {
-  if (tokens.length === 0 && !isLoopback(host))
-    throw new ConfigError(`Listening on ${host} needs web.server.tokens, since other machines could call.`);
-  for (const entry of tokens) {
-    const first = tokens.find(({ token }) => token === entry.token);
-    if (first !== entry)
-      throw new ConfigError(`web.server.tokens: ${first?.name} and ${entry.name} have the same token.`);
-  }
 }
 
 function expectMethod({ method = "" }: IncomingMessage, ...allowed: string[]): void {
@@ -56,11 +53,9 @@ function expectMethod({ method = "" }: IncomingMessage, ...allowed: string[]): v
 
 /** Serves MCP Streamable HTTP at /mcp, and the routes beside it. */
 export async function serveOverHttp(runtime: Runtime, options: HttpOptions): Promise<HttpServer> {
-  const { host, port, log, maxRunning = 256, maxWaiting = 512 } = options;
-  const { tokens, fetch, policy } = runtime.profile;
+  const { host, port, log, source, maxRunning = 256, maxWaiting = 512 } = options;
   const { gateway } = runtime;
-  checkTokens(tokens, host);
-  const identify = callerIdentifier(tokens);
+  const admission = new Admission(runtime, host);
   const listensOnLoopback = isLoopback(host);
   const queue = new Limiter(maxRunning);
   const isFull = (): boolean => queue.running >= maxRunning && queue.waiting >= maxWaiting;
@@ -72,8 +67,8 @@ export async function serveOverHttp(runtime: Runtime, options: HttpOptions): Pro
   let isDraining = false;
 
   const mcp = createMcpHandler(({ era, authInfo }) => {
-    const { caller, cancellable } = (authInfo?.extra ?? {}) as { caller: Caller; cancellable: Cancellable };
-    return createServer(runtime, servedSession(serving, caller), era, cancellable);
+    const { visitor, cancellable } = (authInfo?.extra ?? {}) as { visitor: Visitor; cancellable: Cancellable };
+    return createServer(runtime, queuedSession(serving, visitor), era, cancellable);
   });
   const serveMcp = toNodeHandler(mcp);
   const changeStreams = new ChangeStreams();
@@ -95,41 +90,52 @@ export async function serveOverHttp(runtime: Runtime, options: HttpOptions): Pro
       else response.writeHead(200, { "content-type": "text/plain; version=0.0.4" }).end(metrics.render());
       return;
     }
+    if (isMetadataPath(path)) {
+      const metadata = resourceMetadata(runtime.profile.callers.oidc, request.headers);
+      expectMethod(request, "GET", "HEAD");
+      return sendJson(response, 200, metadata);
+    }
     if (path === "/session") {
-      const asking = identify(request.headers);
+      const asking = await admission.visitorOf(request);
       expectMethod(request, "GET");
       return sendJson(response, 200, await describeSession(runtime, asking), { "cache-control": "no-store" });
     }
     const readChange = SESSION_ROUTES[path];
     if (path !== "/mcp" && !readChange) throw new Refusal("not_found", "There is no such route. MCP is at /mcp.");
-    const caller = identify(request.headers);
+    const visitor = await admission.visitorOf(request);
     const wantsStream = request.method === "GET" && request.headers.accept?.includes("text/event-stream");
     if (gateway && path === "/mcp" && wantsStream) return changeStreams.open(response);
     expectMethod(request, "POST");
     const mayBeLong = path === "/session/said" || (path === "/mcp" && gateway);
     const body = await readJson(request, mayBeLong ? MAX_LONG_BODY_BYTES : MAX_BODY_BYTES);
     // Taint must be able to rise however busy the server is, so these do not queue.
-    if (readChange) return sendJson(response, 200, await changeSession(runtime, caller, () => readChange(body)));
+    if (readChange) return sendJson(response, 200, await changeSession(runtime, visitor, () => readChange(body)));
     // Before any wait, so that a cancellation cannot overtake its call.
-    const cancellable = cancellations.receive(caller, request, response, body);
+    const cancellable = cancellations.receive(visitor.sessionId, request, response, body);
     if (!isFull()) await turnstile.pass();
     refuseIfDraining();
     const method = (body as { method?: unknown } | null)?.method;
     if (isFull() && method === "tools/call") throw new Refusal("busy", BUSY);
     // It is answered only when we stop, so draining must not wait for it.
     if (method === "subscriptions/listen") unanswered.delete(response);
-    const auth = { token: "", clientId: caller.sessionId, scopes: [], extra: { caller, cancellable } };
+    const auth = { token: "", clientId: visitor.sessionId, scopes: [], extra: { visitor, cancellable } };
     await serveMcp(Object.assign(request, { auth }), response, body);
   }
 
   function refuse(path: string, request: IncomingMessage, response: ServerResponse, thrown: unknown): void {
-    if (!(thrown instanceof Refusal)) log("error", "fault", { message: policy.secrets.scrub(messageOf(thrown)) });
-    const { reason, status, message, headers } =
+    const { secrets } = runtime.profile.policy;
+    if (!(thrown instanceof Refusal)) log("error", "fault", { message: secrets.scrub(messageOf(thrown)) });
+    const { reason, status, message, headers, detail } =
       thrown instanceof Refusal ? thrown : new Refusal("internal_error", "The request failed unexpectedly.");
     // Older MCP clients ask for a stream with GET as a matter of course.
     if (reason !== "method_not_allowed") {
       metrics.countRefusal(reason);
-      log("warn", "refused", { reason, status, address: request.socket.remoteAddress });
+      log("warn", "refused", {
+        reason,
+        status,
+        address: request.socket.remoteAddress,
+        ...(detail && { detail: secrets.scrub(detail) }),
+      });
     }
     const body =
       path === "/mcp"
@@ -153,19 +159,22 @@ export async function serveOverHttp(runtime: Runtime, options: HttpOptions): Pro
   });
   server.on("error", (error) => log("error", "fault", { message: error.message }));
   const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/mcp`;
-  log("info", "listening", { url });
+  log("info", "listening", { url, policyHash: runtime.profile.policy.hash });
+  const reloader = source && new Reloader(runtime, source, reloadListener(admission, metrics, log));
 
   return {
     url,
+    reload: async () => reloader?.reload(),
     async drain() {
       if (isDraining) return;
       isDraining = true;
+      reloader?.close();
       log("info", "draining", { calls: queue.running + queue.waiting });
       server.close();
       changeStreams.close();
       const answered = () => Promise.allSettled([...unanswered].map((response) => once(response, "close")));
       const atMost = (ms: number, wait: Promise<unknown>) => Promise.race([wait, sleep(ms, null, { ref: false })]);
-      await atMost(fetch.timeoutMs, queue.idle());
+      await atMost(runtime.profile.fetch.timeoutMs, queue.idle());
       await atMost(LAST_WRITES_MS, answered());
       await runtime.close();
       await atMost(LAST_WRITES_MS, answered());

@@ -1,5 +1,6 @@
 import {
   type CallToolResult,
+  CLIENT_INFO_META_KEY,
   type InputRequiredResult,
   type ProtocolEra,
   ProtocolError,
@@ -10,11 +11,14 @@ import {
 } from "@modelcontextprotocol/server";
 import { PUBLIC_LABEL } from "../core/labels.js";
 import { VERSION } from "../core/version.js";
-import { instructions, type ServerResult, toolNamed } from "../runtime/exports.js";
+import { instructions, mayUse, type ServerResult, toolNamed } from "../runtime/exports.js";
+import type { Questions } from "../runtime/questions.js";
 import type { Runtime } from "../runtime/runtime.js";
-import type { DoorOptions, Session } from "../runtime/session.js";
+import type { DoorOptions } from "../runtime/session.js";
 import { Approvals, askDirectly, canAsk } from "./approval.js";
+import { clientName } from "./client-name.js";
 import { metaOf, ownAnswer, serverAnswer, textBlock } from "./results.js";
+import type { ServedSession } from "./served-session.js";
 
 const ANNOTATIONS = { readOnlyHint: true, openWorldHint: true };
 const GATEWAY_INSTRUCTIONS = `${instructions}
@@ -23,11 +27,6 @@ The tools named mcp_SERVER_TOOL are under the same policy, and what they return 
 const NO_SUCH_TOOL = "There is no such tool. Its server may not be connected: list the tools again.";
 const NOT_ASKED =
   "The user was not asked. With this client, asking would mean making the call again, and the tool would act twice. Tell the user that it ran and that its result is withheld.";
-
-/** What one MCP server instance serves. `call` may also reject, with a ProtocolError. */
-export interface ServedSession extends Pick<Session, "id" | "toolDefinitions"> {
-  call(tool: string, args: unknown, options: DoorOptions): ReturnType<Session["call"]>;
-}
 
 /** The calls in one HTTP request that a later request can cancel. */
 export interface Cancellable {
@@ -42,6 +41,20 @@ function progressReporter({ mcpReq }: ServerContext): DoorOptions["onProgress"] 
   // If the client has gone, the call's own signal says so.
   return (numbers) =>
     void mcpReq.notify({ method: "notifications/progress", params: { ...numbers, progressToken } }).catch(() => {});
+}
+
+/** MCP carries a trace in `_meta`. A proxy or an instrumented HTTP client puts it in the headers. */
+function traceHeadersOf({ mcpReq, http }: ServerContext): DoorOptions["traceHeaders"] {
+  const { traceparent, tracestate } = mcpReq._meta ?? {};
+  if (traceparent !== undefined) return { traceparent, tracestate };
+  const headers = http?.req?.headers;
+  return headers && { traceparent: headers.get("traceparent"), tracestate: headers.get("tracestate") };
+}
+
+function clientOf(server: Server, { mcpReq }: ServerContext): DoorOptions["client"] {
+  const envelope = mcpReq.envelope as Record<string, unknown> | undefined;
+  const name = clientName(envelope?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion());
+  return name === undefined ? undefined : { name };
 }
 
 /** Our two tools and those of the gateway, if there is one, over one session, for one protocol era. */
@@ -72,13 +85,20 @@ export function createServer(
     const isAskable = canAsk(server, context);
     // A tool that is listed only while its call waits in the queue has labels that we have not seen.
     const acts = !isOurs && (served?.labels.acts ?? true);
+    const client = clientOf(server, context);
+    const questions = (): Questions => {
+      const asker = session.asker();
+      return runtime.questionsOf(session.id, { ...asker, client: { ...asker.client, ...client } });
+    };
     const approvals =
       isAskable && era === "modern"
-        ? new Approvals(runtime.questionsOf(session.id), [session.id, [name, args]], context, { acts })
+        ? new Approvals(questions(), [session.id, [name, args]], context, { acts })
         : undefined;
     let label = PUBLIC_LABEL;
     const result = await session.call(name as string, args, {
       signal,
+      client,
+      traceHeaders: traceHeadersOf(context),
       approve: isAskable ? (approvals?.approve ?? askDirectly(context)) : undefined,
       onProgress: progressReporter(context),
       onLabel: (given) => {
@@ -103,9 +123,13 @@ export function createServer(
   }
 
   const ownTools = (): Tool[] =>
-    session.toolDefinitions.map((tool) => ({ ...tool, title: toolNamed(tool.name)?.title, annotations: ANNOTATIONS }));
+    runtime
+      .session(session.id)
+      .toolDefinitions.map((tool) => ({ ...tool, title: toolNamed(tool.name)?.title, annotations: ANNOTATIONS }));
   server.setRequestHandler("tools/list", async () => {
-    const served = gateway ? await gateway.list() : [];
+    const all = gateway ? await gateway.list() : [];
+    const { caller } = session.asker();
+    const served = all.filter(({ labels }) => mayUse(caller, labels));
     return { tools: [...ownTools(), ...served.map(({ name, definition }) => ({ name, ...definition }) as Tool)] };
   });
   // Not a registered handler, for which the SDK refuses malformed calls itself, so that they would never be audited.

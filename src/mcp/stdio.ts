@@ -2,8 +2,9 @@ import { finished, PassThrough, type Readable, type Writable } from "node:stream
 import type { Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { codeOf } from "../core/errors.js";
-import type { Runtime } from "../runtime/runtime.js";
-import { createServer, type ServedSession } from "./server.js";
+import type { Runtime, Visitor } from "../runtime/runtime.js";
+import { servedTo } from "./served-session.js";
+import { createServer } from "./server.js";
 
 /** Room for the longest arguments that a guarded tool takes, however they are escaped. The SDK's limit is 10 MiB. */
 const GATEWAY_MESSAGE_BYTES = 32 * 1024 * 1024;
@@ -19,9 +20,10 @@ function explained(error: Error): Error {
 }
 
 /** Serves one session until the input ends, or either stream breaks. Calls that are running then are cancelled. */
-export function serveOverStdio(runtime: Runtime, session: ServedSession, options: StdioOptions): Promise<void> {
+export function serveOverStdio(runtime: Runtime, visitor: Visitor, options: StdioOptions): Promise<void> {
   const { input, output, onError } = options;
   const { gateway } = runtime;
+  const session = servedTo(runtime, visitor);
   const messages = new PassThrough();
   const transport = new StdioServerTransport(messages, output, gateway && { maxBufferSize: GATEWAY_MESSAGE_BYTES });
   // A client of 2026-07-28 hears of changes only if it has subscribed. An older one may still be shaking hands, and has

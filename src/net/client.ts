@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
 import { withinTime } from "../core/abort.js";
 import { ToolError } from "../core/errors.js";
+import { untraced } from "../core/tracing.js";
 import { literalAddress, type Vetted } from "./addresses.js";
 import { ACCEPT_ENCODING } from "./body.js";
 import { connectRoute, type Route } from "./connect.js";
@@ -53,10 +54,15 @@ export class HttpClient {
     const headers = { "user-agent": this.#settings.userAgent, ...request.headers, "accept-encoding": encoding };
     const { Connections } = await import("./connections.js");
     this.#connections ??= new Connections((wanted) => this.#connect(wanted));
+    const connections = this.#connections;
     for (let mayRetry = (request.method ?? "GET") === "GET"; ; mayRetry = false) {
       try {
         signal.throwIfAborted();
-        return await responseTo(this.#connections.send(route, { ...request, headers }), host, signal);
+        return await responseTo(
+          untraced(() => connections.send(route, { ...request, headers })),
+          host,
+          signal,
+        );
       } catch (error) {
         signal.throwIfAborted();
         if (!mayRetry || !isHangUp(error)) throw explain(error, host);

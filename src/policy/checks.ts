@@ -1,7 +1,9 @@
 import type { RefusalOptions } from "../core/errors.js";
 import { exceeds, type Level } from "../core/labels.js";
+import { type Caller, isAboveCeiling, isInAny } from "./caller.js";
 import { hostOf } from "./domains.js";
 import { classify, type Outbound, type OutboundArguments, type Policy } from "./policy.js";
+import type { Facts } from "./rules.js";
 
 /** The verdict of one fixed check. The error message, the audit record and `check` are all written from it. */
 export interface Check {
@@ -37,6 +39,21 @@ export function checkDomainLists(policy: Policy, host: string): Check[] {
   ];
 }
 
+const ASK_FOR_ACCESS = { advice: "Do not try to get round it. The user can ask the operator for access." };
+
+/** None for a caller that has no ceiling. */
+export function checkMaxLevel(caller: Caller | undefined, level: Level): Check[] {
+  if (caller?.maxLevel === undefined) return [];
+  const detail = `this is classified ${level}, and the caller may read up to ${caller.maxLevel}`;
+  return [{ rule: "max_level", detail, ...(isAboveCeiling(caller, level) && { refusal: ASK_FOR_ACCESS }) }];
+}
+
+function checkGroups(caller: Caller | undefined, to: Outbound | OutboundArguments): Check[] {
+  if (to.kind !== "arguments" || !to.labels.groups) return [];
+  if (isInAny(caller, to.labels.groups)) return [{ rule: "groups", detail: `the caller's groups may use ${to.tool}` }];
+  return [{ rule: "groups", detail: `the caller is in no group that may use ${to.tool}`, refusal: ASK_FOR_ACCESS }];
+}
+
 function checkWriteDown(policy: Policy, taint: Level, to: Outbound | OutboundArguments): Check {
   const { clearance } = classify(policy, to);
   const name = to.kind === "url" ? hostOf(to.url) : to.kind === "query" ? "the search provider" : to.tool;
@@ -66,11 +83,13 @@ function checkKnown(known: boolean): Check {
 }
 
 /** The checks that no rule, hook or mode can waive, in order. The first refusal decides. */
-export function fixedChecks(policy: Policy, taint: Level, to: Outbound | OutboundArguments): Check[] {
-  if (to.kind !== "url") return [checkWriteDown(policy, taint, to), checkSecrets(policy, to)];
+export function fixedChecks(policy: Policy, facts: Facts, to: Outbound | OutboundArguments): Check[] {
+  const { taint, caller, classification } = facts;
+  const access = [...checkGroups(caller, to), ...checkMaxLevel(caller, classification)];
+  if (to.kind !== "url") return [...access, checkWriteDown(policy, taint, to), checkSecrets(policy, to)];
   if (!policy.fetchEnabled) return [FETCH_DISABLED];
-  const lists = checkDomainLists(policy, hostOf(to.url));
-  if (to.cached) return lists;
+  const always = [...checkDomainLists(policy, hostOf(to.url)), ...access];
+  if (to.cached) return always;
   const known = to.known === undefined ? [] : [checkKnown(to.known)];
-  return [...lists, checkWriteDown(policy, taint, to), checkSecrets(policy, to), ...known];
+  return [...always, checkWriteDown(policy, taint, to), checkSecrets(policy, to), ...known];
 }

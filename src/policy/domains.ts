@@ -18,7 +18,8 @@ export function hostOf(url: URL): string {
 /** URL parsing alone would take quotes and separators too, and make a pattern that never matches. */
 const HOST_CHARACTERS = /^[\p{L}\p{M}\p{N}*._:[\]。．｡-]+$/u;
 
-function canonicalPattern(source: string): string {
+/** Spelt as `hostOf` spells a host. Throws on what is no pattern. */
+export function canonicalPattern(source: string): string {
   const written = source.trim();
   const isBareIpv6 = /^[\da-f:.]+$/i.test(written) && written.split(":").length > 2;
   const address = `http://${isBareIpv6 ? `[${written}]` : written}`;

@@ -1,4 +1,4 @@
-import type { Classified } from "./policy.js";
+import type { Classified } from "./classification.js";
 
 /** What the host or the operator says of a guarded tool, with the defaults filled in. */
 export interface ToolLabels extends Classified {
@@ -8,4 +8,6 @@ export interface ToolLabels extends Classified {
   readonly targets: readonly string[];
   /** An absolute folder. A target that is a path inside it is also named by its part below it. */
   readonly root?: string;
+  /** Only callers in one of these may use it. */
+  readonly groups?: readonly string[];
 }

@@ -2,7 +2,7 @@ import { highest } from "../core/labels.js";
 import { type Check, fixedChecks } from "./checks.js";
 import { redactOutbound } from "./outbound.js";
 import { classify, type Outbound, type OutboundArguments, type Policy } from "./policy.js";
-import { type Facts, matchRules, type Rule, type ToolUse } from "./rules.js";
+import { type Facts, matchRules, type Rule, redactionsBy, type ToolUse } from "./rules.js";
 import { readingsOf } from "./views.js";
 
 export interface MatchedRules {
@@ -21,10 +21,8 @@ export type Step =
  * at the first that refuses.
  */
 export function* judge(policy: Policy, use: ToolUse, asked: Outbound): Generator<Step> {
-  const matched = yield* checksThenRules(policy, use, asked);
-  const rule = matched.findLast(({ action }) => action === "REDACT");
-  if (!rule || policy.reportOnly) return;
-  const redactions = matched.flatMap((each) => each.redactions);
+  const { rule, redactions } = redactionsBy(yield* checksThenRules(policy, use, asked));
+  if (!rule) return;
   const redacted = redactOutbound(asked, redactions);
   yield { kind: "redaction", rule, redacted };
   // Taking a match out can join its neighbours into something that is forbidden.
@@ -38,7 +36,7 @@ export function* checksThenRules(
   to: Outbound | OutboundArguments,
 ): Generator<Step, Rule[]> {
   const facts = factsOf(policy, use, to);
-  for (const check of fixedChecks(policy, facts.taint, to)) yield { kind: "check", ...check };
+  for (const check of fixedChecks(policy, facts, to)) yield { kind: "check", ...check };
   const matched = matchRules(policy.rules, "PRE_TOOL_CALL", facts);
   yield { kind: "rules", matched, facts };
   return matched;
@@ -47,10 +45,10 @@ export function* checksThenRules(
 /** What PRE_TOOL_CALL rules and hooks are told. */
 export function factsOf(
   policy: Policy,
-  { tool, parameters, taint, exposed }: ToolUse,
+  { tool, parameters, taint, exposed, caller }: ToolUse,
   to: Outbound | OutboundArguments,
 ): Facts {
-  const known = { tool, parameters, taint, exposed, classification: classify(policy, to).classification };
+  const known = { tool, parameters, taint, exposed, caller, classification: classify(policy, to).classification };
   if (to.kind === "arguments") return { ...known, contains: to.payload.contains };
   if (to.kind === "query") {
     const { query } = to;

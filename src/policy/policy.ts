@@ -1,21 +1,16 @@
 import { exceeds, type Level } from "../core/labels.js";
-import { type DomainPattern, hostOf } from "./domains.js";
+import { type Classification, type Classified, classifyUrl } from "./classification.js";
+import type { DomainPattern } from "./domains.js";
+import type { ToolLabels } from "./guarded.js";
 import type { Facts, Rule } from "./rules.js";
 import type { Secrets } from "./secrets.js";
-
-export interface Classified {
-  readonly classification: Level;
-  /** The highest taint that may be sent there. */
-  readonly clearance: Level;
-  /** What it returns holds no third party's text, so it does not expose the session. */
-  readonly trusted: boolean;
-}
 
 export interface Policy {
   readonly fetchEnabled: boolean;
   readonly allowlist: readonly DomainPattern[];
+  /** Those of the config, and then one for each of its files. */
   readonly denylist: readonly DomainPattern[];
-  readonly classifications: readonly (Classified & { readonly pattern: DomainPattern })[];
+  readonly classifications: readonly Classification[];
   readonly searchClearance: Level;
   readonly knownUrlsOnly: boolean;
   /** Unset, it depends on the rules and hooks. */
@@ -25,8 +20,10 @@ export interface Policy {
   readonly rules: readonly Rule[];
   /** The same for a guarded tool. Rejects with the tool's refusal if one that covers it cannot be honoured. */
   rulesFor(tool: string): Promise<readonly Rule[]>;
-  /** Rules are recorded but not enforced. */
+  /** `policy.mode` is report. Each rule says for itself whether it is enforced. */
   readonly reportOnly: boolean;
+  /** Names this policy in the audit log. */
+  readonly hash: string;
 }
 
 /** What a call wants to send, and where. */
@@ -36,7 +33,7 @@ export type Outbound = OutboundQuery | OutboundUrl;
 export interface OutboundArguments {
   readonly kind: "arguments";
   readonly tool: string;
-  readonly labels: Classified;
+  readonly labels: ToolLabels;
   readonly payload: Payload;
 }
 
@@ -66,12 +63,6 @@ export interface OutboundUrl {
   readonly payload?: Payload;
   /** The level of the page that asks. The request could carry that page's text, so it is judged at no less. */
   readonly level?: Level;
-}
-
-export function classifyUrl(policy: Policy, url: URL): Classified {
-  const host = hostOf(url);
-  const listed = policy.classifications.find(({ pattern }) => pattern.matches(host));
-  return listed ?? { classification: "PUBLIC", clearance: "PUBLIC", trusted: false };
 }
 
 export function classify(policy: Policy, to: Outbound | OutboundArguments): Classified {

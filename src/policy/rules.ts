@@ -1,4 +1,5 @@
 import type { Level } from "../core/labels.js";
+import type { Caller } from "./caller.js";
 import type { Pattern, Redaction } from "./redact.js";
 
 export type HookName = "PRE_TOOL_CALL" | "POST_TOOL_RESPONSE";
@@ -14,6 +15,7 @@ export interface ToolUse {
   readonly taint: Level;
   /** The session has been given untrusted text. */
   readonly exposed: boolean;
+  readonly caller?: Caller;
 }
 
 /** What a rule's conditions are tested against. */
@@ -32,6 +34,8 @@ export interface RateLimit {
   readonly key: string;
   readonly count: number;
   readonly windowMs: number;
+  /** All of a caller's sessions are counted together. */
+  readonly isPerCaller: boolean;
 }
 
 /** A rule's condition, compiled. */
@@ -50,13 +54,18 @@ export interface Rule {
   readonly reason?: string;
   /** All must hold. Those that read the content come last, since they cost the most. */
   readonly conditions: readonly Test[];
+  /** None in report mode. */
   readonly redactions: readonly Redaction[];
   readonly rateLimit?: RateLimit;
   readonly approvalTimeoutMs?: number;
+  /** Under `remember: session`, what a yes is remembered by. It stays the same wherever the rule moves in the file. */
+  readonly memoryKey?: string;
+  /** What it would do is recorded, and not done. */
+  readonly isReported?: boolean;
 }
 
-/** The rules that apply, in order. At most one of them is an ALLOW, a BLOCK or a REQUIRE_APPROVAL. */
-export function matchRules(rules: readonly Rule[], hook: HookName, facts: Facts): Rule[] {
+/** In order, as if all were enforced. At most one of them is an ALLOW, a BLOCK or a REQUIRE_APPROVAL. */
+function rulesReached(rules: readonly Rule[], hook: HookName, facts: Facts): Rule[] {
   const matched: Rule[] = [];
   let awaitsApproval = false;
   for (const rule of rules) {
@@ -73,6 +82,23 @@ export function matchRules(rules: readonly Rule[], hook: HookName, facts: Facts)
     awaitsApproval ||= rule.action === "REQUIRE_APPROVAL";
   }
   return matched;
+}
+
+/** The rules that apply. One in report mode is listed if it would apply, and never keeps an enforced one from its turn. */
+export function matchRules(rules: readonly Rule[], hook: HookName, facts: Facts): Rule[] {
+  const reached = rulesReached(rules, hook, facts);
+  const reported = reached.filter(({ isReported }) => isReported);
+  if (reported.length === 0) return reached;
+  const enforced = rules.filter(({ isReported }) => !isReported);
+  return [...reported, ...rulesReached(enforced, hook, facts)];
+}
+
+/** What the rules that matched replace, and the one in whose name a request is refused if that cannot be done. */
+export function redactionsBy(matched: readonly Rule[]): { rule: Rule | undefined; redactions: Redaction[] } {
+  return {
+    rule: matched.findLast(({ redactions }) => redactions.length > 0),
+    redactions: matched.flatMap(({ redactions }) => redactions),
+  };
 }
 
 /** Whether all of a rule's conditions hold that can be judged without the content. */

@@ -28,18 +28,22 @@ function routeOf(url: URL): Route {
   return last.route;
 }
 
+export function withoutDotSegments(segments: readonly string[]): string[] {
+  const resolved: string[] = [];
+  for (const segment of segments) {
+    if (segment === "..") resolved.pop();
+    else if (segment !== ".") resolved.push(segment);
+  }
+  return resolved;
+}
+
 function decodeRoute(url: URL): Route {
   const written = percentDecode(url.pathname)
     .split(/[/\\]+/)
     .slice(1);
-  const resolved: string[] = [];
-  for (const segment of written) {
-    if (segment === "..") resolved.pop();
-    else if (segment !== ".") resolved.push(segment);
-  }
   return {
     origin: `${url.protocol}//${hostOf(url)}${url.port && `:${url.port}`}`,
-    paths: [...new Set([resolved, written].map((segments) => `/${segments.join("/")}`))],
+    paths: [...new Set([withoutDotSegments(written), written].map((segments) => `/${segments.join("/")}`))],
     query: percentDecode(url.search),
   };
 }

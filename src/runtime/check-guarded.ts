@@ -7,7 +7,7 @@ import type { ToolLabels } from "../policy/guarded.js";
 import { checksThenRules, type MatchedRules, searchIn } from "../policy/judge.js";
 import type { Policy } from "../policy/policy.js";
 import { redact } from "../policy/redact.js";
-import type { Facts, ToolUse } from "../policy/rules.js";
+import { type Facts, redactionsBy, type ToolUse } from "../policy/rules.js";
 import { hasSameForm, mapTexts, searchedIn } from "../policy/values.js";
 import { invalid } from "../tools/arguments.js";
 import { mayStandForAnother, prefixOf, servedName } from "../upstream/catalogue.js";
@@ -49,15 +49,14 @@ function judged(policy: Policy, use: ToolUse, labels: ToolLabels): MatchedRules 
   const to = { kind: "arguments", tool: use.tool, labels, payload: { contains, holdsSecret } } as const;
   const steps = [...checksThenRules(policy, use, to)];
   const { matched, facts } = steps.find((step) => step.kind === "rules") as MatchedRules;
-  return { steps: steps.flatMap((step) => inWords(step, policy)), matched, facts };
+  return { steps: steps.flatMap(inWords), matched, facts };
 }
 
 /** The steps on the arguments, and the facts of the call as it would be sent. */
 function admission(policy: Policy, use: ToolUse, labels: ToolLabels): { steps: DryStep[]; facts: Facts } {
   const first = judged(policy, use, labels);
-  const rule = first.matched.findLast(({ action }) => action === "REDACT");
-  if (!rule || policy.reportOnly) return first;
-  const redactions = first.matched.flatMap((each) => each.redactions);
+  const { rule, redactions } = redactionsBy(first.matched);
+  if (!rule) return first;
   const parameters = mapTexts(use.parameters, (text) => redact(text, redactions).text) as ToolUse["parameters"];
   const second = judged(policy, { ...use, parameters }, labels);
   const isSendable =
@@ -65,7 +64,7 @@ function admission(policy: Policy, use: ToolUse, labels: ToolLabels): { steps: D
   const verdict: Partial<DryStep> = isSendable
     ? { detail: `what is left is judged again: ${JSON.stringify(parameters)}` }
     : { outcome: "block", detail: "the arguments cannot be sent without the match" };
-  return { steps: [...first.steps, { ...ruleStep(rule, policy), ...verdict }, ...second.steps], facts: second.facts };
+  return { steps: [...first.steps, { ...ruleStep(rule), ...verdict }, ...second.steps], facts: second.facts };
 }
 
 async function exposureStep(use: ToolUse, labels: ToolLabels, sessionId: string, recall: Recall): Promise<DryStep> {

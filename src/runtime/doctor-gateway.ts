@@ -27,10 +27,13 @@ interface Examined {
   readonly rulesInUse: ReadonlySet<string>;
 }
 
-function describeLabels({ classification, clearance, trusted, acts, targets, root }: ToolLabels): string {
+function describeLabels({ classification, clearance, trusted, acts, targets, root, groups }: ToolLabels): string {
   const on = targets.length > 0 ? `on ${targets.join(" and ")}${root ? ` under ${root}` : ""}` : "with no targets";
   const cleared = clearance === classification ? [] : [`cleared for ${clearance}`];
-  return [classification, ...cleared, trusted ? "trusted" : "untrusted", acts ? `acts ${on}` : "reads"].join(", ");
+  const only = groups ? [`only for ${groups.join(" and ") || "nobody"}`] : [];
+  return [classification, ...cleared, trusted ? "trusted" : "untrusted", acts ? `acts ${on}` : "reads", ...only].join(
+    ", ",
+  );
 }
 
 async function toolLines(tools: readonly ServedTool[], policy: Policy, rulesInUse: Set<string>): Promise<Line[]> {

@@ -7,7 +7,8 @@ import { isCertificateFault } from "../net/failures.js";
 import { type Network, systemNetwork } from "../net/network.js";
 import { proxyFor } from "../net/proxy.js";
 import { resolve } from "../net/resolve.js";
-import { fixedChecks } from "../policy/checks.js";
+import { checkDomainLists } from "../policy/checks.js";
+import { hostOf } from "../policy/domains.js";
 
 export interface Finding {
   status: "ok" | "warning" | "failed" | "skipped";
@@ -32,11 +33,12 @@ export function causeOf(error: unknown): string {
 
 /** A host that the domain lists let through, so that doctor goes nowhere that a fetch could not. */
 function probeHost({ policy }: Profile): string | undefined {
+  if (!policy.fetchEnabled) return undefined;
   const listed = policy.allowlist.map(({ source }) => source.trim().replace(/^\*\./, ""));
   return [PROBE_HOST, ...listed]
     .filter((host) => !host.includes("*"))
     .flatMap((host) => URL.parse(`https://${host}`) ?? [])
-    .find((url) => !fixedChecks(policy, "PUBLIC", { kind: "url", url }).some(({ refusal }) => refusal))?.hostname;
+    .find((url) => !checkDomainLists(policy, hostOf(url)).some(({ refusal }) => refusal))?.hostname;
 }
 
 function dnsFailure(error: unknown, { fetch }: Profile): Finding {

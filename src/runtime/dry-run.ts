@@ -11,18 +11,20 @@ import { rawFileOf } from "../tools/fetch/redirects.js";
 export interface DryStep {
   rule: string;
   line?: number;
-  /** "depends": only the real call can tell. "reported": `policy.mode` is report. */
+  /** "depends": only the real call can tell. "reported": the rule is in report mode. */
   outcome: "pass" | "block" | "approval" | "redact" | "limit" | "depends" | "reported";
   detail: string;
 }
 
 const OUTCOMES = { ALLOW: "pass", BLOCK: "block", REDACT: "redact", REQUIRE_APPROVAL: "approval" } as const;
 
-export function ruleStep(rule: Rule, policy: Policy, isCertain = true): DryStep {
-  const what = [rule.action, rule.rateLimit && `at most ${rule.rateLimit.source}`].filter(Boolean).join(", ");
+export function ruleStep(rule: Rule, isCertain = true): DryStep {
+  const { action, rateLimit, memoryKey } = rule;
+  const limit = rateLimit && `at most ${rateLimit.source}${rateLimit.isPerCaller ? " for each caller" : ""}`;
+  const what = [action, memoryKey && "unless the session has a yes for this already", limit].filter(Boolean).join(", ");
   const detail = `${what} at ${rule.hook}${isCertain ? "" : ", depending on the content"}${rule.reason ? `: ${rule.reason}` : ""}`;
   const outcome = isCertain ? (rule.action ? OUTCOMES[rule.action] : "limit") : "depends";
-  return { rule: rule.name, line: rule.line, outcome: policy.reportOnly ? "reported" : outcome, detail };
+  return { rule: rule.name, line: rule.line, outcome: rule.isReported ? "reported" : outcome, detail };
 }
 
 /** Rules on the response can be judged beforehand as far as they do not look at its content. */
@@ -37,8 +39,8 @@ export function responseSteps(policy: Policy, sent: Facts): DryStep[] {
     if (!matchRules([...certain, candidate], rule.hook, sent).includes(candidate)) continue;
     const isCertain = !mayBeSettled && !rule.conditions.some(({ patterns }) => patterns);
     if (isCertain) certain.push(candidate);
-    else mayBeSettled ||= rule.action === "ALLOW" || rule.action === "REQUIRE_APPROVAL";
-    steps.push(ruleStep(rule, policy, isCertain));
+    else mayBeSettled ||= !rule.isReported && (rule.action === "ALLOW" || rule.action === "REQUIRE_APPROVAL");
+    steps.push(ruleStep(rule, isCertain));
   }
   return steps;
 }
@@ -62,24 +64,23 @@ function imageSteps(policy: Policy, facts: Facts): DryStep[] {
   return [{ rule: "web.fetch.images", outcome: isShown ? "pass" : "depends", detail }];
 }
 
-export function inWords(step: Step, policy: Policy): DryStep[] {
+export function inWords(step: Step): DryStep[] {
   if (step.kind === "check")
     return [{ rule: step.rule, outcome: step.refusal ? "block" : "pass", detail: step.detail }];
   if (step.kind === "rules") {
     const none: DryStep = { rule: "policy.rules", outcome: "pass", detail: "no rule matches at PRE_TOOL_CALL" };
-    return step.matched.length > 0 ? step.matched.map((rule) => ruleStep(rule, policy)) : [none];
+    return step.matched.length > 0 ? step.matched.map((rule) => ruleStep(rule)) : [none];
   }
   const { rule, redacted } = step;
-  if (!redacted)
-    return [{ ...ruleStep(rule, policy), outcome: "block", detail: "the URL cannot be sent without the match" }];
+  if (!redacted) return [{ ...ruleStep(rule), outcome: "block", detail: "the URL cannot be sent without the match" }];
   const detail = `what is left is judged again: ${redacted.kind === "url" ? redacted.url.href : redacted.query}`;
-  return [{ ...ruleStep(rule, policy), detail }];
+  return [{ ...ruleStep(rule), detail }];
 }
 
 function* stepsOf(policy: Policy, use: ToolUse, asked: Outbound, levelSoFar: Level = "PUBLIC"): Generator<DryStep> {
   let sent = asked;
   for (const step of judge(policy, use, asked)) {
-    yield* inWords(step, policy);
+    yield* inWords(step);
     if (step.kind === "redaction") sent = step.redacted ?? sent;
   }
   const facts = factsOf(policy, use, sent);

@@ -6,6 +6,7 @@ import { mapTexts } from "../policy/values.js";
 import type { FetchResources } from "../tools/fetch/types.js";
 import { guardedTool } from "../tools/guarded/tool.js";
 import { guardedUpstream } from "../tools/guarded/upstream.js";
+import type { UpstreamOptions } from "../upstream/server.js";
 import type { CallOptions, UpstreamTool } from "../upstream/tool.js";
 import { Upstreams } from "../upstream/upstreams.js";
 
@@ -18,14 +19,28 @@ export type ServedTool = Omit<UpstreamTool, "call">;
 /** The tools of the config's MCP servers, each of them guarded. */
 export class Gateway {
   readonly #upstreams: Upstreams;
-  readonly #secrets: Secrets;
-  readonly #served = new WeakMap<UpstreamTool, ServedTool>();
+  readonly #log: (line: string) => void;
+  #secrets: Secrets;
+  #served = new WeakMap<UpstreamTool, ServedTool>();
   #firstListing: Promise<void> | undefined;
 
-  constructor({ gateway, fetch, policy }: Profile, client: HttpClient, log: (line: string) => void = () => {}) {
-    const options = { client, maxBytes: fetch.maxBytes, log: (line: string) => log(policy.secrets.scrub(line)) };
-    this.#secrets = policy.secrets;
-    this.#upstreams = new Upstreams(gateway?.servers ?? [], options);
+  constructor(profile: Profile, client: HttpClient, log: (line: string) => void = () => {}) {
+    this.#log = log;
+    this.#secrets = profile.policy.secrets;
+    this.#upstreams = new Upstreams(profile.gateway?.servers ?? [], this.#optionsOf(profile, client));
+  }
+
+  /** Only servers that must be reached in another way are restarted. Resolves when their predecessors have ended. */
+  update(profile: Profile, client: HttpClient, earlierCalls: Promise<unknown>): Promise<void> {
+    this.#secrets = profile.policy.secrets;
+    this.#served = new WeakMap();
+    const released = this.#upstreams.update(
+      profile.gateway?.servers ?? [],
+      this.#optionsOf(profile, client),
+      earlierCalls,
+    );
+    this.#upstreams.announce();
+    return released;
   }
 
   get tools(): readonly ServedTool[] {
@@ -71,6 +86,10 @@ export class Gateway {
 
   close(): Promise<void> {
     return this.#upstreams.close();
+  }
+
+  #optionsOf({ fetch, policy }: Profile, client: HttpClient): UpstreamOptions {
+    return { client, maxBytes: fetch.maxBytes, log: (line) => this.#log(policy.secrets.scrub(line)) };
   }
 
   #upstreamNamed(name: unknown): UpstreamTool | undefined {

@@ -5,7 +5,7 @@ import { APPROVAL_TIMEOUT_MS } from "../gate/approval.js";
 import type { ApprovalRequest } from "../gate/callbacks.js";
 import { newRecord, recordable } from "../gate/record.js";
 import type { Policy } from "../policy/policy.js";
-import type { Store } from "../store/store.js";
+import type { Provenance, Store } from "../store/store.js";
 import { toolNamed } from "../tools/table.js";
 
 const keyMark = (questionId: string): string => digest(`approval ${questionId}`);
@@ -22,12 +22,19 @@ export interface Questions {
   redeem(id: string, expiresAtMs: number): Promise<boolean>;
 }
 
-export function questionsOf(sessionId: string, { rules, rulesFor, secrets }: Policy, store: Store): Questions {
+export function questionsOf(
+  sessionId: string,
+  provenance: Provenance,
+  { rules, rulesFor, secrets }: Policy,
+  store: Store,
+): Questions {
   return {
     async put({ callId, tool, rule, hook }) {
       const record = newRecord(sessionId, "approval_request", recordable({ callId, rule, hook }, secrets), "allowed");
       const [id, key] = [record.callId, randomBytes(32).toString("base64url")];
-      await store.commit({ record, marks: new Map([[keyMark(id), key]]) }).catch(throwStoreFailure);
+      await store
+        .commit({ record: { ...record, ...provenance }, marks: new Map([[keyMark(id), key]]) })
+        .catch(throwStoreFailure);
       const inForce = toolNamed(tool) ? rules : await rulesFor(tool);
       const asking = inForce.find((each) => each.name === rule && each.hook === hook);
       return { id, key, timeoutMs: asking?.approvalTimeoutMs ?? APPROVAL_TIMEOUT_MS };

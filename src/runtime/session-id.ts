@@ -1,5 +1,3 @@
-import type { Profile } from "../config/profile.js";
-import { highest, type Level } from "../core/labels.js";
 import { oneLine } from "../core/text.js";
 
 const MAX_ID_CHARS = 256;
@@ -15,18 +13,4 @@ export function checkSessionId(id: unknown): string {
 export function unexpandedWarning(id: string): string | undefined {
   if (!VARIABLE.test(id)) return undefined;
   return `The session name ${JSON.stringify(id)} holds a variable that was not expanded. Every conversation started this way shares one session, and raising the name that was meant does not reach it. Set the variable before starting the client.`;
-}
-
-/** The token whose session this is. The HTTP server names them `token:NAME` and `token:NAME/CONVERSATION`. */
-export function tokenNameOf(id: string | undefined): string | undefined {
-  return /^token:([^/]+)/.exec(id ?? "")?.[1];
-}
-
-/** The least taint of a session, whatever the store says. Of two tokens with one name, the higher counts. */
-export function leastLevelOf(id: string | undefined, { tokens }: Profile): Level {
-  const owner = tokenNameOf(id);
-  return tokens.reduce<Level>(
-    (least, { name, level = least }) => (name === owner ? highest(least, level) : least),
-    "PUBLIC",
-  );
 }

@@ -1,7 +1,9 @@
 import type { Profile } from "../config/profile.js";
 import { highest, type Label, type Labelled, type Level, parseLevel } from "../core/labels.js";
 import { oneLine } from "../core/text.js";
+import type { TraceHeaders } from "../core/tracing.js";
 import type { Approver } from "../gate/callbacks.js";
+import { type Asker, provenanceOf } from "../gate/provenance.js";
 import { newRecord, recordable } from "../gate/record.js";
 import type { CallRequest } from "../gate/run.js";
 import type { Runnable, ToolDefinition, ToolResult } from "../gate/tool.js";
@@ -24,7 +26,8 @@ export interface CallOptions {
 }
 
 /** What a door may add to a call's options. */
-export interface DoorOptions extends CallOptions {
+export interface DoorOptions extends CallOptions, Pick<Asker, "client"> {
+  traceHeaders?: TraceHeaders;
   /** Told the numbers, and never the words, of an MCP server's progress. */
   onProgress?(progress: { progress: number; total?: number }): void;
   /** Told the label of the result itself, which may be lower than the session's. */
@@ -73,18 +76,28 @@ export interface Session {
 interface Backing {
   readonly id: string;
   readonly known: Standing;
-  readonly profile: Profile;
+  readonly asker: Asker;
+  currentProfile(): Profile;
   readonly store: Store;
   readonly resources: FetchResources;
   toolNamed(name: unknown, options: DoorOptions | undefined): Runnable<ToolResources> | undefined;
   startCall(
     request: CallRequest<ToolResources>,
-    options: CallOptions | undefined,
+    options: DoorOptions | undefined,
   ): Promise<Labelled<ToolResult<unknown>>>;
 }
 
-export function sessionOf({ id, known, profile, store, resources, toolNamed, startCall }: Backing): Session {
-  const { secrets } = profile.policy;
+export function sessionOf({
+  id,
+  known,
+  asker,
+  currentProfile,
+  store,
+  resources,
+  toolNamed,
+  startCall,
+}: Backing): Session {
+  let offered: { under: Profile; definitions: ToolDefinition[] } | undefined;
   let lastStanding = known;
   const learn = ({ taint, exposure }: Standing): void => {
     lastStanding = { taint: highest(lastStanding.taint, taint), exposure: lastStanding.exposure ?? exposure };
@@ -103,7 +116,11 @@ export function sessionOf({ id, known, profile, store, resources, toolNamed, sta
     run({ name, written, tool: toolNamed(name, options) }, options);
   /** What the host tells a session is audited like a call. */
   const tell = async (event: string, args: object, effects: Omit<Outcome, "record">): Promise<void> => {
-    const record = newRecord(id, event, recordable(args, secrets), "allowed");
+    const { policy } = currentProfile();
+    const record = {
+      ...newRecord(id, event, recordable(args, policy.secrets), "allowed"),
+      ...provenanceOf(asker, policy),
+    };
     learn(await store.commit({ record, ...effects }));
   };
   const taint = async (): Promise<Taint> => {
@@ -113,7 +130,11 @@ export function sessionOf({ id, known, profile, store, resources, toolNamed, sta
 
   return {
     id,
-    toolDefinitions: TOOLS.map((tool) => tool.definition(profile)),
+    get toolDefinitions() {
+      const under = currentProfile();
+      if (offered?.under !== under) offered = { under, definitions: TOOLS.map((tool) => tool.definition(under)) };
+      return offered.definitions;
+    },
     call,
     search: (args, options) => call(searchTool.name, args, options),
     fetch: (args, options) => call(fetchTool.name, args, options),
@@ -132,6 +153,7 @@ export function sessionOf({ id, known, profile, store, resources, toolNamed, sta
     },
     taint,
     async raiseTaint(level, reason) {
+      const { secrets } = currentProfile().policy;
       const raise = {
         level: parseLevel(level),
         reason: oneLine(secrets.scrub(String(reason ?? "")), 500).toWellFormed() || "raised by the host",
@@ -146,7 +168,7 @@ export function sessionOf({ id, known, profile, store, resources, toolNamed, sta
     sources: () => store.sources(id),
     async checkCitations(answer) {
       if (typeof answer !== "string") throw new TypeError("checkCitations takes the answer's text, as a string.");
-      return checkCitations(answer, { sessionId: id, store, resources, timeoutMs: profile.fetch.timeoutMs });
+      return checkCitations(answer, { sessionId: id, store, resources, timeoutMs: currentProfile().fetch.timeoutMs });
     },
   };
 }

@@ -5,6 +5,7 @@ import { type Level, parseLevel } from "../core/labels.js";
 import type { Approver, Hooks } from "../gate/callbacks.js";
 import { checkHooks } from "../gate/hooks.js";
 import type { SearchProvider } from "../search/provider.js";
+import { type CallerOptions, checkCaller } from "./callers.js";
 import { profileOf } from "./config.js";
 import { Runtime, type RuntimeOptions } from "./runtime.js";
 import type { Session } from "./session.js";
@@ -24,7 +25,7 @@ const OPTIONS = ["config", "hooks", "approve", "searchProvider"];
 
 export interface WebTools {
   /** Makes a session, or continues the one that has this id. Its taint is then at least `level`. */
-  createSession(options?: { id?: string; level?: Level }): Promise<Session>;
+  createSession(options?: { id?: string; level?: Level; caller?: CallerOptions }): Promise<Session>;
   /** Rejects when no session has this id. */
   openSession(id: string): Promise<Session>;
   /** Cancels running calls, records them, and frees connections, threads and the store. */
@@ -55,12 +56,16 @@ export async function openRuntime(options: WebToolsOptions, replacements: Runtim
 export function webToolsOf(runtime: Runtime): WebTools {
   return {
     async createSession(options = {}) {
-      const { id = randomUUID(), level = "PUBLIC", ...others } = options;
+      const { id = randomUUID(), level = "PUBLIC", caller, ...others } = options;
       // An id passed bare, or a level under another name, would otherwise give a fresh PUBLIC session.
       if (typeof options !== "object" || Object.keys(others).length > 0)
-        throw new TypeError("createSession takes an object with id and level, both optional.");
+        throw new TypeError("createSession takes an object with id, level and caller, all optional.");
       const least = parseLevel(level);
-      return runtime.createSession(checkSessionId(id), least);
+      return runtime.createSession(
+        checkSessionId(id),
+        least,
+        caller === undefined ? {} : { caller: checkCaller(caller) },
+      );
     },
     async openSession(id) {
       const session = await runtime.findSession(checkSessionId(id));

@@ -57,6 +57,8 @@ export interface Decision {
   action: string;
   enforced: boolean;
   approved?: boolean;
+  /** The yes was given earlier in the session, so nobody was asked. */
+  remembered?: true;
 }
 
 /** A call stays "pending" while it runs, and for good if its process died. */
@@ -66,8 +68,8 @@ export const VERDICTS = ["allowed", "blocked", "failed", "pending"] as const;
 export interface Provenance {
   /** A token's name, `oidc:SUBJECT`, or the name that a library host gave. */
   caller?: string;
-  /** The address is the socket's. The name is what the client says of itself, which nobody has checked. */
-  client?: { address?: string; name?: string };
+  /** The address is the socket's. The name and `X-Forwarded-For` are as the request gave them, unchecked. */
+  client?: { address?: string; forwardedFor?: string; name?: string };
   /** The process that made the record. */
   replica?: string;
   /** Of the config and the files that it names, less their secrets. */

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { untilAborted } from "../core/abort.js";
 import { messageOf, ToolError } from "../core/errors.js";
 import { oneLine } from "../core/text.js";
 import type { HttpClient } from "../net/client.js";
@@ -18,6 +19,12 @@ export interface UpstreamOptions {
   log(line: string): void;
 }
 
+interface ServerOptions extends UpstreamOptions {
+  /** Of all the servers. */
+  readonly ids: readonly string[];
+  onChange(): void;
+}
+
 export interface ServerStatus {
   readonly id: string;
   /** `connecting` lasts only until the first attempt ends. A server that is `down` is being tried again. */
@@ -34,20 +41,23 @@ export class UpstreamServer {
   tools: readonly UpstreamTool[] = [];
   /** Resolves when the first attempt to connect has ended, either way. */
   readonly tried: Promise<void>;
-  readonly #settings: ServerSettings;
-  readonly #options: UpstreamOptions & { readonly ids: readonly string[]; onChange(): void };
+  #settings: ServerSettings;
+  #options: ServerOptions;
   readonly #closing = new AbortController();
   readonly #backoff = new Backoff();
   readonly #running: Promise<void>;
   #connection: Connection | undefined;
   #state: ServerStatus["state"] = "connecting";
   #fault: Fault | undefined;
+  #listing: Listing | undefined;
   #offers: readonly Offer[] = [];
   #warnings: readonly string[] = [];
 
-  constructor(settings: ServerSettings, options: UpstreamOptions & { ids: readonly string[]; onChange(): void }) {
+  /** Until it has connected, it offers the tools of the server that it replaces, so that no call finds them gone. */
+  constructor(settings: ServerSettings, options: ServerOptions, replaced?: UpstreamServer) {
     this.#settings = settings;
     this.#options = options;
+    if (replaced && replaced.#listing) this.#take(replaced.#listing);
     let onTried = (): void => {};
     this.tried = new Promise((resolve) => {
       onTried = resolve;
@@ -55,6 +65,22 @@ export class UpstreamServer {
     this.#running = this.#stayConnected(onTried)
       .catch((error: unknown) => this.#noteDown(new Fault("internal_error", `cannot be used (${messageOf(error)})`)))
       .finally(onTried);
+  }
+
+  /** Takes on new labels and keeps its connection, unless the settings need another connection. */
+  adopts(settings: ServerSettings, options: ServerOptions): boolean {
+    const way = ({ transport, timeoutMs }: ServerSettings, { maxBytes }: ServerOptions) => [
+      transport,
+      timeoutMs,
+      maxBytes,
+    ];
+    // A program is not reached through the HTTP client, and should not lose its state for a change of that.
+    const isSameClient = "command" in settings.transport || options.client === this.#options.client;
+    if (!isSameClient || !isDeepStrictEqual(way(settings, options), way(this.#settings, this.#options))) return false;
+    this.#settings = settings;
+    this.#options = options;
+    if (this.#listing) this.#take(this.#listing);
+    return true;
   }
 
   status(): ServerStatus {
@@ -108,6 +134,7 @@ export class UpstreamServer {
 
   #take(listing: Listing): void {
     const { id, timeoutMs } = this.#settings;
+    this.#listing = listing;
     const { offers, warnings } = catalogue(this.#settings, listing, this.#options.ids);
     const lines = warnings.map((warning) => oneLine(warning));
     for (const line of lines) if (!this.#warnings.includes(line)) this.#log(line);
@@ -129,6 +156,7 @@ export class UpstreamServer {
 
   async #call({ listed, labels }: Offer, args: Record<string, unknown>, options: CallOptions): Promise<UpstreamResult> {
     const { id } = this.#settings;
+    if (this.#state === "connecting") await untilAborted(this.tried, options.signal).catch(() => {});
     if (options.signal.aborted) throw new ToolError("cancelled", "The call was cancelled before it was sent.");
     if (this.#fault) throw unsentFailure(id, this.#fault);
     try {

@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { request } from "node:http";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { callerIdentifier, checkHostAndOrigin, isLoopback } from "../../src/mcp/http-access.ts";
+import { checkHostAndOrigin, isLoopback } from "../../src/mcp/http-access.ts";
+import { Admission } from "../../src/mcp/http-admission.ts";
 import { CURRENT, fetchCall, httpClient, OLD, post, postCall, startHttp, textOf } from "../support/mcp.js";
 import { article, send } from "../support/servers.js";
 import { setup } from "../support/world.js";
@@ -105,17 +106,20 @@ describe("sessions", () => {
     expect((await lowered.json()).level).toBe("INTERNAL");
   });
 
-  test("no two callers or conversations share an id", () => {
+  test("no two callers or conversations share an id", async () => {
     const text = (pattern) => fc.stringMatching(pattern, { size: "xsmall" });
     const caller = fc.tuple(fc.option(text(/^(?:local|[ab.]{1,2})$/)), fc.option(text(/^[ab/:]{1,3}$/)));
-    const idOf = ([name, chat]) =>
-      callerIdentifier(name ? [{ name, token: "t" }] : [])({
-        authorization: "Bearer t",
-        "triggerfish-session": chat ?? undefined,
-      }).sessionId;
+    const idOf = async ([name, chat]) => {
+      const profile = { callers: { tokens: name ? [{ name, token: "t" }] : [] } };
+      const headers = { authorization: "Bearer t", "triggerfish-session": chat ?? undefined };
+      return (await new Admission({ profile }, "localhost").visitorOf({ headers, socket: {} })).sessionId;
+    };
     const distinct = fc.uniqueArray(caller, { selector: JSON.stringify, minLength: 60, maxLength: 80 });
-    fc.assert(
-      fc.property(distinct, (callers) => new Set(callers.map(idOf)).size === callers.length),
+    await fc.assert(
+      fc.asyncProperty(
+        distinct,
+        async (callers) => new Set(await Promise.all(callers.map(idOf))).size === callers.length,
+      ),
       { seed: 7, numRuns: 30 },
     );
   });

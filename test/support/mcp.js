@@ -23,7 +23,8 @@ export async function connect(transport, { revision = CURRENT, answer, elicitati
 }
 
 export function serveStreams({ runtime, session }, input, output) {
-  return serveOverStdio(runtime, session, { input, output, onError() {} });
+  const visitor = { sessionId: session.id, accessUnder: () => ({ level: "PUBLIC" }) };
+  return serveOverStdio(runtime, visitor, { input, output, onError() {} });
 }
 
 /** A client of the stdio server, run in this process so that it can have the recording network of `setup`. */

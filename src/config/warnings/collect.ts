@@ -1,4 +1,5 @@
 import { type Notice, noticeOf } from "../problems.js";
+import { callerSlips } from "./callers.js";
 import { searchSlips } from "./search.js";
 import { settingSlips } from "./settings.js";
 import type { Subject } from "./subject.js";
@@ -9,7 +10,7 @@ export async function warningsFor(subject: Subject): Promise<Notice[]> {
   // Rules need RE2, which a config without any should not wait for.
   const inRules = rules.length > 0 ? (await import("./rules.js")).ruleSlips(subject) : [];
   const inSkipped = skipped.flatMap(({ warning }) => warning ?? []);
-  return [...settingSlips(subject), ...searchSlips(subject), ...inRules, ...inSkipped]
+  return [...settingSlips(subject), ...callerSlips(subject), ...searchSlips(subject), ...inRules, ...inSkipped]
     .map(({ path, message }) => noticeOf(written, { path, message: policy.secrets.scrub(message) }))
     .sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
 }

@@ -1,7 +1,7 @@
 // Which calls a rule reaches. Conditions on different aspects of a call, such as its destination and its taint, do not
 // bear on each other, so each aspect is tried apart, on sample calls. Where samples cannot tell, nothing is claimed.
 import { exceeds, LEVELS } from "../../core/labels.js";
-import { classifyUrl } from "../../policy/policy.js";
+import { classifyUrl } from "../../policy/classification.js";
 import type { Facts, HookName } from "../../policy/rules.js";
 import { type Condition, compileCondition, parameterOf, type ToolShape } from "../conditions.js";
 import { numbersNear, partsOf, textsFitting, UNNAMED_HOST, urlsFitting } from "./samples.js";
@@ -25,6 +25,7 @@ export interface Reach {
 
 const DESTINATION = "destination";
 const CONTENT = "content";
+const OF_CALLER = ["caller", "group"];
 
 function aspectOf(field: string): string {
   if (["url", "domain", "classification"].includes(field)) return DESTINATION;
@@ -58,8 +59,10 @@ function globsOf(tests: readonly Test[], wanted: string): string[] {
 
 function destinationsFor({ subject: { policy }, hook }: Reach, tests: readonly Test[]): Sample[] {
   const readsLevel = tests.some(({ field }) => field === "classification");
-  const classified = readsLevel ? policy.classifications.map(({ pattern }) => pattern.source) : [];
-  return urlsFitting([...globsOf(tests, "domain"), ...classified], globsOf(tests, "url")).flatMap((url): Sample[] => {
+  const classified = readsLevel ? policy.classifications : [];
+  const domains = [...globsOf(tests, "domain"), ...classified.map(({ pattern }) => pattern.source)];
+  const paths = [...globsOf(tests, "url"), ...classified.flatMap(({ path }) => path ?? [])];
+  return urlsFitting(domains, paths).flatMap((url): Sample[] => {
     if (!readsLevel) return [{ url }];
     const own = classifyUrl(policy, url).classification;
     // A rule may wait for a level that no host has yet, and a response takes the level of a higher redirect.
@@ -69,11 +72,21 @@ function destinationsFor({ subject: { policy }, hook }: Reach, tests: readonly T
   });
 }
 
+/** A caller may be in several groups, so there is one in none, in each alone, and in all that the tests ask for. */
+function callersFor(aspect: string, tests: readonly Test[]): Sample[] {
+  const names = textsFitting(globsOf(tests, aspect));
+  if (aspect === "caller") return names.map((name) => ({ caller: { name, groups: [] } }));
+  const asking = tests.filter(({ operator }) => operator !== "not_equals");
+  const memberships = [[], ...names.map((name) => [name]), textsFitting(globsOf(asking, aspect))];
+  return memberships.map((groups) => ({ caller: { name: "", groups } }));
+}
+
 /** Every value that an aspect can have, if they are few. */
 function allValues({ subject }: Reach, tool: ToolShape, aspect: string): Sample[] | undefined {
   if (aspect === CONTENT) return [{}];
   if (aspect === "taint") return LEVELS.map((taint) => ({ taint }));
   if (aspect === "exposed") return [{ exposed: true }, { exposed: false }];
+  if (OF_CALLER.includes(aspect)) return undefined;
   if (aspect === DESTINATION) return tool.parameters.includes("url") ? undefined : [{ classification: "PUBLIC" }];
   const name = parameterOf(aspect) as string;
   return subject.values[name]?.map((value) => ({ parameters: { [name]: value } }));
@@ -83,6 +96,7 @@ function samplesFor(reach: Reach, tool: ToolShape, aspect: string, tests: readon
   const few = allValues(reach, tool, aspect);
   if (few) return few;
   if (aspect === DESTINATION) return destinationsFor(reach, tests);
+  if (OF_CALLER.includes(aspect)) return callersFor(aspect, tests);
   const globs = globsOf(tests, aspect);
   const name = parameterOf(aspect) as string;
   const texts = textsFitting(globs);

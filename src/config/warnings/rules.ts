@@ -1,6 +1,7 @@
 import type { HookName } from "../../policy/rules.js";
 import { type Condition, readConditions } from "../conditions.js";
 import { childOf, locate, type Path, type Problem } from "../problems.js";
+import { isReported } from "../rules.js";
 import { ruleSchema } from "../schema.js";
 import { misreadingsIn } from "./misread.js";
 import { clashIn, reachOf } from "./reach.js";
@@ -36,6 +37,7 @@ function readRules(subject: Subject): WrittenRule[] {
         entries,
         conditions,
         hasLimit,
+        isReported: isReported(entry, subject.config),
         // With a rate limit, BLOCK only says what happens beyond it.
         action: hasLimit && action === "BLOCK" ? undefined : action,
         reach: reachOf(subject, hook as HookName, conditions, action === "ALLOW"),

@@ -1,10 +1,9 @@
 import { nearest } from "../../core/nearest.js";
+import { fitsPath } from "../../policy/classification.js";
 import { matchesGlob } from "../../policy/glob.js";
 import { locate, type Path, type Problem, places, writtenAt } from "../problems.js";
 import { hostsFitting } from "./samples.js";
 import type { Subject } from "./subject.js";
-
-const MIN_TOKEN = { length: 16, differentCharacters: 5 };
 
 /** Whether a key is there with no entries. A plain `[]` is taken as meant. */
 export function isLeftEmpty(written: unknown, path: Path): boolean {
@@ -29,11 +28,24 @@ function* setsNothing({ written, config, hasServers }: Subject): Generator<Probl
   yield { path: [], message: `sets nothing under web, policy or tool_approval, so no policy applies. ${cure}` };
 }
 
+const STRAYS: [Path, home: string][] = [
+  [["denylist_files"], "web.domains"],
+  [["approver"], "web"],
+  [["policy", "approver"], "web"],
+  [["audit", "key"], "web.audit"],
+  [["oidc"], "web.server"],
+  [["server", "oidc"], "web.server"],
+];
+
 /** Unknown keys are allowed in `policy` and at the top, as Triggerfish's own, so ours go unnoticed there. */
 function* misplaced({ written }: Subject): Generator<Problem> {
   for (const key of ["web", "tool_approval"]) {
     if (writtenAt(written, ["policy", key]))
       yield { path: ["policy", key], message: "is ignored here. It belongs at the top level; check its indentation." };
+  }
+  for (const [path, home] of STRAYS) {
+    if (writtenAt(written, path) !== undefined)
+      yield { path, message: `is ignored here. It belongs under ${home}; check its indentation.` };
   }
   if (typeof writtenAt(written, ["store"]) === "string")
     yield { path: ["store"], message: "is ignored here. It belongs under web; check its indentation." };
@@ -50,30 +62,28 @@ function* openAllowlist({ written, policy: { allowlist } }: Subject): Generator<
 
 function* hiddenClassifications({ written, policy: { classifications } }: Subject): Generator<Problem> {
   const path = ["web", "domains", "classifications"];
-  for (const [index, { pattern, classification, clearance }] of classifications.entries()) {
+  for (const [index, { pattern, path: part, classification, clearance }] of classifications.entries()) {
     const hosts = hostsFitting(pattern.source);
-    const at = classifications.findIndex((entry) => hosts.every(entry.pattern.matches));
+    const at = classifications.findIndex(
+      (entry) => hosts.every(entry.pattern.matches) && (!entry.path || fitsPath(entry.path, part ?? "/*")),
+    );
     const first = classifications[at];
     if (!first || at >= index || (first.classification === classification && first.clearance === clearance)) continue;
     const line = locate(written, [...path, at])?.line;
     const level = `${first.classification}, cleared for ${first.clearance}`;
     yield {
       path: [...path, index],
-      message: `never applies: "${first.pattern.source}"${line ? ` (line ${line})` : ""} matches first, and makes "${pattern.source}" ${level}. Move this entry above it.`,
+      message: `never applies: "${first.pattern.source}${first.path ?? ""}"${line ? ` (line ${line})` : ""} matches first, and makes "${pattern.source}${part ?? ""}" ${level}. Move this entry above it.`,
     };
   }
 }
 
-function* weakTokens({ written, tokens }: Subject): Generator<Problem> {
-  const path = ["web", "server", "tokens"];
-  if (isLeftEmpty(written, path))
-    yield { path, message: "has no entries, so the HTTP server asks no caller on this machine for a token." };
-  for (const [index, { token }] of tokens.entries()) {
-    if (token.length >= MIN_TOKEN.length && new Set(token).size >= MIN_TOKEN.differentCharacters) continue;
-    yield {
-      path: [...path, index, "token"],
-      message: `is easy to guess. Use ${MIN_TOKEN.length} or more random characters, as from openssl rand -hex 32.`,
-    };
+function* narrowPaths({ policy: { classifications } }: Subject): Generator<Problem> {
+  for (const [index, { path }] of classifications.entries()) {
+    // A file's name is meant as one page.
+    if (!path || /(?:\*|\.\w+)$/.test(path)) continue;
+    const message = `covers only the page ${path}. For all that lies below it, write ${path.replace(/\/?$/, "/*")}.`;
+    yield { path: ["web", "domains", "classifications", index, "pattern"], message };
   }
 }
 
@@ -90,7 +100,7 @@ function* misspeltApprovals({ config: { tool_approval: asked = [] }, tools }: Su
   }
 }
 
-const SEARCHES = [setsNothing, misplaced, openAllowlist, hiddenClassifications, weakTokens, misspeltApprovals];
+const SEARCHES = [setsNothing, misplaced, openAllowlist, hiddenClassifications, narrowPaths, misspeltApprovals];
 
 /** The slips outside `policy.rules`. */
 export function settingSlips(subject: Subject): Problem[] {

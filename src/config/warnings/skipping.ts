@@ -8,6 +8,7 @@ export interface RuleInOrder extends Pick<Rule, "name" | "line" | "action"> {
   readonly path: Path;
   readonly conditions: readonly Condition[];
   readonly hasLimit: boolean;
+  readonly isReported: boolean;
   readonly reach: Reach;
 }
 
@@ -31,6 +32,7 @@ function isException({ conditions, reach }: RuleInOrder, later: RuleInOrder): bo
 function lossTo(first: RuleInOrder, later: RuleInOrder): string | undefined {
   const isGuard = later.action !== undefined && later.action !== "ALLOW";
   if (first.reach.hook !== later.reach.hook || !(isGuard || later.hasLimit)) return undefined;
+  if (first.isReported && !later.isReported) return undefined;
   const isAllow = first.action === "ALLOW";
   // After a REQUIRE_APPROVAL, later redactions and limits still apply.
   if (!isAllow && !(first.action === "REQUIRE_APPROVAL" && later.action === "BLOCK")) return undefined;
@@ -49,7 +51,10 @@ function unusedFallback(rules: readonly RuleInOrder[], subject: Subject): Proble
   const isDefault = (policy?.default_action ?? "ALLOW") !== "ALLOW";
   const tools = subject.tools.filter(({ name }) => isDefault || asked.includes(name));
   const everyCall = reachOf(subject, "PRE_TOOL_CALL", [], false);
-  const allows = rules.filter(({ action, reach }) => action === "ALLOW" && reach.hook === everyCall.hook);
+  const allows = rules.filter(
+    ({ action, reach, isReported }) =>
+      action === "ALLOW" && (!isReported || subject.policy.reportOnly) && reach.hook === everyCall.hook,
+  );
   const takers = tools.map((tool) => allows.find(({ reach }) => liesWithin(everyCall, reach, tool)));
   const [first] = takers;
   if (!first || takers.some((taker) => taker !== first)) return [];

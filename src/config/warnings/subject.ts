@@ -1,5 +1,6 @@
 import type { Policy } from "../../policy/policy.js";
 import type { ProviderSettings } from "../../search/provider.js";
+import type { callerSettings } from "../callers.js";
 import type { ToolShape } from "../conditions.js";
 import type { ValidConfig } from "../validate.js";
 import type { ParameterValues } from "./samples.js";
@@ -10,7 +11,7 @@ export interface Subject extends ValidConfig {
   readonly written: unknown;
   readonly policy: Policy;
   /** With their references resolved. */
-  readonly tokens: readonly { readonly token: string }[];
+  readonly callers: Awaited<ReturnType<typeof callerSettings>>;
   readonly providers: readonly ProviderSettings[];
   readonly tools: readonly ToolShape[];
   readonly values: ParameterValues;

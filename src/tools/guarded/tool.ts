@@ -89,7 +89,7 @@ export function guardedTool<Data>(tool: Guarded<Data>): Runnable<FetchResources,
     acts: tool.labels.acts,
     parse: readArguments,
     run: tellingOfHeldPages(async (_parameters, anyGate) => {
-      const ruled = await anyGate.underOwnRules();
+      const ruled = await anyGate.underOwnRules(tool.labels);
       const parameters = await ruled.admitArguments(tool.labels);
       const gate = ruled.asIf(parameters);
       gate.deadline.signal.throwIfAborted();

@@ -2,6 +2,7 @@
 import { untilAborted, withinTime } from "../../core/abort.js";
 import { codeOf, messageOf, ToolError } from "../../core/errors.js";
 import { oneLine } from "../../core/text.js";
+import { endingSpan } from "../../core/tracing.js";
 import type { Gate } from "../../gate/gate.js";
 import { mostCleared } from "../../policy/policy.js";
 import { QueryRejected } from "../../search/endpoint.js";
@@ -108,7 +109,11 @@ export async function askProviders(providers: readonly Candidate[], wanted: Sear
       passedOver.push(`${name} (not cleared for this session)`);
     } else {
       try {
-        const hits = await ask(searcher, { ...wanted, query }, gate, waiting.length - failures.length - 1);
+        const span = gate.span?.child("search", { "triggerfish.provider": name });
+        const hits = await endingSpan(
+          span,
+          ask(searcher, { ...wanted, query }, gate, waiting.length - failures.length - 1),
+        );
         record({ status: 200 });
         return { query, hits, provider: name, passedOver };
       } catch (cause) {

@@ -4,7 +4,7 @@ import { ToolError } from "../../../core/errors.js";
 import { exceeds, type Level } from "../../../core/labels.js";
 import type { AdmittedHop } from "../../../gate/admit.js";
 import { credentialsSharedBy } from "../../../gate/trail.js";
-import { classifyUrl } from "../../../policy/policy.js";
+import { classifyUrl } from "../../../policy/classification.js";
 import { faultOf } from "../../web-url.js";
 import type { DownloadContext } from "../types.js";
 

@@ -1,0 +1,62 @@
+import { exceeds } from "../../core/labels.js";
+import { type Path, type Problem, writtenAt } from "../problems.js";
+import { isSentInTheClear } from "../server-transport.js";
+import { isLeftEmpty } from "./settings.js";
+import type { Subject } from "./subject.js";
+
+const MIN_TOKEN = { length: 16, differentCharacters: 5 };
+const TOKENS = ["web", "server", "tokens"];
+
+function* weakTokens({ written, callers: { tokens, oidc } }: Subject): Generator<Problem> {
+  if (isLeftEmpty(written, TOKENS) && !oidc) {
+    const message = "has no entries, so an HTTP server that starts with it asks no caller on this machine for a token.";
+    yield { path: TOKENS, message };
+  }
+  for (const [index, { token }] of tokens.entries()) {
+    if (token.length >= MIN_TOKEN.length && new Set(token).size >= MIN_TOKEN.differentCharacters) continue;
+    yield {
+      path: [...TOKENS, index, "token"],
+      message: `is easy to guess. Use ${MIN_TOKEN.length} or more random characters, as from openssl rand -hex 32.`,
+    };
+  }
+}
+
+function* looseCeilings({ callers: { tokens, groups } }: Subject): Generator<Problem> {
+  const ceilings = groups.filter(({ maxLevel }) => maxLevel !== undefined);
+  for (const [index, { groups: own, maxLevel }] of tokens.entries()) {
+    const applying = ceilings.filter(({ name }) => own.some((group) => group.toLowerCase() === name.toLowerCase()));
+    const higher = maxLevel && applying.find((group) => exceeds(group.maxLevel ?? "PUBLIC", maxLevel));
+    if (higher) {
+      const message = `limits nothing, since the highest ceiling counts and the group ${higher.name} has ${higher.maxLevel}.`;
+      yield { path: [...TOKENS, index, "max_level"], message };
+    }
+    // A misspelt group would otherwise lift the ceiling without a word.
+    if (!maxLevel && applying.length === 0 && own.length > 0 && ceilings.length > 0) {
+      const message = "names no group that has a max_level, so this token has no ceiling. Give it one of its own.";
+      yield { path: [...TOKENS, index, "groups"], message };
+    }
+  }
+}
+
+function* credentialsForAll({ written, config }: Subject): Generator<Problem> {
+  for (const index of (config.web?.domains?.headers ?? []).keys()) {
+    const path = ["web", "domains", "headers", index, "groups"];
+    if (writtenAt(written, path) === null)
+      yield { path, message: "has no entries, so every caller gets these headers. List the groups, or write []." };
+  }
+}
+
+function* unencrypted({ config: { web } }: Subject): Generator<Problem> {
+  const endpoints: [Path, string | undefined, string][] = [
+    [["web", "server", "oidc", "issuer"], web?.server?.oidc?.issuer, "sign in as any caller"],
+    [["web", "approver", "url"], web?.approver?.url, "approve any call"],
+  ];
+  for (const [path, url, harm] of endpoints) {
+    if (url && isSentInTheClear(new URL(url)))
+      yield { path, message: `is not https, so whoever is on the way to it could ${harm}.` };
+  }
+}
+
+export function callerSlips(subject: Subject): Problem[] {
+  return [weakTokens, looseCeilings, credentialsForAll, unencrypted].flatMap((search) => [...search(subject)]);
+}
