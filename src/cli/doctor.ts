@@ -3,6 +3,7 @@ import { examine } from "../runtime/doctor.js";
 import { checkClientStart } from "../runtime/doctor-client.js";
 import { checkGateway } from "../runtime/doctor-gateway.js";
 import type { Finding } from "../runtime/doctor-network.js";
+import { checkSignOn } from "../runtime/doctor-sign-on.js";
 import { ConfigError, describeNotice, findConfig, type Notice } from "../runtime/exports.js";
 import { type CommonOptions, readConfig } from "./context.js";
 import { type Colour, EXIT, paint, printJson, printPainted } from "./output.js";
@@ -33,10 +34,12 @@ async function findingsFor(
     const profile = await commandProfileOf(config);
     const { warnings } = profile;
     const gateway = await checkGateway(config, profile, options.gateway === true);
+    const oidc = await checkSignOn(profile);
     const findings = {
       config: configFinding(findConfig(options.config), warnings),
       ...(await examine(profile, gateway?.rulesInUse)),
       mcp: checkClientStart(config, profile, options.config),
+      ...(oidc && { oidc }),
       ...(gateway && { gateway: gateway.finding }),
     };
     return { findings, warnings };
@@ -59,8 +62,8 @@ function linesOf({ name, status, detail, remedy }: Finding & { name: string }): 
 export async function doctor(options: DoctorOptions): Promise<number> {
   const { findings, warnings } = await findingsFor(options);
   const unchecked: Finding = { status: "skipped", detail: "Needs a valid config." };
-  const names = [...CHECKS, ...(options.gateway || findings.gateway ? ["gateway"] : [])];
-  const checks = names.map((name) => ({ name, ...(findings[name] ?? unchecked) }));
+  const names = new Set([...CHECKS, ...Object.keys(findings), ...(options.gateway ? ["gateway"] : [])]);
+  const checks = [...names].map((name) => ({ name, ...(findings[name] ?? unchecked) }));
   const failed = checks.filter(({ status }) => status === "failed").map(({ name }) => name);
   const ok = failed.length === 0;
   const summary = paint(ok ? "No check failed." : `Failed: ${failed.join(", ")}.`, "bold");

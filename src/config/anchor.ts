@@ -65,7 +65,9 @@ export async function anchorPaths(config: object, folder: string): Promise<void>
     for (const [map, key] of slotsAt(config, ["web", ...keys.split(".")])) {
       const value = map[key];
       const anchored = (item: unknown): unknown => (typeof item === "string" ? anchor(item.trim(), folder) : item);
-      map[key] = await (Array.isArray(value) ? Promise.all(value.map(anchored)) : anchored(value));
+      // A list stays the same object, by which the lines of its entries are known.
+      if (Array.isArray(value)) Object.assign(value, await Promise.all(value.map(anchored)));
+      else map[key] = await anchored(value);
     }
   }
 }

@@ -72,7 +72,7 @@ const isName = (value: unknown): value is string =>
 /** Throws on a property that is misspelt or of the wrong type, since leaving it out could lift a ceiling. */
 export function checkCaller(written: CallerOptions): Caller {
   const { name, groups = [], maxLevel, ...others } = Object(written) as CallerOptions;
-  if (typeof written !== "object" || Object.keys(others).length > 0)
+  if (typeof written !== "object" || !written || Object.keys(others).length > 0)
     throw new TypeError("caller is an object with a name, and may have groups and maxLevel.");
   if (!isName(name)) throw new TypeError(`A caller's name must be one line of 1 to ${MAX_NAME_CHARS} characters.`);
   if (!Array.isArray(groups) || !groups.every(isName))

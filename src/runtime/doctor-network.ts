@@ -33,7 +33,6 @@ export function causeOf(error: unknown): string {
 
 /** A host that the domain lists let through, so that doctor goes nowhere that a fetch could not. */
 function probeHost({ policy }: Profile): string | undefined {
-  if (!policy.fetchEnabled) return undefined;
   const listed = policy.allowlist.map(({ source }) => source.trim().replace(/^\*\./, ""));
   return [PROBE_HOST, ...listed]
     .filter((host) => !host.includes("*"))

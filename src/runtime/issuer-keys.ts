@@ -45,7 +45,7 @@ export async function fetchKeys(issuer: string, way: Way): Promise<JSONWebKeySet
   if (!address || (address.origin !== own.origin && address.protocol !== "https:"))
     throw new Error("its jwks_uri is neither at its own origin nor https");
   const { keys } = await getJson(address, own, way);
-  if (!Array.isArray(keys)) throw new Error(`${address.href} lists no keys`);
+  if (!Array.isArray(keys) || keys.length === 0) throw new Error(`${address.href} lists no keys`);
   return { keys };
 }
 

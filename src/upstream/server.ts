@@ -57,7 +57,8 @@ export class UpstreamServer {
   constructor(settings: ServerSettings, options: ServerOptions, replaced?: UpstreamServer) {
     this.#settings = settings;
     this.#options = options;
-    if (replaced && replaced.#listing) this.#take(replaced.#listing);
+    const inherited = replaced && replaced.#listing;
+    if (inherited) this.#take(inherited);
     let onTried = (): void => {};
     this.tried = new Promise((resolve) => {
       onTried = resolve;

@@ -19,11 +19,11 @@ const using = async (name, options) =>
   });
 
 function setToken() {
-  vi.stubEnv("WIKI_TOKEN", "wk7Hq2ZpL9xT4m");
+  for (const name of ["WIKI_TOKEN", "APPROVER_TOKEN"]) vi.stubEnv(name, "wk7Hq2ZpL9xT4m");
   onTestFinished(() => vi.unstubAllEnvs());
 }
 
-const EXAMPLES = ["personal", "locked-down", "company-wiki", "ask-when-tainted", "gateway"];
+const EXAMPLES = ["personal", "locked-down", "company-wiki", "ask-when-tainted", "ask-about-unknown-sites", "gateway"];
 
 test.each(EXAMPLES)("%s.yaml loads and fits the shipped schema", async (name) => {
   setToken();

@@ -55,7 +55,7 @@ describe.each([
     expect(await profileOf(config)).toMatchObject({
       search: { providers: [{ apiKey: key }, { apiKey: key }] },
       ask: { apiKey: key },
-      tokens: [{ token: key }],
+      callers: { tokens: [{ token: key }] },
       fetch: {
         browser: beside("bin/chromium"),
         proxy: { https: "http://proxy.test:3128" },

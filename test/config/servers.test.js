@@ -19,7 +19,11 @@ async function resolve(source, files = {}) {
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
   const written = await loadConfig(file);
   const credentials = new Credentials(written);
-  return { ...(await resolveServers(written, credentials, 60_000)), secrets: credentials.secrets, folder };
+  return {
+    ...(await resolveServers(written, credentials, { timeoutMs: 60_000, hasCallers: false })),
+    secrets: credentials.secrets,
+    folder,
+  };
 }
 
 /** One server, whose further keys start on line 5. */

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { hostname } from "node:os";
 import { describe, expect, test, vi } from "vitest";
 import { loadYaml, outcome, postRule, preRule, setupPolicy, withRules } from "../support/policy.js";
 import { plain, redirect } from "../support/servers.js";
@@ -27,6 +28,8 @@ policy:
       callId: result.callId,
       time: expect.stringMatching(/^\d{4}-.*Z$/),
       session: session.id,
+      replica: `${hostname()}:${process.pid}`,
+      policyHash: expect.stringMatching(/^[\da-f]{32}$/),
       tool: "web_fetch",
       arguments: { url: PAGE, max_chars: 5000 },
       verdict: "allowed",

@@ -137,6 +137,6 @@ test.each(["work", 7, { taint: "RESTRICTED" }, { name: "work" }])(
   "createSession(%j) is refused, where a new PUBLIC session would lose the taint",
   async (options) => {
     const { web } = await setupPolicy();
-    await expect(web.createSession(options)).rejects.toThrow("takes an object with id and level");
+    await expect(web.createSession(options)).rejects.toThrow("takes an object with id, level and caller");
   },
 );
