@@ -11,6 +11,8 @@ import { configError } from "./problems.js";
 const MAX_BYTES = 64 * 1024 * 1024;
 /** What starts a line of a hosts file. */
 const ADDRESS = /^(?:\d+(?:\.\d+){3}|0|[\da-f]*:[\da-f]*:[\da-f:.]*(?:%\w+)?)$/i;
+/** Nearly every line of a published list is one host, alone or after 0.0.0.0, and needs no splitting. */
+const COMMON_LINE = /(?:0\.0\.0\.0 |127\.0\.0\.1[ \t])?(?=[^\s#]+\n)/y;
 
 export interface DenylistFile {
   readonly hosts: HostList;
@@ -41,7 +43,9 @@ async function readList(file: string): Promise<DenylistFile> {
   for (let [start, line] = [0, 1]; start < text.length; line++) {
     const end = text.indexOf("\n", start) + 1 || text.length;
     try {
-      addLine(hosts, text.slice(start, end));
+      COMMON_LINE.lastIndex = start;
+      if (COMMON_LINE.test(text)) hosts.add(text.slice(COMMON_LINE.lastIndex, end - 1));
+      else addLine(hosts, text.slice(start, end));
     } catch (error) {
       throw new Error(`${file}, line ${line}: ${oneLine(messageOf(error), 300)}`);
     }

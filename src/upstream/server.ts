@@ -57,7 +57,7 @@ export class UpstreamServer {
   constructor(settings: ServerSettings, options: ServerOptions, replaced?: UpstreamServer) {
     this.#settings = settings;
     this.#options = options;
-    const inherited = replaced && replaced.#listing;
+    const inherited = replaced ? replaced.#listing : undefined;
     if (inherited) this.#take(inherited);
     let onTried = (): void => {};
     this.tried = new Promise((resolve) => {
