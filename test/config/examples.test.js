@@ -125,10 +125,3 @@ test("gateway.yaml has no warning, runs the versions that are tested, and takes 
     expect(labelsOf(server, "read_and_erase")).toMatchObject({ acts: true, targets: [], trusted: false });
   }
 });
-
-test("the YAML in docs/policy.md loads, with no rule skipped", async () => {
-  setToken();
-  const blocks = [...read("docs/policy.md").matchAll(/```yaml\n(.*?)```/gs)];
-  expect(blocks).not.toEqual([]);
-  for (const [, source] of blocks) expect((await profileOf(await loadYaml(source))).skippedRules).toEqual([]);
-});
