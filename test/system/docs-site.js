@@ -83,9 +83,10 @@ const ROUTES = {
   "www.example.org/forum/blocked-drippers": THREAD,
   "www.example.org/tank": APP,
   "news.example.org/refit/": REFIT,
+  "nodejs.org/api/fs.html": page("File system", "<p>With <code>recursive</code>, mkdir also makes the parents.</p>"),
 };
 
-const HOSTS = ["api.search.brave.com", "example.com", ...["www", "docs", "news"].map((name) => `${name}.example.org`)];
+const HOSTS = ["api.search.brave.com", "nodejs.org", ...["www", "docs", "news"].map((name) => `${name}.example.org`)];
 
 /** Resolves to the variable that makes a process trust the site's certificate. */
 export async function serveDocsSite() {

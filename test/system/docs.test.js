@@ -13,7 +13,7 @@ import { serveDocsSite } from "./docs-site.js";
 
 /** A block that opens with a file's name in a comment is that file. */
 const FILE_NAME = /^(?:#|\/\/) (?:~\/)?(\S+\.\w+)\n/;
-/** These need the registry or the clone. `npm run test:install` installs the package, and CI runs the rest. */
+/** These need the registry or the clone. `npm run test:install` covers installing. */
 const INSTALLS = /^npm (?:ci|link|init|install)\b/;
 
 const PROGRAMS = {
@@ -75,9 +75,10 @@ test("the guide for a coding agent ends with a server that searches, denies and 
   const added = readFileSync(join(home, "claude-arguments"), "utf8").trim().split("\n");
   const [program, ...args] = added.slice(added.indexOf("--") + 1);
   const { BRAVE_API_KEY: _, ...withoutKey } = env;
+  const transport = new StdioClientTransport({ command: program, args, env: withoutKey, stderr: "ignore" });
   const questions = [];
   const answer = ({ message }) => questions.push(message) && { action: "decline" };
-  const client = await connect(new StdioClientTransport({ command: program, args, env: withoutKey }), { answer });
+  const client = await connect(transport, { answer });
 
   const found = await client.callTool({ name: "web_search", arguments: { query: "filter for a pond", read: 1 } });
   expect(textOf(found)).toContain("a disc filter suits a pond");
