@@ -1,11 +1,15 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.ts";
-import { PAGES, pageWith, parsePage } from "./pages.js";
+import { PAGES, pageWith, parsePage, ROOT } from "./pages.js";
 
 const TOKEN = /#.*|\d?[<>]+&? *[^\s;|&)]+|[\n;|&()]|(?:'[^']*'|"(?:\\.|[^"\\])*"|\$\([^)]*\)|[^\s;|&()<>'"])+/g;
 const BEFORE_A_COMMAND = /^(?:\w+=.*|exec|sudo|env|npx|bunx|if|then|do|while|until|!)$/;
 /** What the reader or the shell fills in, such as `POSITION` or `$SESSION`. */
 const PLACEHOLDER = /\$|^[A-Z_]+$/;
+const PATH_IN_REPOSITORY = /^(?:bench|examples|scripts|src|test|training)\/[a-z\d./-]*$/;
+const { scripts } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
 
 /** The words of each simple command of a script, without comments, redirections and quotes. */
 function splitScript(script) {
@@ -67,18 +71,31 @@ function faultOf(args, { isMention }) {
   }
 }
 
+/** The files and npm scripts that a simple command names, and that the repository lacks. */
+function missingFrom(words) {
+  const [program, verb, script] = words.filter((word) => !word.startsWith("-"));
+  const files = words.filter((word) => PATH_IN_REPOSITORY.test(word) && !existsSync(join(ROOT, word)));
+  return program === "npm" && verb === "run" && script && !(script in scripts) ? [script, ...files] : files;
+}
+
 const faultsOf = ({ nodes }) =>
   nodes.flatMap((node) =>
-    commandsIn(node)
-      .flatMap(ourArguments)
-      .flatMap((args) => {
-        const fault = faultOf(args, { isMention: node.type === "inlineCode" });
-        return fault ? [`${node.place}: ${args.join(" ")}: ${fault}`] : [];
-      }),
+    commandsIn(node).flatMap((words) =>
+      [
+        ...ourArguments(words).map((args) => faultOf(args, { isMention: node.type === "inlineCode" })),
+        ...missingFrom(words).map((name) => `there is no ${name}`),
+      ].flatMap((fault) => (fault ? [`${node.place}: ${words.join(" ")}: ${fault}`] : [])),
+    ),
   );
 
-test("the command's parser takes each of its command lines", () => {
+test("each command line suits the command's parser, and names only files and scripts that exist", () => {
   expect(PAGES.flatMap(faultsOf)).toEqual([]);
+});
+
+test("each block names its language, by which the checks find it", () => {
+  const unnamed = ({ nodes }) => nodes.filter(({ type, lang }) => type === "code" && !lang).map(({ place }) => place);
+  expect(PAGES.flatMap(unnamed)).toEqual([]);
+  expect(unnamed(pageWith("", "triggerfish-web fecth"))).toEqual(["docs/sample.md:1"]);
 });
 
 test.each([
@@ -88,6 +105,8 @@ test.each([
   ["sh", "npm ci && npm start -s -- search 'a; b' --reed 5", /unknown option '--reed'/],
   ["bash", 'echo "a" |\n  A=$(date -u) triggerfish-web audit \\\n  --since "$DAY" --tail > log', /option '--tail'/],
   ["sh", "claude mcp add web -- triggerfish-web mcp --stdio", /unknown option '--stdio'/],
+  ["sh", "npm run -s biuld && node bench/find.js CORPUS_DIR", /there is no biuld/],
+  ["sh", "scripts/sealed-net node bench/none.js", /there is no bench\/none.js/],
   ["console", "$ triggerfish-web audit --verdict good\nTIME", /'good' is invalid/],
   ["json", '{ "web": { "command": "triggerfish-web", "args": ["serve"] } }', /unknown command 'serve'/],
 ])("the check finds the fault in the %s block %j", (language, code, fault) => {

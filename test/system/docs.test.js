@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, test } from "vitest";
-import { pageAt, pageWith, ROOT } from "../docs/pages.js";
+import { PAGES, pageAt, pageWith, ROOT } from "../docs/pages.js";
 import { command, MAIN, watch } from "../support/cli.js";
 import { connect, fetchCall, textOf } from "../support/mcp.js";
 import { scriptedModel, searching } from "../support/model.js";
@@ -48,12 +48,12 @@ async function follow(blocks, { home, run }) {
       mkdirSync(dirname(join(home, file)), { recursive: true });
       writeFileSync(join(home, file), value);
     } else if (lang === "sh") {
-      for (const line of value.split("\n").filter((line) => !INSTALLS.test(line))) {
+      for (const line of value.split(/(?<!\\)\n/).filter((line) => !INSTALLS.test(line))) {
         const { status, stdout } = await run(line);
         expect(status, `${place}: ${line}\n${stdout}`).toBe(0);
       }
     } else if (lang === "console") {
-      for (const [, line, shown] of value.matchAll(/^\$ (.*)((?:\n(?!\$ ).*)*)/gm))
+      for (const [, line, shown] of value.matchAll(/^\$ ((?:.*\\\n)*.*)((?:\n(?!\$ ).*)*)/gm))
         expect((await run(line)).stdout.trim(), `${place}: ${line}`).toMatch(patternOf(shown));
     }
   }
@@ -65,9 +65,14 @@ async function followPage(path, variables) {
   return reader;
 }
 
-test("the README's commands run, and print what it shows", async () => {
-  const { run } = await followPage("README.md");
+test("the README's commands and program run, and print what it shows", async () => {
+  const { home, run } = await followPage("README.md");
   expect((await run("triggerfish-web audit --verdict allowed")).stdout.match(/web_\w+/g)).toHaveLength(3);
+  writeFileSync(join(home, "example.mjs"), pageAt("README.md").blocks("js")[0].value);
+  expect(await run("node example.mjs")).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("Rinse either kind"),
+  });
 });
 
 test("the guide for a coding agent ends with a server that searches, denies and asks", async () => {
@@ -102,13 +107,16 @@ test("the guide to building an agent ends with one that mails only whom the user
   );
 });
 
-/** The reference pages whose transcripts need nothing but the stand-in site and the page's own files. */
-const REFERENCE = "command documents facts gateway markdown metadata modes pdf reading rendered research search";
+const FOLLOWED_ABOVE = ["README.md", "docs/guide-building-an-agent.md", "docs/guide-coding-agent.md"];
+/** Their transcripts need more than the stand-in site and the page's own files, so test/docs only parses the commands. */
+const NOT_RUN = ["docs/agents.md"];
 
-test.each(REFERENCE.split(" "))("docs/%s.md shows what the command prints", async (name) => {
-  const page = pageAt(`docs/${name}.md`);
-  expect(page.blocks("console")).not.toEqual([]);
-  await follow(page.blocks("console", "yaml"), await newReader());
+const WITH_TRANSCRIPTS = PAGES.filter((page) => page.blocks("console").length > 0)
+  .map(({ path }) => path)
+  .filter((path) => ![...FOLLOWED_ABOVE, ...NOT_RUN].includes(path));
+
+test.each(WITH_TRANSCRIPTS)("%s shows what the command prints", async (path) => {
+  await follow(pageAt(path).blocks("console", "yaml"), await newReader());
 });
 
 test("a command that fails, or prints something else, is noticed", async () => {
