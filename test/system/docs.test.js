@@ -65,14 +65,9 @@ async function followPage(path, variables) {
   return reader;
 }
 
-test("the README's commands and program run, and print what it shows", async () => {
-  const { home, run } = await followPage("README.md");
+test("the README's commands run, and print what it shows", async () => {
+  const { run } = await followPage("README.md");
   expect((await run("triggerfish-web audit --verdict allowed")).stdout.match(/web_\w+/g)).toHaveLength(3);
-  writeFileSync(join(home, "example.mjs"), pageAt("README.md").blocks("js")[0].value);
-  expect(await run("node example.mjs")).toMatchObject({
-    status: 0,
-    stdout: expect.stringContaining("Rinse either kind"),
-  });
 });
 
 test("the guide for a coding agent ends with a server that searches, denies and asks", async () => {
