@@ -3,10 +3,10 @@ import { spawn } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { PAGES, pageAt, pageWith, ROOT } from "../docs/pages.js";
 import { command, MAIN, watch } from "../support/cli.js";
-import { connect, fetchCall, textOf } from "../support/mcp.js";
+import { connect, fetchCall, httpClient, textOf } from "../support/mcp.js";
 import { scriptedModel, searching } from "../support/model.js";
 import { BRAVE_KEY } from "../support/providers.js";
 import { serveDocsSite } from "./docs-site.js";
@@ -102,7 +102,30 @@ test("the guide to building an agent ends with one that mails only whom the user
   );
 });
 
-const FOLLOWED_ABOVE = ["README.md", "docs/guide-building-an-agent.md", "docs/guide-coding-agent.md"];
+test("the guide for a company ends with a server that tells teams apart and follows its files", async () => {
+  const reader = await newReader();
+  const blocks = pageAt("docs/guide-company.md").blocks("sh", "console", "yaml");
+  const followUntil = (text) => follow(blocks.splice(0, blocks.findIndex(({ value }) => value.includes(text))), reader);
+  await followUntil("mcp --http");
+  const { output } = watch(spawn("bash", ["-c", `exec ${blocks.shift().value}`], { env: reader.env, cwd: reader.home }));
+  const logged = (event) => vi.waitFor(() => expect(output.stderr).toContain(`"event":"${event}"`), 30_000);
+  await logged("listening");
+
+  await followUntil(">> blocklist.txt");
+  const [url, , header] = readFileSync(join(reader.home, "claude-arguments"), "utf8").trim().split("\n").slice(-3);
+  const client = await httpClient(url, { headers: Object.fromEntries([header.split(": ")]) });
+  const read = async (page) => textOf(await client.callTool(fetchCall(`https://${page}`)));
+  expect(await read("news.example.org/refit/")).toContain("north quay");
+  expect(await read("docs.example.org/drip")).toContain("may read up to INTERNAL");
+
+  await followUntil("audit verify");
+  await logged("reloaded");
+  expect(await read("news.example.org/refit/")).toContain("domain_blocked");
+  await follow(blocks, reader);
+  expect(output.stderr).not.toContain('"warning"');
+});
+
+const FOLLOWED_ABOVE = ["README.md", ...["building-an-agent", "coding-agent", "company"].map((name) => `docs/guide-${name}.md`)];
 /** Their transcripts need more than the stand-in site and the page's own files, so test/docs only parses the commands. */
 const NOT_RUN = ["docs/agents.md"];
 
