@@ -90,7 +90,7 @@ function addSessions(program: Command): void {
   runs(session.command("list").description("list the sessions and their taint"), async (_args, options) =>
     (await import("./sessions.js")).listSessions(options),
   );
-  runs(named("show", "show a session's taint, what raised it, and the pages it read"), async ([name], options) =>
+  runs(named("show", "show a session's taint, and a timeline of what it read and sent"), async ([name], options) =>
     (await import("./sessions.js")).showSession(name, options),
   );
   runs(
@@ -107,6 +107,42 @@ function addSessions(program: Command): void {
   runs(
     named("said", "tell a session the user's own words, from standard input; they name targets for acting tools"),
     async ([name], options) => (await import("./sessions.js")).userSaid(name, options),
+  );
+}
+
+function addAudit(program: Command): void {
+  const prune = new Option("--prune <age>", "remove all records older than this, such as 90d; taint stays")
+    .argParser(pruningAge)
+    .conflicts(["since", "until", "domain", "verdict", "follow", "after", "caller"]);
+  const audit = program
+    .command("audit")
+    .description(
+      "show the audit log, oldest first; --session filters it by a name or glob, and --json prints JSON lines",
+    )
+    .option("--since <time>", "from this time or age, such as 2026-03-01 or 2h", pointInTime)
+    .option("--until <time>", "before this time or age", pointInTime)
+    .option(
+      "--domain <pattern>",
+      "calls with a hop to this host, such as *.example.com",
+      parsedBy(compileDomainPattern),
+    )
+    .option("--verdict <verdict>", VERDICTS.join(", "), oneOf(VERDICTS))
+    .option("-f, --follow", "keep printing calls as they end")
+    .addOption(prune)
+    .option("--after <position>", "only records after this position, which --json gives with each", wholeNumber)
+    .option("--caller <name>", "calls by this caller, or by those that match a glob")
+    .summary("show, verify or prune the audit log");
+  runs(audit, async (_args, options) => (await import("./audit.js")).audit(options));
+  runs(
+    audit
+      .command("verify")
+      .description("check the log's seals with web.audit.key, and print a checkpoint")
+      .option("--checkpoint <value>", "an earlier checkpoint, which the log must still reach"),
+    async (_args, options) => (await import("./audit-seals.js")).verify(options),
+  );
+  runs(
+    audit.command("reseal").description("begin a new chain under web.audit.key; earlier records are then not proved"),
+    async (_args, options) => (await import("./audit-seals.js")).reseal(options),
   );
 }
 
@@ -127,26 +163,7 @@ function addOperating(program: Command): void {
       .option("--exposed", "judge as if the session had been given untrusted text"),
     async ([url], options) => (await import("./check.js")).check(url, options),
   );
-  const prune = new Option("--prune <age>", "remove all records older than this, such as 90d; taint stays")
-    .argParser(pruningAge)
-    .conflicts(["since", "until", "domain", "verdict", "follow"]);
-  runs(
-    program
-      .command("audit")
-      .description("show the audit log, oldest first; --session filters it, and --json prints JSON lines")
-      .option("--since <time>", "from this time or age, such as 2026-03-01 or 2h", pointInTime)
-      .option("--until <time>", "before this time or age", pointInTime)
-      .option(
-        "--domain <pattern>",
-        "calls with a hop to this host, such as *.example.com",
-        parsedBy(compileDomainPattern),
-      )
-      .option("--verdict <verdict>", VERDICTS.join(", "), oneOf(VERDICTS))
-      .option("-f, --follow", "keep printing calls as they end")
-      .addOption(prune)
-      .summary("show or prune the audit log"),
-    async (_args, options) => (await import("./audit.js")).audit(options),
-  );
+  addAudit(program);
   runs(program.command("init").description("write a commented config file"), async (_args, options) =>
     (await import("./init.js")).init(options),
   );

@@ -2,11 +2,12 @@ import type { Level } from "../core/labels.js";
 import { oneLine } from "../core/text.js";
 import { commandStoreOf, profileOf } from "../runtime/config.js";
 import type { SessionRecord, Source } from "../runtime/exports.js";
-import { withRecords } from "../runtime/records.js";
+import { auditKeyOf, type Records, withRecords } from "../runtime/records.js";
 import { Runtime } from "../runtime/runtime.js";
 import type { Session } from "../runtime/session.js";
 import { type CommonOptions, readConfig, sessionWarnings, warn } from "./context.js";
 import { EXIT, note, paint, print, printJson, printPainted, shortTime, toJson } from "./output.js";
+import { Timeline } from "./timeline.js";
 
 function row(used: string, level: string, id: string): string {
   return `${used.padEnd(20)}  ${level.padEnd(12)}  ${id}`;
@@ -62,22 +63,44 @@ function describeSession(session: SessionRecord, sources: Source[]): string {
   ].join("\n");
 }
 
+/** One object, printed as the log is read, since a session's kept pages need not fit in memory. */
+async function printSessionJson(store: Records, session: SessionRecord, sources: Source[]): Promise<void> {
+  await printPainted([toJson({ ...withExposed(session), sources, timeline: [] }, 2).replace(/\]\n\}$/, "")]);
+  let held: string | undefined;
+  for await (const [{ record, position }, kept] of store.history(session.id)) {
+    if (held) await printPainted([`${held},`]);
+    held = `    ${toJson({ ...record, position, kept })}`;
+  }
+  await printPainted([...(held ? [held] : []), "  ]", "}"]);
+}
+
+async function printSession(store: Records, session: SessionRecord, sources: Source[]): Promise<void> {
+  const timeline = new Timeline(session, sources);
+  let heading = ["Timeline:"];
+  await print(describeSession(session, sources));
+  for await (const [{ record }, kept] of store.history(session.id)) {
+    await printPainted([...heading, ...timeline.linesOf(record, kept)]);
+    heading = [];
+  }
+}
+
 export async function showSession(id: string, options: CommonOptions): Promise<number> {
-  const [session, sources] = await withRecords(await readConfig(options), (store) =>
-    Promise.all([store.session(id), store.sources(id)]),
-  );
-  if (!session) throw new Error(`There is no session ${JSON.stringify(id)}. "session list" shows those there are.`);
-  await (options.json ? printJson({ ...withExposed(session), sources }) : print(describeSession(session, sources)));
+  await withRecords(await readConfig(options), async (store) => {
+    const [session, sources] = await Promise.all([store.session(id), store.sources(id)]);
+    if (!session) throw new Error(`There is no session ${JSON.stringify(id)}. "session list" shows those there are.`);
+    await (options.json ? printSessionJson : printSession)(store, session, sources);
+  });
   return EXIT.done;
 }
 
 async function tellSession<T>(id: string, options: CommonOptions, tell: (session: Session) => Promise<T>): Promise<T> {
   const config = await readConfig(options);
   const store = await commandStoreOf(config);
-  // A script that raises taint may lack the server's keys, and that must not stop it.
+  // A script that raises taint may lack the server's other keys, and that must not stop it. Its record needs this one.
+  const key = await auditKeyOf(config);
   const profile = await profileOf(config).catch(() => profileOf({}));
   for (const warning of [...profile.warnings, ...sessionWarnings(id)]) warn(warning);
-  const runtime = await Runtime.open({ ...profile, store });
+  const runtime = await Runtime.open({ ...profile, store, audit: { ...profile.audit, key } });
   try {
     // A mistyped name would otherwise pass for the session that was meant.
     if (!(await runtime.findSession(id))) note(`Session ${id} is new.`);

@@ -1,15 +1,16 @@
 // What the store is told when a call ends.
-import { createHash } from "node:crypto";
 import type { Profile } from "../config/profile.js";
 import type { Labelled } from "../core/labels.js";
+import { sha256 } from "../core/sha256.js";
 import { oneLine } from "../core/text.js";
 import type { AuditRecord, Outcome } from "../store/store.js";
 import type { Answer, ToolFailure } from "./tool.js";
 
-export type Ending = Labelled<Answer<unknown> | { text: string; error: ToolFailure }>;
+export type Ending = Labelled<Answer<unknown> | { text: string; error: ToolFailure; marks?: Outcome["marks"] }>;
 
-export function outcomeOf(begun: AuditRecord, ending: Ending, { policy: { secrets } }: Profile): Outcome {
+export function outcomeOf(begun: AuditRecord, ending: Ending, { policy: { secrets }, audit }: Profile): Outcome {
   const error = "error" in ending ? ending.error : undefined;
+  const answer = "error" in ending ? undefined : ending;
   const { level, reason, exposure } = ending.label;
   const record: AuditRecord = {
     ...begun,
@@ -18,12 +19,19 @@ export function outcomeOf(begun: AuditRecord, ending: Ending, { policy: { secret
     rule: error?.rule,
     classification: level,
     ...(exposure && { untrusted: true }),
-    textHash: createHash("sha256").update(ending.text).digest("hex"),
+    textHash: sha256(ending.text),
+    ...(answer?.pages?.length && { pages: answer.pages.map((page) => ({ ...page, url: secrets.scrub(page.url) })) }),
     durationMs: Date.now() - Date.parse(begun.time),
   };
   const storable = (text: string): string => oneLine(secrets.scrub(text), 500);
-  const effects = { record, raise: { level, reason: storable(reason) }, expose: exposure && storable(exposure) };
-  return "error" in ending ? effects : { ...effects, sources: ending.sources, marks: ending.marks };
+  return {
+    record,
+    raise: { level, reason: storable(reason) },
+    expose: exposure && storable(exposure),
+    sources: answer?.sources,
+    marks: ending.marks,
+    kept: (audit.keepPages && answer?.pageText) || undefined,
+  };
 }
 
 export function verdictOf(error: ToolFailure | undefined): AuditRecord["verdict"] {

@@ -3,7 +3,7 @@ import type { Profile } from "../config/profile.js";
 import type { ErrorCode } from "../core/errors.js";
 import type { Labelled, Level } from "../core/labels.js";
 import type { ToolParameters } from "../policy/rules.js";
-import type { Outcome } from "../store/store.js";
+import type { Outcome, PageSeen } from "../store/store.js";
 import type { ToolName } from "./callbacks.js";
 import type { Gate } from "./gate.js";
 
@@ -57,6 +57,9 @@ export interface Tool<Resources, Parameters extends ToolParameters = ToolParamet
 export interface Answer<Data> extends Pick<Outcome, "sources" | "marks"> {
   readonly data: Data;
   readonly text: string;
+  readonly pages?: readonly PageSeen[];
+  /** What `web.audit.keep_pages` keeps of `text`. It never has a search result in it. */
+  readonly pageText?: string;
 }
 
 export interface ToolFailure {

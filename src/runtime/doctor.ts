@@ -1,8 +1,11 @@
 import type { Profile } from "../config/profile.js";
 import { messageOf } from "../core/errors.js";
-import { describeStore, openStore } from "../store/open.js";
+import { describeStore, isPostgres, openStore } from "../store/open.js";
+import { SealError } from "../store/seal.js";
 import { checkNetwork, type Finding } from "./doctor-network.js";
 import { checkSearch } from "./doctor-search.js";
+
+const MIN_KEY_CHARS = 32;
 
 function checkRules({ skippedRules, policy }: Profile, forServers: ReadonlySet<string>): Finding {
   const others = skippedRules.filter(({ name }) => !forServers.has(name));
@@ -19,17 +22,25 @@ function checkRules({ skippedRules, policy }: Profile, forServers: ReadonlySet<s
   return remedies.length > 0 ? { status: "warning", detail, remedy: remedies.join(" ") } : { status: "ok", detail };
 }
 
-async function checkStore(location: string): Promise<Finding> {
+async function checkStore(location: string, audit: Profile["audit"]): Promise<Finding> {
   try {
-    const store = await openStore(location);
+    const store = await openStore(location, audit);
     await store.probe().finally(() => store.close());
-    return { status: "ok", detail: `${describeStore(location)} can be written.` };
+    const detail = `${describeStore(location)} can be written.`;
+    if (!audit.key) return { status: "ok", detail };
+    if (audit.key.length >= MIN_KEY_CHARS) return { status: "ok", detail: `${detail} Records are sealed.` };
+    const remedy = `Use a random web.audit.key of at least ${MIN_KEY_CHARS} characters, as from "openssl rand -hex 32".`;
+    return { status: "warning", detail: `${detail} Whoever reads a seal could guess so short a key.`, remedy };
   } catch (error) {
-    const remedy = /^postgres(?:ql)?:/i.test(location)
-      ? "Check that the server is up, the host, database, login and sslmode in web.store, and the role's rights."
-      : `Make ${location} and its folder writable, or set web.store to another file.`;
-    return { status: "failed", detail: messageOf(error), remedy };
+    return { status: "failed", detail: messageOf(error), remedy: remedyForStore(location, error) };
   }
+}
+
+function remedyForStore(location: string, error: unknown): string {
+  if ((error as Error).cause instanceof SealError) return 'Check web.audit.key, and run "audit verify".';
+  return isPostgres(location)
+    ? "Check that the server is up, the host, database, login and sslmode in web.store, and the role's rights."
+    : `Make ${location} and its folder writable, or set web.store to another file.`;
 }
 
 async function checkRendering(setting: string | undefined): Promise<Finding> {
@@ -51,7 +62,7 @@ export async function examine(
   forServers: ReadonlySet<string> = new Set(),
 ): Promise<Record<string, Finding>> {
   const [store, key, network, browser] = await Promise.all([
-    checkStore(profile.store),
+    checkStore(profile.store, profile.audit),
     checkSearch(profile),
     checkNetwork(profile),
     checkRendering(profile.fetch.browser),

@@ -4,9 +4,12 @@ import { exposeFormat1Sessions, isCall, USED_A_TOOL } from "./format-1-exposure.
 import { BEGIN, SLOW_WAIT_MS, send } from "./postgres-transaction.js";
 import { newerStore } from "./rows.js";
 
-/** Our two advisory locks. The first half spells "TFWB". */
+/** Our advisory locks. The first half spells "TFWB". */
 const MIGRATION_LOCK = "1413896002, 1";
 const AUDIT_LOCK = "1413896002, 2";
+export const HEAD_LOCK = "1413896002, 3";
+/** The first half of the locks on callers' turns. */
+export const CALLER_LOCKS = "1413896003";
 
 /** The JSON operators refuse a record that has an escaped NUL. A record's own "tool" comes before its arguments. */
 const toolOf = (record: string): string => `substring(left(${record}, 2000) FROM '"tool":"([^"]*)"')`;
@@ -129,6 +132,27 @@ const MIGRATIONS = [
      WHEN (old.exposure IS NOT NULL) EXECUTE FUNCTION skip_row();
 
    ${exposeFormat1Sessions(toolOf)}`,
+
+  // There is no new table or function, so no role needs a new grant. Every release adds its records through `append`,
+  // which now refuses a writer without the key of a sealed log: its records would pass for forgeries. That guards against
+  // mistakes only, and the seals do not rely on it. Locking `sessions` first waits for the writes under way.
+  `LOCK sessions;
+   ALTER TABLE audit ADD COLUMN seal text, ADD COLUMN kept text;
+   ALTER TABLE format ADD COLUMN key_id text, ADD COLUMN head text;
+
+   CREATE OR REPLACE FUNCTION append(
+     _session text, _call text, _time text, _verdict text, _record text, _before smallint, _after smallint) RETURNS void
+   LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+   DECLARE _position bigint;
+   BEGIN
+     PERFORM pg_advisory_xact_lock_shared(${AUDIT_LOCK});
+     IF (SELECT key_id FROM format LIMIT 1) <> coalesce(current_setting('triggerfish_web.key_id', true), '') THEN
+       RAISE 'the audit log is sealed, and this process lacks its key' USING ERRCODE = 'TFKEY';
+     END IF;
+     INSERT INTO audit (call_id, time, session, verdict, taint_before, taint_after, record)
+       VALUES (_call, _time, _session, _verdict, _before, _after, _record) RETURNING position INTO _position;
+     PERFORM set_config('triggerfish_web.position', _position::text, true);
+   END $$;`,
 ];
 
 async function formatOf(client: pg.ClientBase): Promise<{ hasSchema: boolean; format: number }> {

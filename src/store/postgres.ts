@@ -1,21 +1,22 @@
-import type pg from "pg";
-import { rankOf } from "../core/labels.js";
-import { Connections, WAIT_MS } from "./postgres-pool.js";
+import { PostgresLedger, TRY_SEALING } from "./postgres-ledger.js";
+import { Connections } from "./postgres-pool.js";
 import { migrate } from "./postgres-schema.js";
-import { SLOW_WAIT_MS, type Statement, transact } from "./postgres-transaction.js";
+import { beginning, calling, committing, keeping, showingKeyId, taking, undone } from "./postgres-statements.js";
+import { SLOW_WAIT_MS, type Statement, Transactions } from "./postgres-transaction.js";
 import { routeOf } from "./postgres-url.js";
+import { pruneSealed } from "./prune-sealed.js";
 import { rehearsal } from "./rehearsal.js";
 import {
   auditFilters,
-  closedStore,
   FORGETTABLE,
   levelAt,
   type SessionRow,
   sessionRecordOf,
   standingOf,
   storable,
-  storableMarks,
+  withKeptHash,
 } from "./rows.js";
+import { headFor, type Sealer } from "./seal.js";
 import type {
   Allowance,
   AuditEntry,
@@ -28,84 +29,37 @@ import type {
   Store,
 } from "./store.js";
 
-interface AuditRow {
+interface EntryRow {
   position: string;
   record: string;
   taint_before: number;
   taint_after: number | null;
+  kept_bytes: number | null;
 }
 
 const PRUNE_BATCH = 10_000;
 
-function columnsOf(record: AuditRecord): string[] {
-  return [record.session, record.callId, record.time, record.verdict, JSON.stringify(record)];
-}
-
-function entryOf(row: AuditRow): AuditEntry {
+function entryOf(row: EntryRow): AuditEntry {
   const record: AuditRecord = JSON.parse(row.record);
   record.taintBefore = levelAt(row.taint_before);
   if (row.taint_after !== null) record.taintAfter = levelAt(row.taint_after);
-  return { position: Number(row.position), record };
-}
-
-/** Runs one of the schema's functions. */
-function calling(name: string, ...values: unknown[]): Statement {
-  return [`SELECT triggerfish_web.${name}(${values.map((_, index) => `$${index + 1}`)}) AS result`, values];
-}
-
-function beginning(record: AuditRecord): Statement {
-  return calling("begin_call", ...columnsOf(record));
-}
-
-function citing(session: string, { url, title, time, classification }: Source): Statement {
-  const upsert = `INSERT INTO triggerfish_web.sources (session, url_hash, url, title, time, classification)
-    VALUES ($1, sha256(convert_to($2, 'UTF8')), $2, $3, $4, $5) ON CONFLICT (session, url_hash) DO UPDATE SET
-      title = $3, time = $4, classification = greatest(sources.classification, $5)`;
-  return [upsert, [session, url, title, time, rankOf(classification)]];
-}
-
-function exposing({ session, callId }: AuditRecord, reason: string, now: string): Statement {
-  const update = `UPDATE triggerfish_web.sessions SET exposure = $2, exposed_at = $3, exposed_by = $4
-    WHERE id = $1 AND exposure IS NULL`;
-  return [update, [session, reason, now, callId]];
-}
-
-/** `commit_call` takes one source. Any others go before it, once the session's row is locked. */
-function committing({ record, raise, expose, sources = [], marks }: Outcome): Statement[] {
-  const now = new Date().toISOString();
-  const kept = storableMarks(marks);
-  const source = sources.at(-1);
-  const earlier = sources.slice(0, -1).map((each) => citing(record.session, each));
-  const locking = earlier.length > 0 ? [calling("touch", record.session, now)] : [];
-  const ending = calling(
-    "commit_call",
-    ...columnsOf(record),
-    now,
-    record.taintBefore && rankOf(record.taintBefore),
-    ...[raise && rankOf(raise.level), raise?.reason],
-    ...[source?.url, source?.title, source?.time, source && rankOf(source.classification)],
-    ...[[...kept.keys()], [...kept.values()]],
-  );
-  return [...locking, ...earlier, ending, ...(expose === undefined ? [] : [exposing(record, expose, now)])];
-}
-
-function taking(session: string, { key, count, windowMs }: Allowance): Statement {
-  return calling("take_turn", session, new Date().toISOString(), key, count, Math.ceil(windowMs));
-}
-
-function undone(...statements: Statement[]): Statement[] {
-  return [["SAVEPOINT rehearsal"], ...statements, ["ROLLBACK TO rehearsal"]];
+  return { position: Number(row.position), record, keptBytes: row.kept_bytes ?? undefined };
 }
 
 class PostgresStore implements Store {
-  readonly #connections: Connections;
-  readonly #running = new Set<Promise<unknown>>();
+  readonly ledger: PostgresLedger;
+  readonly #sql: Transactions;
+  readonly #sealer: Sealer | undefined;
+  /** Set if outcomes need the right to update records, and so their rehearsal does. */
+  #updatesRecords: boolean;
   /** False until an outcome has been rehearsed, and again when one fails. */
   #canCommit = false;
-  #closed: Promise<void> | undefined;
 
-  constructor(connections: Connections) {
-    this.#connections = connections;
+  constructor(connections: Connections, sealer: Sealer | undefined, keepsPages: boolean) {
+    this.#sql = new Transactions(connections);
+    this.#sealer = sealer;
+    this.#updatesRecords = sealer !== undefined || keepsPages;
+    this.ledger = new PostgresLedger(this.#sql, sealer);
   }
 
   async createSession(id: string): Promise<void> {
@@ -113,27 +67,31 @@ class PostgresStore implements Store {
   }
 
   async session(id: string): Promise<SessionRecord | undefined> {
-    const { rows } = await this.#query<SessionRow>("SELECT * FROM triggerfish_web.sessions WHERE id = $1", [id]);
+    const rows = await this.#sql.rows<SessionRow>("SELECT * FROM triggerfish_web.sessions WHERE id = $1", [id]);
     return rows.map(sessionRecordOf)[0];
   }
 
   async sessions(afterId: string, limit: number): Promise<SessionRecord[]> {
     const select = "SELECT * FROM triggerfish_web.sessions WHERE id > $1 ORDER BY id LIMIT $2";
-    return (await this.#query<SessionRow>(select, [afterId, limit])).rows.map(sessionRecordOf);
+    return (await this.#sql.rows<SessionRow>(select, [afterId, limit])).map(sessionRecordOf);
   }
 
   async begin(record: AuditRecord): Promise<Standing> {
     if (this.#canCommit) return this.#standingAfter(record.session, [beginning(record)]);
-    // An outcome needs more rights than an intent. A role that lacks them must fail now, before anything is sent.
-    const rehearsed = undone(...committing(rehearsal().outcome));
+    // An outcome needs more than an intent does. A process that lacks it must fail now, before anything is sent.
+    if (this.#sealer) await this.ledger.prepare();
+    const rehearsed = undone(...committing(rehearsal().outcome), ...(this.#updatesRecords ? [TRY_SEALING] : []));
     const standing = await this.#standingAfter(record.session, [...rehearsed, beginning(record)]);
     this.#canCommit = true;
     return standing;
   }
 
-  async commit(outcome: Outcome): Promise<Standing> {
+  async commit(given: Outcome): Promise<Standing> {
+    const outcome = withKeptHash(given);
+    this.#updatesRecords ||= outcome.kept !== undefined;
     try {
-      return await this.#standingAfter(outcome.record.session, committing(outcome));
+      if (this.#sealer) return await this.ledger.commit(outcome);
+      return await this.#standingAfter(outcome.record.session, [...committing(outcome), ...keeping(outcome)]);
     } catch (error) {
       this.#canCommit = false;
       throw error;
@@ -142,19 +100,19 @@ class PostgresStore implements Store {
 
   async marks(session: string, keys: readonly string[]): Promise<Map<string, string>> {
     const select = "SELECT key, value FROM triggerfish_web.marks WHERE session = $1 AND key = ANY ($2)";
-    const { rows } = await this.#query<{ key: string; value: string }>(select, [session, keys.map(storable)]);
+    const rows = await this.#sql.rows<{ key: string; value: string }>(select, [session, keys.map(storable)]);
     return new Map(rows.map(({ key, value }) => [key, value]));
   }
 
   async sources(session: string): Promise<Source[]> {
     const select =
       "SELECT url, title, time, classification FROM triggerfish_web.sources WHERE session = $1 ORDER BY position";
-    const { rows } = await this.#query<Source>(select, [session]);
+    const rows = await this.#sql.rows<Source>(select, [session]);
     return rows.map((row) => ({ ...row, classification: levelAt(row.classification) }));
   }
 
   take(session: string, allowance: Allowance): Promise<number> {
-    return this.#call(taking(session, allowance));
+    return this.#call(...taking(session, allowance));
   }
 
   lastPosition(): Promise<number> {
@@ -163,14 +121,18 @@ class PostgresStore implements Store {
 
   async audit(query: AuditQuery): Promise<AuditEntry[]> {
     const filters = [...auditFilters(query), ["position <=", await this.lastPosition()]];
-    const select = `SELECT position, record, taint_before, taint_after FROM triggerfish_web.audit
+    const select = `SELECT position, record, taint_before, taint_after, octet_length(kept) AS kept_bytes
+      FROM triggerfish_web.audit
       WHERE ${filters.map(([test], index) => `${test} $${index + 2}`).join(" AND ")} ORDER BY position LIMIT $1`;
     const values = [query.limit, ...filters.map(([, value]) => value)];
-    return (await this.#query<AuditRow>(select, values, SLOW_WAIT_MS)).rows.map(entryOf);
+    return (await this.#sql.rows<EntryRow>(select, values, SLOW_WAIT_MS)).map(entryOf);
   }
 
   async prune(before: string): Promise<number> {
-    const removed = await this.#remove("audit", "time < $1", before);
+    headFor(this.#sealer, await this.ledger.head());
+    const removed = this.#sealer
+      ? await pruneSealed(this.ledger, this.#sealer, before)
+      : await this.#remove("audit", "time < $1 AND (SELECT key_id FROM triggerfish_web.format) IS NULL", before);
     await this.#remove("sources", "time < $1", before);
     await this.#remove("marks", "time < $1", before);
     await this.#remove("turns", "expires_ms < extract(epoch FROM now()) * 1000");
@@ -180,18 +142,20 @@ class PostgresStore implements Store {
 
   async probe(): Promise<void> {
     const { intent, allowance, outcome } = rehearsal();
-    await this.#transact([
-      ...undone(beginning(intent), taking(intent.session, allowance), ...committing(outcome)),
+    headFor(this.#sealer, await this.ledger.head());
+    await this.#sql.run([
+      ...showingKeyId(this.#sealer),
+      ...undone(beginning(intent), ...taking(intent.session, allowance), ...committing(outcome)),
+      ...(this.#updatesRecords ? [TRY_SEALING] : []),
       // Only a write that is kept shows that the server can flush one.
       ["INSERT INTO triggerfish_web.turns (session, key, expires_ms) VALUES ('', 'probe', 0)"],
     ]);
     await Promise.all([this.session(intent.session), this.marks(intent.session, []), this.sources(intent.session)]);
   }
 
-  close(): Promise<void> {
-    // An ending pool would abandon the statements that still wait for a connection.
-    this.#closed ??= Promise.allSettled(this.#running).then(() => this.#connections.end());
-    return this.#closed;
+  async close(): Promise<void> {
+    await this.ledger.close();
+    await this.#sql.close();
   }
 
   /** In batches, and passing over rows in use, so that it neither holds up a call nor deadlocks with one. */
@@ -200,40 +164,27 @@ class PostgresStore implements Store {
       SELECT ctid FROM triggerfish_web.${table} WHERE ${test} LIMIT ${PRUNE_BATCH} FOR UPDATE SKIP LOCKED))`;
     let removed = 0;
     for (let batch = PRUNE_BATCH; batch === PRUNE_BATCH; removed += batch)
-      batch = (await this.#query(remove, values, SLOW_WAIT_MS)).rowCount ?? 0;
+      batch = (await this.#sql.run([[remove, values]], SLOW_WAIT_MS)).rowCount ?? 0;
     return removed;
   }
 
   /** The writes lock the session's row, so nothing can change it before it is read. */
   async #standingAfter(session: string, writes: Statement[]): Promise<Standing> {
     const reading: Statement = ["SELECT level, exposure FROM triggerfish_web.sessions WHERE id = $1", [session]];
-    return standingOf((await this.#transact([...writes, reading])).rows[0]);
+    return standingOf((await this.#sql.run([...showingKeyId(this.#sealer), ...writes, reading])).rows[0]);
   }
 
-  /** The number that the statement's function returns. */
-  async #call(statement: Statement): Promise<number> {
-    return Number((await this.#transact([statement])).rows[0]?.result);
-  }
-
-  #query<Row extends object>(sql: string, values: unknown[], waitMs?: number): Promise<pg.QueryResult<Row>> {
-    return this.#transact([[sql, values]], waitMs);
-  }
-
-  #transact(statements: Statement[], waitMs: number = WAIT_MS): Promise<pg.QueryResult> {
-    if (this.#closed) return Promise.reject(closedStore());
-    const result = this.#connections
-      .use((client) => transact(client, statements, waitMs))
-      .finally(() => this.#running.delete(result));
-    this.#running.add(result);
-    return result;
+  /** The number that the last statement returns. */
+  async #call(...statements: Statement[]): Promise<number> {
+    return Number((await this.#sql.run(statements)).rows[0]?.result);
   }
 }
 
-export async function openPostgres(url: string): Promise<Store> {
+export async function openPostgres(url: string, sealer: Sealer | undefined, keepsPages: boolean): Promise<Store> {
   const connections = new Connections(routeOf(url));
   try {
     await connections.use(migrate);
-    return new PostgresStore(connections);
+    return new PostgresStore(connections, sealer, keepsPages);
   } catch (error) {
     await connections.end();
     throw error;

@@ -4,7 +4,7 @@ import { codeOf } from "../core/errors.js";
 import { closedStore, storable } from "./rows.js";
 import type { FileCheck } from "./sqlite-watch.js";
 
-export type Value = string | number;
+export type Value = string | number | null;
 
 interface Write {
   work(): unknown;

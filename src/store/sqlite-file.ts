@@ -43,6 +43,16 @@ const MIGRATIONS = [
    END;
    CREATE TRIGGER keep_exposed BEFORE DELETE ON sessions WHEN old.exposure IS NOT NULL BEGIN SELECT RAISE(IGNORE); END;
    ${exposeFormat1Sessions(toolOf)}`,
+
+  // An older process may still have the file open. Once the log is sealed its records would pass for forgeries, so the
+  // trigger fails its calls before they send anything. `kept` comes last, so that other columns are read without it.
+  `ALTER TABLE audit ADD COLUMN seal TEXT;
+   ALTER TABLE audit ADD COLUMN kept TEXT;
+   CREATE TABLE sealing (key_id TEXT, head TEXT);
+   INSERT INTO sealing VALUES (NULL, NULL);
+   CREATE TRIGGER refuse_older_release BEFORE INSERT ON audit
+     WHEN new.format < 3 AND new.seal IS NULL AND (SELECT key_id FROM sealing) IS NOT NULL
+     BEGIN SELECT RAISE(ABORT, 'the audit log is sealed, and this release cannot seal a record'); END;`,
 ];
 
 function formatOf(database: Database.Database): number {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep, setImmediate as yieldToOthers } from "node:timers/promises";
 import { rankOf } from "../core/labels.js";
+import { pruneSealed } from "./prune-sealed.js";
 import { rehearsal } from "./rehearsal.js";
 import {
   auditFilters,
@@ -11,10 +12,14 @@ import {
   standingOf,
   storable,
   storableMarks,
+  turnsOfCaller,
+  withKeptHash,
 } from "./rows.js";
+import { headFor, type Sealer } from "./seal.js";
 import { SeenTaints } from "./seen-taints.js";
 import type { Connection, Value } from "./sqlite-connection.js";
 import { openDatabase } from "./sqlite-file.js";
+import { PRUNE_PAUSE_MS, SqliteLedger } from "./sqlite-ledger.js";
 import type {
   Allowance,
   AuditEntry,
@@ -28,8 +33,6 @@ import type {
 } from "./store.js";
 
 const PRUNE_BATCH = 5_000;
-/** Longer than a waiting process sleeps between tries. */
-const PRUNE_PAUSE_MS = 10;
 /** The most rows that a store in memory keeps. */
 const MEMORY_BOUNDS = [
   { table: "audit", key: "position", order: "position", rows: 10_000 },
@@ -42,12 +45,16 @@ const TRIM_INDEX = `CREATE INDEX sessions_forgettable ON sessions (used_at) WHER
 const WRITES_BETWEEN_TRIMS = 5_000;
 
 class SqliteStore implements Store {
+  readonly ledger: SqliteLedger;
+  readonly #sealer: Sealer | undefined;
   readonly #sql: Connection;
   readonly #isBounded: boolean;
   readonly #seen = new SeenTaints();
   #writesSinceTrim = 0;
 
-  constructor(connection: Connection, isBounded: boolean) {
+  constructor(connection: Connection, isBounded: boolean, sealer: Sealer | undefined) {
+    this.ledger = new SqliteLedger(connection, sealer);
+    this.#sealer = sealer;
     this.#sql = connection;
     this.#isBounded = isBounded;
   }
@@ -67,11 +74,12 @@ class SqliteStore implements Store {
   }
 
   async begin(record: AuditRecord): Promise<Standing> {
-    return this.#seen.note(record.session, await this.#write(() => this.#begin(record)));
+    return this.#recorded(record.session, await this.#write(() => this.#begin(record)));
   }
 
   async commit(outcome: Outcome): Promise<Standing> {
-    return this.#seen.note(outcome.record.session, await this.#write(() => this.#commit(outcome)));
+    const stored = this.#isBounded ? { ...outcome, kept: undefined } : withKeptHash(outcome);
+    return this.#recorded(outcome.record.session, await this.#write(() => this.#commit(stored)));
   }
 
   async marks(session: string, keys: readonly string[]): Promise<Map<string, string>> {
@@ -103,19 +111,27 @@ class SqliteStore implements Store {
 
   async audit(query: AuditQuery): Promise<AuditEntry[]> {
     const filters = auditFilters(query);
-    const select = `SELECT position, record FROM audit WHERE ${filters.map(([test]) => `${test} ?`).join(" AND ")} ORDER BY position LIMIT ?`;
-    const rows = await this.#sql.read<{ position: number; record: string }>(
+    const select = `SELECT position, record, octet_length(kept) AS bytes FROM audit
+      WHERE ${filters.map(([test]) => `${test} ?`).join(" AND ")} ORDER BY position LIMIT ?`;
+    const rows = await this.#sql.read<{ position: number; record: string; bytes: number | null }>(
       select,
       ...filters.map(([, value]) => value),
       query.limit,
     );
     // The driver frees a query's native memory only between turns of the event loop.
     await yieldToOthers();
-    return rows.map(({ position, record }) => ({ position, record: JSON.parse(record) }));
+    return rows.map(({ position, record, bytes }) => ({
+      position,
+      record: JSON.parse(record),
+      keptBytes: bytes ?? undefined,
+    }));
   }
 
   async prune(before: string): Promise<number> {
-    const removed = await this.#remove("audit", "position", 0, "time < ?", before);
+    headFor(this.#sealer, await this.ledger.head());
+    const removed = this.#sealer
+      ? await pruneSealed(this.ledger, this.#sealer, before)
+      : await this.#remove("audit", "position", 0, "time < ? AND (SELECT key_id FROM sealing) IS NULL", before);
     await this.#remove("sources", "rowid", 0, "time < ?", before);
     await this.#remove("marks", "session", "", "time < ?", before);
     await this.#remove("turns", "rowid", 0, "expires_ms < ?", Date.now());
@@ -155,13 +171,18 @@ class SqliteStore implements Store {
     }
   }
 
+  #recorded(session: string, standing: Standing): Standing {
+    if (this.#sealer) this.#sealer.expectsHead = true;
+    return this.#seen.note(session, standing);
+  }
+
   #begin(record: AuditRecord): Standing {
     const standing = this.#touch(record.session, record.time);
-    this.#append({ ...record, taintBefore: standing.taint });
+    this.ledger.append({ ...record, taintBefore: standing.taint });
     return standing;
   }
 
-  #commit({ record, raise, expose, sources = [], marks = new Map() }: Outcome): Standing {
+  #commit({ record, raise, expose, sources = [], marks = new Map(), kept }: Outcome): Standing {
     const { session, callId } = record;
     const now = new Date().toISOString();
     const standing = this.#touch(session, now);
@@ -177,7 +198,7 @@ class SqliteStore implements Store {
       standing.exposure = storable(expose);
     }
     this.#sql.run("DELETE FROM audit WHERE call_id = ? AND verdict = 'pending'", callId);
-    this.#append({ ...record, taintBefore: record.taintBefore ?? before, taintAfter: standing.taint });
+    this.ledger.append({ ...record, taintBefore: record.taintBefore ?? before, taintAfter: standing.taint }, kept);
     for (const source of sources) {
       const upsert = `INSERT INTO sources VALUES (?, ?, ?, ?, ?) ON CONFLICT (session, url) DO UPDATE SET
           title = excluded.title, time = excluded.time, classification = max(classification, excluded.classification)`;
@@ -191,14 +212,15 @@ class SqliteStore implements Store {
     return standing;
   }
 
-  #take(session: string, { key, count, windowMs }: Allowance): number {
+  #take(session: string, { key, count, windowMs, caller }: Allowance): number {
+    const owner = caller === undefined ? session : turnsOfCaller(caller);
     const now = Date.now();
     this.#touch(session, new Date(now).toISOString());
-    this.#sql.run("DELETE FROM turns WHERE session = ? AND key = ? AND expires_ms <= ?", session, key, now);
+    this.#sql.run("DELETE FROM turns WHERE session = ? AND key = ? AND expires_ms <= ?", owner, key, now);
     const select = "SELECT count(*) AS used, min(expires_ms) AS next FROM turns WHERE session = ? AND key = ?";
-    const { used, next } = this.#sql.one<{ used: number; next: number | null }>(select, session, key);
+    const { used, next } = this.#sql.one<{ used: number; next: number | null }>(select, owner, key);
     if (used >= count) return next === null ? windowMs : next - now;
-    this.#sql.run("INSERT INTO turns VALUES (?, ?, ?)", session, key, now + windowMs);
+    this.#sql.run("INSERT INTO turns VALUES (?, ?, ?)", owner, key, now + windowMs);
     return 0;
   }
 
@@ -209,12 +231,6 @@ class SqliteStore implements Store {
     const standing = standingOf(this.#sql.one<StandingRow>("SELECT level, exposure FROM sessions WHERE id = ?", id));
     this.#seen.check(id, standing);
     return standing;
-  }
-
-  #append(record: AuditRecord): void {
-    // A call recorded without the format is taken for an older release's, and exposes its session.
-    const insert = "INSERT INTO audit (call_id, time, session, verdict, record, format) VALUES (?, ?, ?, ?, ?, 2)";
-    this.#sql.run(insert, record.callId, record.time, record.session, record.verdict, JSON.stringify(record));
   }
 
   #trim(): void {
@@ -235,9 +251,9 @@ class SqliteStore implements Store {
 }
 
 /** With no path, a bounded store in memory. */
-export async function openSqlite(path?: string): Promise<Store> {
+export async function openSqlite(path: string | undefined, sealer: Sealer | undefined): Promise<Store> {
   const connection = await openDatabase(path);
   const isBounded = path === undefined;
   if (isBounded) connection.run(TRIM_INDEX);
-  return new SqliteStore(connection, isBounded);
+  return new SqliteStore(connection, isBounded, sealer);
 }

@@ -1,5 +1,6 @@
 import type { ErrorCode } from "../core/errors.js";
 import type { Level } from "../core/labels.js";
+import type { Ledger } from "./ledger.js";
 
 export interface Taint {
   level: Level;
@@ -74,6 +75,14 @@ export interface Provenance {
   policyHash?: string;
 }
 
+/** A page that a call read. */
+export interface PageSeen {
+  /** After redirects. */
+  url: string;
+  /** SHA-256, in hex, of the whole document before redaction, whichever part of it was returned. */
+  contentHash: string;
+}
+
 export interface AuditRecord extends Provenance {
   callId: string;
   /** When the call began, in ISO 8601. */
@@ -94,6 +103,9 @@ export interface AuditRecord extends Provenance {
   taintAfter?: Level;
   /** SHA-256 of the text returned, in hex. */
   textHash?: string;
+  pages?: PageSeen[];
+  /** SHA-256, in hex, of the page text that is kept with the record. The store fills it in. */
+  keptHash?: string;
   durationMs?: number;
 }
 
@@ -107,10 +119,15 @@ export interface Outcome {
   sources?: readonly Source[];
   /** Small facts to remember for the session, under keys that are hashes. */
   marks?: ReadonlyMap<string, string>;
+  /** Page text to keep for as long as the record. A store in memory, which no command can read, keeps none. */
+  kept?: string;
 }
 
 export interface AuditQuery {
   session?: string;
+  /** Globs. These two only narrow the search: the answer may also have records that do not match them. */
+  sessionLike?: string;
+  callerLike?: string;
   verdict?: AuditRecord["verdict"];
   /** ISO 8601 in UTC; `since` is inclusive and `until` is not. */
   since?: string;
@@ -124,6 +141,8 @@ export interface AuditEntry {
   /** A reader that goes on from the last position it saw misses nothing. */
   position: number;
   record: AuditRecord;
+  /** Set if page text is kept with it. */
+  keptBytes?: number;
 }
 
 export interface Allowance {
@@ -142,6 +161,7 @@ export interface AuditSettings {
 
 /** Each method is atomic and durable, and safe among processes. A session that is written to comes into being. */
 export interface Store {
+  readonly ledger: Ledger;
   createSession(id: string): Promise<void>;
   session(id: string): Promise<SessionRecord | undefined>;
   /** In order of id, starting after `afterId`. */
@@ -158,7 +178,10 @@ export interface Store {
   /** No record will ever appear at or below this position that is not there already. */
   lastPosition(): Promise<number>;
   audit(query: AuditQuery): Promise<AuditEntry[]>;
-  /** Removes what is older than `before`, except tainted or exposed sessions, and returns the number of records. */
+  /**
+   * Removes what is older than `before`, except tainted or exposed sessions, and returns the number of records. With a
+   * key it adds a record of itself, and refuses a log that does not verify.
+   */
   prune(before: string): Promise<number>;
   /** Rejects unless the store can do all that a call asks of it. It leaves only a spent turn, which pruning removes. */
   probe(): Promise<void>;

@@ -4,6 +4,7 @@ import type { Pool } from "../../core/pool.js";
 import type { Gate } from "../../gate/gate.js";
 import type { Answer } from "../../gate/tool.js";
 import { fold } from "../../paging/fold.js";
+import type { PageSeen } from "../../store/store.js";
 import { httpError } from "./http-error.js";
 import { inboundPage } from "./inbound.js";
 import { type Presentation, type Presented, present } from "./present.js";
@@ -58,6 +59,10 @@ export interface Showing extends Pick<Presentation, "shown" | "classification" |
   memoryOf(data: FetchData): Promise<Pick<Answer<unknown>, "marks" | "sources">>;
 }
 
+export function pageSeenOf({ shown }: Showing): PageSeen {
+  return { url: shown.url, contentHash: shown.page.contentHash };
+}
+
 /** Releases the view that the call's mode names, and hands it to `use`. */
 export async function releaseView<Result>(
   question: Question,
@@ -91,7 +96,12 @@ function attempt(question: Question, earlier?: Earlier): Promise<Attempt> {
   const { parameters, gate, pool } = question;
   const use = async (showing: Showing): Promise<Presented> => {
     const presented = await present({ ...showing, parameters, gate, pool });
-    return { ...presented, ...(await showing.memoryOf(presented.data)) };
+    return {
+      ...presented,
+      pages: [pageSeenOf(showing)],
+      pageText: presented.text,
+      ...(await showing.memoryOf(presented.data)),
+    };
   };
   return releaseView(question, use, earlier);
 }

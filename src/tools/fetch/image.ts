@@ -33,6 +33,7 @@ export function admitImage(url: URL, mediaType: string, bytes: number | undefine
 
 /** A document with no text, whose version is the SHA-256 of the image. */
 export async function imagePage(bytes: Buffer, mediaType: string): Promise<Page> {
+  const version = Buffer.from(await subtle.digest("SHA-256", bytes as Buffer<ArrayBuffer>)).toString("hex");
   return {
     title: "",
     content: "",
@@ -40,7 +41,8 @@ export async function imagePage(bytes: Buffer, mediaType: string): Promise<Page>
     warnings: [],
     syntax: "verbatim",
     anchors: { names: "[]", offsets: new Int32Array() },
-    version: Buffer.from(await subtle.digest("SHA-256", bytes as Buffer<ArrayBuffer>)).toString("hex"),
+    version,
+    contentHash: version,
     linkMarks: [],
     hasMoreLinks: false,
   };

@@ -2,6 +2,7 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import { digest } from "../../core/digest.js";
 import type { Job } from "../../core/job.js";
+import { sha256 } from "../../core/sha256.js";
 import type { Reading } from "../../extract/document.js";
 import { type BodyToRead, INLINE_BYTES } from "../../extract/effort.js";
 import { readDocument } from "../../extract/read.js";
@@ -19,7 +20,8 @@ function pageOf({ anchors, links, nextPage, ...rest }: Reading): Page {
   // It is shown outside the boundary. Once parsed, an address has no spaces, line breaks or angle brackets.
   const next = URL.parse(nextPage ?? "");
   const onward = next && !faultOf(next) && { nextPage: next.href };
-  return { ...rest, ...onward, ...linkMarksOf(links), anchors: packed, version: digest(rest.content) };
+  const hashes = { version: digest(rest.content), contentHash: sha256(rest.content) };
+  return { ...rest, ...onward, ...linkMarksOf(links), anchors: packed, ...hashes };
 }
 
 export const READ: Job<BodyToRead & { holdsHtml?: boolean }, Page> = {

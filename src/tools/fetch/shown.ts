@@ -30,12 +30,13 @@ export function shownIdOf({ page: shown, url }: Snapshot, downloaded: Page): str
 /** Keeps the title and the text alone, and nothing that redaction has not seen. */
 export function holdShown(cache: Cache, sessionId: string, id: string, shown: Snapshot): void {
   const { label, status, mode, serial } = shown;
-  const { title, content, syntax } = shown.page;
+  const { title, content, syntax, contentHash } = shown.page;
   const page = {
     title,
     content,
     syntax,
     version: id,
+    contentHash,
     anchors: NO_ANCHORS,
     warnings: [],
     linkMarks: [],

@@ -115,6 +115,8 @@ export interface Page extends Omit<Reading, "warnings" | "anchors" | "links"> {
   readonly anchors: Anchors;
   /** A digest of the content before redaction. */
   readonly version: string;
+  /** SHA-256 of the same, in hex, for the audit log. */
+  readonly contentHash: string;
   /** Under `known_urls_only`, the marks of its links, or of the first of very many. */
   readonly linkMarks: readonly string[];
   readonly hasMoreLinks: boolean;

@@ -13,11 +13,11 @@ const addressOf = ({ chain }: Snapshot): string => (chain.at(-1) as URL).href;
 
 /** The snapshot's page with the text of another view in place of its own. */
 function withText({ page: { html: _html, leftOut: _leftOut, ...own } }: Snapshot, view: Page): Page {
-  const { content, syntax, anchors, version } = view;
+  const { content, syntax, anchors, version, contentHash } = view;
   const news = view.warnings.filter(
     ({ code, message }) => code === "truncated" && !own.warnings.some((known) => known.message === message),
   );
-  return { ...own, content, syntax, anchors, version, warnings: [...own.warnings, ...news] };
+  return { ...own, content, syntax, anchors, version, contentHash, warnings: [...own.warnings, ...news] };
 }
 
 /** Of anything but HTML, the full view is the snapshot itself. */

@@ -61,5 +61,6 @@ export async function fetchPages(
     gate,
     pool: resources.pool,
   });
-  return { ...answer, data: { ...(data.first as FetchData), classification: answer.label.level, pages: data.pages } };
+  const whole = { ...(data.first as FetchData), classification: answer.label.level, pages: data.pages };
+  return { ...answer, data: whole, pageText: answer.text };
 }

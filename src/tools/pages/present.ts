@@ -7,6 +7,7 @@ import type { Gate } from "../../gate/gate.js";
 import type { Answer, ToolFailure } from "../../gate/tool.js";
 import { parseQuestion, unmatchedIn } from "../../paging/across/question.js";
 import type { Secrets } from "../../policy/secrets.js";
+import { pageSeenOf } from "../fetch/answer.js";
 import { type About, limitsOf, prepare } from "../fetch/present.js";
 import { remarksOn } from "../fetch/remarks.js";
 import type { FetchData, FetchParameters, PageData } from "../fetch/types.js";
@@ -128,6 +129,13 @@ async function memoryOf(served: readonly Served[]): Promise<Pick<Presented, "mar
   };
 }
 
+/** The pages' own text alone. The list around it may quote the titles and snippets of search results. */
+function ownTextOf(served: readonly Served[]): string {
+  return served
+    .flatMap(({ about, portion }) => (portion.body ? `URL: ${about.url}\n${portion.body}` : []))
+    .join("\n\n");
+}
+
 async function presentRows(presentation: Presentation): Promise<Presented> {
   const { rows, gate } = presentation;
   const { secrets } = gate.profile.policy;
@@ -144,6 +152,8 @@ async function presentRows(presentation: Presentation): Promise<Presented> {
   return {
     data: { pages, first: served[0]?.data },
     text: `${status}\n\n${listing.print(byRow.map((page) => page?.portion))}`,
+    pages: served.map(({ visit }) => pageSeenOf(visit)),
+    pageText: ownTextOf(served),
     ...(await memoryOf(served)),
   };
 }

@@ -1,0 +1,120 @@
+import { setTimeout as sleep, setImmediate as yieldToOthers } from "node:timers/promises";
+import type { Cut, Ledger, StoredRow } from "./ledger.js";
+import { eventRecord, rowOf } from "./rows.js";
+import { type Head, headFor, type Sealer, type StoredHead } from "./seal.js";
+import type { Connection } from "./sqlite-connection.js";
+import type { AuditRecord } from "./store.js";
+
+/** Longer than a waiting process sleeps between tries. */
+export const PRUNE_PAUSE_MS = 10;
+
+const HEAD = "(SELECT key_id FROM sealing) AS key_id, (SELECT head FROM sealing) AS head";
+const LAST = "coalesce((SELECT max(position) FROM audit), 0)";
+/** The highest position ever given out, which AUTOINCREMENT would go on from. */
+const USED = `max(${LAST}, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'audit'), 0))`;
+/** A call recorded without the format is taken for an older release's. */
+const INSERT = `INSERT INTO audit (position, call_id, time, session, verdict, record, format, seal, kept)
+  VALUES (?, ?, ?, ?, ?, ?, 3, ?, ?)`;
+
+/** The driver ends a text at a NUL and a filter does not, so a column that has one, or is no text, is read as empty. */
+const strictly = (column: string): string =>
+  `iif(typeof(${column}) = 'text' AND instr(${column}, char(0)) = 0, ${column}, iif(${column} IS NULL, NULL, '')) AS ${column}`;
+const COLUMNS = ["call_id", "time", "session", "verdict", "record", "seal"].map(strictly).join(", ");
+
+export class SqliteLedger implements Ledger {
+  readonly #sql: Connection;
+  readonly #sealer: Sealer | undefined;
+
+  constructor(connection: Connection, sealer: Sealer | undefined) {
+    this.#sql = connection;
+    this.#sealer = sealer;
+  }
+
+  /** Within a write. With a key, the first record begins the chain, and each finished one is sealed onto it. */
+  append(record: AuditRecord, kept?: string): number {
+    const sealer = this.#sealer;
+    const { used, ...stored } = this.#sql.one<StoredHead & { used: number }>(`SELECT ${HEAD}, ${USED} AS used`);
+    const found = headFor(sealer, stored);
+    const row = { ...rowOf(record), position: used + 1 };
+    let seal: string | null = null;
+    if (sealer) {
+      let head = found ?? sealer.newHead(used);
+      if (record.verdict !== "pending") ({ seal, head } = sealer.extend(head, row));
+      if (head !== found) this.#save(sealer, head);
+    }
+    this.#sql.run(
+      INSERT,
+      row.position,
+      row.call_id,
+      row.time,
+      row.session,
+      row.verdict,
+      row.record,
+      seal,
+      kept ?? null,
+    );
+    return row.position;
+  }
+
+  head(): Promise<StoredHead> {
+    return this.end();
+  }
+
+  async end(): Promise<StoredHead & { last: number }> {
+    const [end] = await this.#sql.read<StoredHead & { last: number }>(`SELECT ${HEAD}, ${LAST} AS last`);
+    return end as StoredHead & { last: number };
+  }
+
+  rows(after: number, limit: number): Promise<StoredRow[]> {
+    const select = `SELECT position, ${COLUMNS}, octet_length(kept) AS kept_bytes
+      FROM audit WHERE position > ? ORDER BY position LIMIT ?`;
+    return this.#readMuch(select, after, limit);
+  }
+
+  async kept(positions: readonly number[]): Promise<Map<number, string>> {
+    const select = `SELECT position, ${strictly("kept")} FROM audit
+      WHERE position IN (SELECT value FROM json_each(?)) AND kept IS NOT NULL`;
+    const rows = await this.#readMuch<{ position: number; kept: string }>(select, JSON.stringify(positions));
+    return new Map(rows.map(({ position, kept }) => [position, kept]));
+  }
+
+  async countBefore(time: string): Promise<number> {
+    const [row] = await this.#sql.read<{ count: number }>("SELECT count(*) AS count FROM audit WHERE time < ?", time);
+    return row?.count ?? 0;
+  }
+
+  note(event: string, details: object): Promise<number> {
+    return this.#sql.write(() => this.append(eventRecord(event, details)));
+  }
+
+  async cut({ positions, seals, headAfter }: Cut): Promise<number> {
+    const sealer = this.#sealer as Sealer;
+    sealer.expectsHead = true;
+    const removed = await this.#sql.write(() => {
+      this.#save(sealer, headAfter(sealer.readHead(this.#sql.one(`SELECT ${HEAD}`)) as Head));
+      for (const [position, seal] of seals)
+        this.#sql.run("UPDATE audit SET seal = ? WHERE position = ?", seal, position);
+      const remove = "DELETE FROM audit WHERE position IN (SELECT value FROM json_each(?))";
+      return this.#sql.run(remove, JSON.stringify(positions));
+    });
+    await sleep(PRUNE_PAUSE_MS);
+    return removed;
+  }
+
+  restart(sealer: Sealer): Promise<void> {
+    return this.#sql.write(() =>
+      this.#save(sealer, sealer.newHead(this.#sql.one<{ used: number }>(`SELECT ${USED} AS used`).used)),
+    );
+  }
+
+  #save(sealer: Sealer, head: Head): void {
+    this.#sql.run("REPLACE INTO sealing (rowid, key_id, head) VALUES (1, ?, ?)", sealer.keyId, sealer.writeHead(head));
+  }
+
+  async #readMuch<Row>(select: string, ...values: (string | number)[]): Promise<Row[]> {
+    const rows = await this.#sql.read<Row>(select, ...values);
+    // The driver frees a query's native memory only between turns of the event loop.
+    await yieldToOthers();
+    return rows;
+  }
+}
