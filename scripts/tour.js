@@ -1,5 +1,5 @@
 // The real pipeline with every guard on. Only the network is replaced, through the seam that the tests use.
-import { TABLE_HEAD, tableRow } from "../dist/cli/audit.js";
+import { TABLE_HEAD, tableRow } from "../dist/cli/audit-table.js";
 import { paint } from "../dist/cli/output.js";
 import { openSocket } from "../dist/net/network.js";
 import { openRuntime, webToolsOf } from "../dist/runtime/web-tools.js";

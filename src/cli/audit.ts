@@ -5,8 +5,6 @@ import { Table } from "./audit-table.js";
 import { type CommonOptions, readConfig } from "./context.js";
 import { EXIT, note, print, printJson, printPainted, shortTime, toJson, UsageError } from "./output.js";
 
-export { TABLE_HEAD, tableRow } from "./audit-table.js";
-
 interface AuditOptions extends CommonOptions, LogFilter {
   /** The time before which records are removed. */
   prune?: string;

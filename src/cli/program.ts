@@ -160,6 +160,7 @@ function addOperating(program: Command): void {
         "--caller <name>",
         "judge for this token's name, with its groups and ceiling (default: that of --session)",
       )
+      .option("--group <name...>", "judge for a caller in these groups")
       .option("--exposed", "judge as if the session had been given untrusted text"),
     async ([url], options) => (await import("./check.js")).check(url, options),
   );

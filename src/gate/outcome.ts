@@ -6,7 +6,7 @@ import { oneLine } from "../core/text.js";
 import type { AuditRecord, Outcome } from "../store/store.js";
 import type { Answer, ToolFailure } from "./tool.js";
 
-export type Ending = Labelled<Answer<unknown> | { text: string; error: ToolFailure; marks?: Outcome["marks"] }>;
+export type Ending = Labelled<Answer<unknown> | { text: string; error: ToolFailure }>;
 
 export function outcomeOf(begun: AuditRecord, ending: Ending, { policy: { secrets }, audit }: Profile): Outcome {
   const error = "error" in ending ? ending.error : undefined;
@@ -24,14 +24,9 @@ export function outcomeOf(begun: AuditRecord, ending: Ending, { policy: { secret
     durationMs: Date.now() - Date.parse(begun.time),
   };
   const storable = (text: string): string => oneLine(secrets.scrub(text), 500);
-  return {
-    record,
-    raise: { level, reason: storable(reason) },
-    expose: exposure && storable(exposure),
-    sources: answer?.sources,
-    marks: ending.marks,
-    kept: (audit.keepPages && answer?.pageText) || undefined,
-  };
+  const effects = { record, raise: { level, reason: storable(reason) }, expose: exposure && storable(exposure) };
+  const kept = (audit.keepPages && answer?.pageText) || undefined;
+  return "error" in ending ? effects : { ...effects, sources: ending.sources, marks: ending.marks, kept };
 }
 
 export function verdictOf(error: ToolFailure | undefined): AuditRecord["verdict"] {

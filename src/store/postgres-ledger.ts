@@ -8,7 +8,7 @@ import { HEAD_LOCK } from "./postgres-schema.js";
 import { ADDED, calling, columnsOf, committing, showingKeyId } from "./postgres-statements.js";
 import { BEGIN, pipeline, SLOW_WAIT_MS, type Statement, type Transactions } from "./postgres-transaction.js";
 import { closedStore, eventRecord, rowOf, type StandingRow, standingOf } from "./rows.js";
-import type { Head, Sealer, StoredHead } from "./seal.js";
+import { EARLIER, type Earlier, type Head, type Sealer, type StoredHead } from "./seal.js";
 import type { Outcome, Standing } from "./store.js";
 
 interface Added extends StandingRow {
@@ -54,6 +54,7 @@ export class PostgresLedger implements Ledger {
   readonly #sealer: Sealer | undefined;
   #waiting: Waiting[] = [];
   #draining: Promise<void> | undefined;
+  #preparing: Promise<void> | undefined;
   #isClosing = false;
 
   constructor(transactions: Transactions, sealer: Sealer | undefined) {
@@ -62,10 +63,12 @@ export class PostgresLedger implements Ledger {
   }
 
   /** Begins the chain if there is none. Rejects if this key cannot add to the one there is. */
-  async prepare(): Promise<void> {
-    const sealer = this.#sealer as Sealer;
-    if (!sealer.readHead(await this.head())) await this.#begin(sealer, (stored) => sealer.readHead(stored));
-    sealer.expectsHead = true;
+  prepare(): Promise<void> {
+    // Calls that arrive together share it, since it may go through the whole log.
+    this.#preparing ??= this.#prepare(this.#sealer as Sealer).finally(() => {
+      this.#preparing = undefined;
+    });
+    return this.#preparing;
   }
 
   /** Outcomes that arrive during one turn at the head share the next. */
@@ -121,7 +124,7 @@ export class PostgresLedger implements Ledger {
   }
 
   restart(sealer: Sealer): Promise<void> {
-    return this.#begin(sealer, () => undefined);
+    return this.#begin(sealer, (_stored, earlier) => sealer.newHead(earlier));
   }
 
   async close(): Promise<void> {
@@ -129,10 +132,23 @@ export class PostgresLedger implements Ledger {
     await this.#draining;
   }
 
+  async #prepare(sealer: Sealer): Promise<void> {
+    if (!sealer.readHead(await this.head()))
+      await this.#begin(sealer, (stored, earlier) => sealer.readHead(stored) ?? sealer.firstHead(earlier));
+    sealer.expectsHead = true;
+  }
+
   /** `last_position` waits for the records that are being added without a seal, and later ones find the key's id. */
-  #begin(sealer: Sealer, standing: (stored: StoredHead) => Head | undefined): Promise<void> {
-    return this.#inTurn([calling("last_position")], async (stored, [last], finish) => {
-      await finish([saving(sealer, standing(stored) ?? sealer.newHead(Number(last?.rows[0].result)))]);
+  async #begin(sealer: Sealer, choose: (stored: StoredHead, earlier: Earlier) => Head): Promise<void> {
+    // Most of the log is gone through first, so that calls wait only for what was added meanwhile.
+    const { last } = await this.end();
+    const select = `SELECT ${EARLIER} FROM triggerfish_web.audit WHERE position`;
+    const [most] = (await this.#sql.run([[`${select} <= $1`, [last]]], SLOW_WAIT_MS)).rows;
+    await this.#inTurn([calling("last_position"), [`${select} > $1`, [last]]], (stored, results, finish) => {
+      const [end, rest] = results.map(({ rows }) => rows[0]);
+      const latest = [most.latest, rest.latest].sort()[1];
+      const earlier = { from: Number(end.result), latest, seals: most.seals + rest.seals };
+      return finish([saving(sealer, choose(stored, earlier))]);
     });
   }
 

@@ -135,8 +135,8 @@ const MIGRATIONS = [
 
   // There is no new table or function, so no role needs a new grant. Every release adds its records through `append`,
   // which now refuses a writer without the key of a sealed log: its records would pass for forgeries. That guards against
-  // mistakes only, and the seals do not rely on it. Locking `sessions` first waits for the writes under way.
-  `LOCK sessions;
+  // mistakes only, and the seals do not rely on it. Altering `sessions` first waits for the writes under way.
+  `ALTER TABLE sessions ADD COLUMN caller text;
    ALTER TABLE audit ADD COLUMN seal text, ADD COLUMN kept text;
    ALTER TABLE format ADD COLUMN key_id text, ADD COLUMN head text;
 

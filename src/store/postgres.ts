@@ -66,6 +66,15 @@ class PostgresStore implements Store {
     await this.#call(calling("touch", id, new Date().toISOString()));
   }
 
+  async bindCaller(id: string, caller: string | undefined): Promise<string | undefined> {
+    const binding: Statement[] = [
+      calling("touch", id, new Date().toISOString()),
+      ["UPDATE triggerfish_web.sessions SET caller = $2 WHERE id = $1 AND caller IS NULL", [id, caller]],
+    ];
+    const reading: Statement = ["SELECT caller FROM triggerfish_web.sessions WHERE id = $1", [id]];
+    return (await this.#sql.run([...(caller === undefined ? [] : binding), reading])).rows[0]?.caller ?? undefined;
+  }
+
   async session(id: string): Promise<SessionRecord | undefined> {
     const rows = await this.#sql.rows<SessionRow>("SELECT * FROM triggerfish_web.sessions WHERE id = $1", [id]);
     return rows.map(sessionRecordOf)[0];

@@ -71,6 +71,10 @@ export function sessionRecordOf(row: SessionRow): SessionRecord {
   };
 }
 
+export interface CallerRow {
+  caller: string | null;
+}
+
 export type StandingRow = Pick<SessionRow, "level" | "exposure">;
 
 export function standingOf({ level, exposure }: StandingRow): Standing {

@@ -13,11 +13,21 @@ export interface Head {
   /** When sealing began, and the last position before it did. */
   readonly since: string;
   readonly from: number;
+  /** The latest time among the records up to `from`. No record can pass for one of them and be dated later. */
+  readonly latest: string;
   readonly last: Link;
   /** How many sealed records there are, and how many have been pruned. */
   readonly count: number;
   readonly pruned: number;
 }
+
+/** What a log holds when a chain is to begin after it. */
+export interface Earlier extends Pick<Head, "from" | "latest"> {
+  readonly seals: number;
+}
+
+/** Selects all of `Earlier` but `from`. */
+export const EARLIER = "coalesce(max(time), '') AS latest, CAST(count(seal) AS integer) AS seals";
 
 /** Both are null in a store that has never been written with a key. */
 export interface StoredHead {
@@ -71,9 +81,15 @@ export class Sealer {
     this.keyId = this.#tag("key");
   }
 
-  newHead(from: number): Head {
-    const log = randomBytes(16).toString("hex");
-    return { log, since: new Date().toISOString(), from, last: originOf({ from, log }), count: 0, pruned: 0 };
+  newHead({ from, latest }: Earlier): Head {
+    const [log, since] = [randomBytes(16).toString("hex"), new Date().toISOString()];
+    return { log, since, from, latest, last: originOf({ from, log }), count: 0, pruned: 0 };
+  }
+
+  /** For a log that has no head. If it has seals it had one, and a new chain would cover up what was done to them. */
+  firstHead(earlier: Earlier): Head {
+    if (earlier.seals > 0) throw damagedHead("removed");
+    return this.newHead(earlier);
   }
 
   /** Undefined if sealing has not begun. Throws unless this key made the head. */

@@ -46,7 +46,8 @@ const MIGRATIONS = [
 
   // An older process may still have the file open. Once the log is sealed its records would pass for forgeries, so the
   // trigger fails its calls before they send anything. `kept` comes last, so that other columns are read without it.
-  `ALTER TABLE audit ADD COLUMN seal TEXT;
+  `ALTER TABLE sessions ADD COLUMN caller TEXT;
+   ALTER TABLE audit ADD COLUMN seal TEXT;
    ALTER TABLE audit ADD COLUMN kept TEXT;
    CREATE TABLE sealing (key_id TEXT, head TEXT);
    INSERT INTO sealing VALUES (NULL, NULL);

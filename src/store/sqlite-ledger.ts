@@ -1,7 +1,8 @@
+import { isUtf8 } from "node:buffer";
 import { setTimeout as sleep, setImmediate as yieldToOthers } from "node:timers/promises";
 import type { Cut, Ledger, StoredRow } from "./ledger.js";
 import { eventRecord, rowOf } from "./rows.js";
-import { type Head, headFor, type Sealer, type StoredHead } from "./seal.js";
+import { EARLIER, type Earlier, type Head, headFor, type Sealer, type StoredHead } from "./seal.js";
 import type { Connection } from "./sqlite-connection.js";
 import type { AuditRecord } from "./store.js";
 
@@ -16,10 +17,19 @@ const USED = `max(${LAST}, coalesce((SELECT seq FROM sqlite_sequence WHERE name 
 const INSERT = `INSERT INTO audit (position, call_id, time, session, verdict, record, format, seal, kept)
   VALUES (?, ?, ?, ?, ?, ?, 3, ?, ?)`;
 
-/** The driver ends a text at a NUL and a filter does not, so a column that has one, or is no text, is read as empty. */
-const strictly = (column: string): string =>
-  `iif(typeof(${column}) = 'text' AND instr(${column}, char(0)) = 0, ${column}, iif(${column} IS NULL, NULL, '')) AS ${column}`;
-const COLUMNS = ["call_id", "time", "session", "verdict", "record", "seal"].map(strictly).join(", ");
+/**
+ * The driver ends a text at a NUL, which a filter does not, and aborts the process on one that is not UTF-8. So what is
+ * to be checked is read as bytes, and a value that is not valid text becomes empty, which no seal fits.
+ */
+const asBytes = (column: string): string =>
+  `CASE typeof(${column}) WHEN 'text' THEN CAST(${column} AS BLOB) WHEN 'null' THEN NULL ELSE '' END AS ${column}`;
+const COLUMNS = ["call_id", "time", "session", "verdict", "record", "seal"].map(asBytes).join(", ");
+
+function decoded<Row>(row: Record<string, unknown>): Row {
+  for (const [column, value] of Object.entries(row))
+    if (value instanceof ArrayBuffer) row[column] = isUtf8(value) ? Buffer.from(value).toString() : "";
+  return row as Row;
+}
 
 export class SqliteLedger implements Ledger {
   readonly #sql: Connection;
@@ -38,7 +48,7 @@ export class SqliteLedger implements Ledger {
     const row = { ...rowOf(record), position: used + 1 };
     let seal: string | null = null;
     if (sealer) {
-      let head = found ?? sealer.newHead(used);
+      let head = found ?? sealer.firstHead(this.#earlier());
       if (record.verdict !== "pending") ({ seal, head } = sealer.extend(head, row));
       if (head !== found) this.#save(sealer, head);
     }
@@ -61,8 +71,9 @@ export class SqliteLedger implements Ledger {
   }
 
   async end(): Promise<StoredHead & { last: number }> {
-    const [end] = await this.#sql.read<StoredHead & { last: number }>(`SELECT ${HEAD}, ${LAST} AS last`);
-    return end as StoredHead & { last: number };
+    const select = `SELECT ${asBytes("key_id")}, ${asBytes("head")}, ${LAST} AS last FROM (SELECT ${HEAD})`;
+    const [end = {}] = await this.#sql.read<Record<string, unknown>>(select);
+    return decoded(end);
   }
 
   rows(after: number, limit: number): Promise<StoredRow[]> {
@@ -72,7 +83,7 @@ export class SqliteLedger implements Ledger {
   }
 
   async kept(positions: readonly number[]): Promise<Map<number, string>> {
-    const select = `SELECT position, ${strictly("kept")} FROM audit
+    const select = `SELECT position, ${asBytes("kept")} FROM audit
       WHERE position IN (SELECT value FROM json_each(?)) AND kept IS NOT NULL`;
     const rows = await this.#readMuch<{ position: number; kept: string }>(select, JSON.stringify(positions));
     return new Map(rows.map(({ position, kept }) => [position, kept]));
@@ -102,9 +113,11 @@ export class SqliteLedger implements Ledger {
   }
 
   restart(sealer: Sealer): Promise<void> {
-    return this.#sql.write(() =>
-      this.#save(sealer, sealer.newHead(this.#sql.one<{ used: number }>(`SELECT ${USED} AS used`).used)),
-    );
+    return this.#sql.write(() => this.#save(sealer, sealer.newHead(this.#earlier())));
+  }
+
+  #earlier(): Earlier {
+    return this.#sql.one(`SELECT ${USED} AS "from", ${EARLIER} FROM audit`);
   }
 
   #save(sealer: Sealer, head: Head): void {
@@ -112,9 +125,9 @@ export class SqliteLedger implements Ledger {
   }
 
   async #readMuch<Row>(select: string, ...values: (string | number)[]): Promise<Row[]> {
-    const rows = await this.#sql.read<Row>(select, ...values);
+    const rows = await this.#sql.read<Record<string, unknown>>(select, ...values);
     // The driver frees a query's native memory only between turns of the event loop.
     await yieldToOthers();
-    return rows;
+    return rows.map(decoded<Row>);
   }
 }

@@ -4,6 +4,7 @@ import { pruneSealed } from "./prune-sealed.js";
 import { rehearsal } from "./rehearsal.js";
 import {
   auditFilters,
+  type CallerRow,
   FORGETTABLE,
   levelAt,
   type SessionRow,
@@ -61,6 +62,16 @@ class SqliteStore implements Store {
 
   async createSession(id: string): Promise<void> {
     await this.#write(() => this.#touch(id, new Date().toISOString()));
+  }
+
+  async bindCaller(id: string, caller: string | undefined): Promise<string | undefined> {
+    const select = "SELECT caller FROM sessions WHERE id = ?";
+    if (caller === undefined) return (await this.#sql.read<CallerRow>(select, id))[0]?.caller ?? undefined;
+    return this.#write(() => {
+      this.#touch(id, new Date().toISOString());
+      this.#sql.run("UPDATE sessions SET caller = ? WHERE id = ? AND caller IS NULL", caller, id);
+      return this.#sql.one<CallerRow>(select, id).caller ?? undefined;
+    });
   }
 
   async session(id: string): Promise<SessionRecord | undefined> {

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Ledger, StoredRow } from "./ledger.js";
 import { type Head, type Link, originOf, positionOf, type Sealer } from "./seal.js";
+import type { AuditRecord } from "./store.js";
 
 const BATCH = 1_000;
 const PRUNING_WAIT_MS = 500;
@@ -33,20 +34,32 @@ export function missing(after: Link, last: Link): Flaw {
     : new Flaw(from, `The record at position ${from} does not belong in this log's chain.`);
 }
 
-/** A reader shows what the JSON says, so a row that is pending only in its column would pass for finished. */
-function isPending({ call_id, time, session, verdict, record, seal, kept_bytes }: StoredRow): boolean {
-  if (verdict !== "pending" || seal !== null || kept_bytes !== null) return false;
+/** What a reader is shown of a row, whatever its other columns say. */
+function shownOf({ record }: StoredRow): Partial<AuditRecord> {
   try {
-    const said = JSON.parse(record);
-    return said.verdict === verdict && said.callId === call_id && said.time === time && said.session === session;
+    return Object(JSON.parse(record));
   } catch {
-    return false;
+    return {};
   }
+}
+
+/** A row that is pending only in its column would pass for finished. */
+function isPending(row: StoredRow): boolean {
+  if (row.verdict !== "pending" || row.seal !== null || row.kept_bytes !== null) return false;
+  const { verdict, callId, time, session } = shownOf(row);
+  return verdict === row.verdict && callId === row.call_id && time === row.time && session === row.session;
+}
+
+/** Positions before the chain have gaps, in which a forged record could otherwise claim any date. */
+function beforeTheKey(row: StoredRow, { latest }: Head): Step | Flaw {
+  const { position } = row;
+  if (row.time <= latest && String(shownOf(row).time ?? "") <= latest) return { kind: "before the key", row };
+  return new Flaw(position, `The record at position ${position} lies before the first seal, but is dated after it.`);
 }
 
 function stepOf(row: StoredRow, follows: Link, sealer: Sealer, head: Head): Step | Flaw {
   const { position, seal } = row;
-  if (position >= 1 && position <= head.from) return { kind: "before the key", row };
+  if (position >= 1 && position <= head.from) return beforeTheKey(row, head);
   if (isPending(row)) return { kind: "pending", row };
   if (seal === null)
     return new Flaw(

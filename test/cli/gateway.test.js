@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { tableRow } from "../../src/cli/audit.ts";
+import { tableRow } from "../../src/cli/audit-table.ts";
 import { checkCall } from "../../src/runtime/check.ts";
 import { profileOf } from "../../src/runtime/config.ts";
 import { checkGateway } from "../../src/runtime/doctor-gateway.ts";

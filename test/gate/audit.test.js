@@ -40,6 +40,7 @@ policy:
       taintAfter: "INTERNAL",
       untrusted: true,
       textHash: createHash("sha256").update(result.text).digest("hex"),
+      pages: [{ url: "https://wiki.test/", contentHash: expect.stringMatching(/^[\da-f]{64}$/) }],
       durationMs: expect.any(Number),
     },
   ]);

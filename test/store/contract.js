@@ -11,15 +11,15 @@ const HOUR_MS = 3_600_000;
 const day = (number) => `2020-01-0${number}T00:00:00.000Z`;
 const tomorrow = () => new Date(Date.now() + 24 * HOUR_MS).toISOString();
 
-export async function opened(location) {
-  const store = await openStore(location);
+export async function opened(location, audit) {
+  const store = await openStore(location, audit);
   onTestFinished(() => store.close());
   return store;
 }
 
-/** What every store must do. `newLocation` gives the place for an empty one. */
-export function storeContract(newLocation) {
-  const fresh = async () => opened(await newLocation());
+/** What every store must do. `newLocation` gives the place for an empty one, and `audit` may have a key. */
+export function storeContract(newLocation, audit) {
+  const fresh = async () => opened(await newLocation(), audit);
   const raise = (store, level, fields) => store.commit({ record: record(fields), raise: { level, reason: level } });
 
   describe("a session", () => {
@@ -300,7 +300,8 @@ export function storeContract(newLocation) {
       const store = await fresh();
       await times(30, (index) => store.commit({ record: record({ time: day(1 + (index % 3)) }) }));
       expect(await store.prune(day(2))).toBe(10);
-      expect(new Set((await recordsIn(store)).map(({ time }) => time))).toEqual(new Set([day(2), day(3)]));
+      const left = await recordsIn(store, { session: "s" });
+      expect(new Set(left.map(({ time }) => time))).toEqual(new Set([day(2), day(3)]));
       expect(await store.session("s")).toBeDefined();
     });
 
@@ -318,7 +319,8 @@ export function storeContract(newLocation) {
       expect([await store.sources("t"), await store.marks("t", [...marks.keys()])]).toEqual([[], new Map()]);
       expect(await store.take("s", limit)).toBeGreaterThan(0);
       expect(await store.begin(record({ session: "tainted" }))).toEqual({ taint: "CONFIDENTIAL" });
-      expect(await store.audit({ after: last, limit: 9 })).toHaveLength(1);
+      const added = (await store.audit({ after: last, limit: 9 })).map(({ record }) => record.tool);
+      expect(added).toEqual([...(audit ? ["audit_prune"] : []), "web_fetch"]);
     });
 
     test("never takes a session that is being raised", async () => {

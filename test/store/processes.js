@@ -3,15 +3,16 @@ import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { rankOf } from "../../src/core/labels.ts";
 import { opened } from "./contract.js";
-import { recordsIn, times } from "./records.js";
+import { recordsIn, times, verified } from "./records.js";
 
 const [WRITERS, CALLS] = [5, 60];
 
-export function processContract(newLocation) {
+export function processContract(newLocation, audit) {
   test("processes that make one store together lose no record, no taint and no turn", async () => {
     const location = await newLocation();
     const writers = await times(WRITERS, async (index) => {
-      const writer = fork(new URL("writer.js", import.meta.url), [location, `w${index}`, CALLS], { execArgv: [] });
+      const args = [location, `w${index}`, CALLS, audit?.key ?? ""];
+      const writer = fork(new URL("writer.js", import.meta.url), args, { execArgv: [] });
       onTestFinished(() => void writer.kill());
       await once(writer, "message");
       return writer;
@@ -28,5 +29,6 @@ export function processContract(newLocation) {
     const ranks = records.map(({ taintAfter }) => rankOf(taintAfter));
     expect(ranks).toEqual(ranks.toSorted());
     expect(ranks.at(-1)).toBe(3);
+    if (audit) expect(await verified(await opened(location))).toMatchObject({ ok: true, sealed: WRITERS * CALLS });
   });
 }

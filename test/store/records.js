@@ -1,5 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { readLog } from "../../src/store/log.ts";
+import { Sealer } from "../../src/store/seal.ts";
+import { parseCheckpoint, verifyLog } from "../../src/store/verify.ts";
+
+export const AUDIT = { key: "7d1f0c5be2a94c36b8e0f4a1d6397c52" };
 
 export function record(fields = {}) {
   return {
@@ -30,5 +34,8 @@ export async function recordsIn(store, filter = {}) {
   for await (const batch of readLog(store, filter)) records.push(...batch);
   return records;
 }
+
+export const verified = ({ ledger }, checkpoint, key = AUDIT.key) =>
+  verifyLog(ledger, new Sealer(key), checkpoint && parseCheckpoint(checkpoint));
 
 export const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));

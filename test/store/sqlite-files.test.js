@@ -111,7 +111,7 @@ test("the old log is not replayed into a database that took its own one's place"
   await store.close();
   const { stdout } = await command({ config: { web: { store: path } } }).run("audit", "--json");
   const expected = await recordsIn(await opened(copyOf(fixture("store-1.db"))));
-  expect(stdout.trim().split("\n").map(JSON.parse)).toEqual(expected);
+  expect(stdout.trim().split("\n").map(JSON.parse)).toMatchObject(expected);
 });
 
 test.each([

@@ -5,11 +5,12 @@ import Database from "libsql";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../src/store/open.ts";
 import { scratchFolder } from "../support/world.js";
+import { callerContract } from "./callers.js";
 import { opened, storeContract } from "./contract.js";
 import { expectWhole, fixture } from "./format-1.js";
 import { olderSqlite } from "./older-release.js";
 import { processContract } from "./processes.js";
-import { record, recordsIn, times } from "./records.js";
+import { AUDIT, record, recordsIn, times } from "./records.js";
 import { replicaContract } from "./replicas.js";
 import { upgradeContract } from "./upgrade.js";
 
@@ -24,6 +25,7 @@ function otherProgram(path, sql) {
 
 describe("in memory", () => {
   storeContract(() => undefined);
+  callerContract(() => undefined);
 
   test("it drops old records, and never a tainted or exposed session", async () => {
     const store = await opened();
@@ -42,7 +44,8 @@ describe("in memory", () => {
 
 describe("in a file", () => {
   storeContract(newFile);
-  processContract(newFile);
+  callerContract(newFile);
+  processContract(newFile, AUDIT);
   describe("between two replicas", () => replicaContract(newFile));
   describe("upgraded from format 1", () => upgradeContract(() => olderSqlite(newFile())));
 

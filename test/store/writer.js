@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { LEVELS } from "../../dist/core/labels.js";
 import { openStore } from "../../dist/store/open.js";
 
-const [location, name, calls] = process.argv.slice(2);
+const [location, name, calls, key] = process.argv.slice(2);
 process.send("ready");
 await once(process, "message");
-const store = await openStore(location);
+const store = await openStore(location, { key });
 let turns = 0;
 for (let index = 0; index < Number(calls); index++) {
   const intent = { callId: `${name}-${index}`, time: new Date().toISOString(), session: "s", hops: [] };

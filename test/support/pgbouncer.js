@@ -10,7 +10,7 @@ import { listen } from "./servers.js";
 const PROGRAM = "/usr/sbin/pgbouncer";
 
 /** Starts PgBouncer in transaction mode before a cluster, with `size` server connections for each database. */
-export async function startPgBouncer(cluster, size) {
+export async function startPgBouncer(cluster, size, more = {}) {
   if (!existsSync(PROGRAM)) throw new Error(`${PROGRAM} is missing. Install it: apt-get install pgbouncer`);
   const folder = mkdtempSync(join(tmpdir(), "triggerfish-web-pgbouncer-"));
   const { port, close: freePort } = await listen(() => {});
@@ -25,6 +25,9 @@ auth_type = scram-sha-256
 auth_file = users.txt
 pool_mode = transaction
 default_pool_size = ${size}
+${Object.entries(more)
+  .map((setting) => setting.join(" = "))
+  .join("\n")}
 `;
   writeFileSync(join(folder, "pgbouncer.ini"), settings, { mode: 0o644 });
   writeFileSync(join(folder, "users.txt"), `"web" "${PASSWORD}"\n`, { mode: 0o644 });

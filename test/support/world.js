@@ -55,8 +55,8 @@ export async function recordingNetwork(routes = {}, dns = {}) {
 /** The library on a given network, with its runtime and store in view. */
 export async function openOn(network, options) {
   let store;
-  const watched = async (location) => {
-    store = await openStore(location);
+  const watched = async (...given) => {
+    store = await openStore(...given);
     return store;
   };
   const runtime = await openRuntime(options, { network, openStore: watched });

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, connect as dial } from "node:net";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { callerContract } from "../store/callers.js";
 import { opened, storeContract } from "../store/contract.js";
 import { processContract } from "../store/processes.js";
 import { record, times } from "../store/records.js";
@@ -37,6 +38,7 @@ async function onEveryConnection(url, sql) {
 }
 
 storeContract(newDatabase);
+callerContract(newDatabase);
 processContract(newDatabase);
 
 test("no setting of ours reaches the pooler's other clients", async () => {

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { inspect } from "node:util";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../src/store/open.ts";
+import { callerContract } from "../store/callers.js";
 import { opened, storeContract } from "../store/contract.js";
 import { expectWhole, fixture } from "../store/format-1.js";
 import { olderPostgres } from "../store/older-release.js";
@@ -43,6 +44,7 @@ async function waitersIn(url) {
 }
 
 storeContract(newDatabase);
+callerContract(newDatabase);
 processContract(newDatabase);
 describe("between two replicas", () => replicaContract(newDatabase));
 
@@ -103,7 +105,7 @@ describe("opening", () => {
     const stores = await times(8, () => opened(url));
     const waits = await times(32, (index) => stores[index % 8].take("a", { key: "k", count: 3, windowMs: 1e9 }));
     expect(waits.filter((wait) => wait === 0)).toHaveLength(3);
-    expect(await query(url, "SELECT version FROM triggerfish_web.format")).toEqual([{ version: 2 }]);
+    expect(await query(url, "SELECT version FROM triggerfish_web.format")).toEqual([{ version: 3 }]);
     await stores[0].createSession("B");
     expect((await stores[1].sessions("", 9)).map(({ id }) => id)).toEqual(["B", "a"]);
   });
