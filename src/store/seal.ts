@@ -55,7 +55,7 @@ export const originOf = ({ from, log }: Pick<Head, "from" | "log">): Link => `${
 /** The key does not fit the store. It has no `code`, which a failed call would show in place of the message. */
 export class SealError extends Error {}
 
-const lacksKey = (): SealError =>
+export const lacksKey = (): SealError =>
   new SealError("its audit log is sealed, and web.audit.key is not set. Set it to the key that sealed the log");
 
 const otherKey = (): SealError =>
@@ -75,6 +75,8 @@ export class Sealer {
   /** Set once a head is known to be on disk. Its absence is then no reason to begin a new chain. */
   expectsHead = false;
   readonly #key: string;
+  /** The head that was last read or written. Finding it again needs no check. */
+  #known: { text: string; head: Head } | undefined;
 
   constructor(key: string) {
     this.#key = key;
@@ -97,14 +99,17 @@ export class Sealer {
     if (keyId === null && head === null && !this.expectsHead) return undefined;
     if (keyId === null || head === null) throw damagedHead("removed");
     if (keyId !== this.keyId) throw otherKey();
+    if (head === this.#known?.text) return this.#known.head;
     const [, tag, json = ""] = /^(\w+) (.*)$/s.exec(head) ?? [];
     if (!isSame(this.#tag("head", json), tag)) throw damagedHead("changed");
-    return JSON.parse(json);
+    this.#known = { text: head, head: JSON.parse(json) };
+    return this.#known.head;
   }
 
   writeHead(head: Head): string {
     const json = JSON.stringify(head);
-    return `${this.#tag("head", json)} ${json}`;
+    this.#known = { text: `${this.#tag("head", json)} ${json}`, head };
+    return this.#known.text;
   }
 
   /** The row's seal, and the head once the row is added. */

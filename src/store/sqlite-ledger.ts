@@ -2,8 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { setTimeout as sleep, setImmediate as yieldToOthers } from "node:timers/promises";
 import type { Cut, Ledger, StoredRow } from "./ledger.js";
 import { eventRecord, rowOf } from "./rows.js";
-import { EARLIER, type Earlier, type Head, headFor, type Sealer, type StoredHead } from "./seal.js";
-import type { Connection } from "./sqlite-connection.js";
+import { type AuditRow, EARLIER, type Earlier, type Head, lacksKey, type Sealer, type StoredHead } from "./seal.js";
+import type { Connection, Value } from "./sqlite-connection.js";
 import type { AuditRecord } from "./store.js";
 
 /** Longer than a waiting process sleeps between tries. */
@@ -14,8 +14,13 @@ const LAST = "coalesce((SELECT max(position) FROM audit), 0)";
 /** The highest position ever given out, which AUTOINCREMENT would go on from. */
 const USED = `max(${LAST}, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'audit'), 0))`;
 /** A call recorded without the format is taken for an older release's. */
-const INSERT = `INSERT INTO audit (position, call_id, time, session, verdict, record, format, seal, kept)
-  VALUES (?, ?, ?, ?, ?, ?, 3, ?, ?)`;
+const INSERT = "INSERT INTO audit (format, call_id, time, session, verdict, record, kept";
+const INSERT_SEALED = `${INSERT}, position, seal) VALUES (3, ?, ?, ?, ?, ?, ?, ?, ?)`;
+const INSERT_UNLESS_SEALED = `${INSERT}) SELECT 3, ?, ?, ?, ?, ?, ? WHERE (SELECT key_id FROM sealing) IS NULL`;
+
+function valuesOf({ call_id, time, session, verdict, record }: Omit<AuditRow, "position">, kept?: string): Value[] {
+  return [call_id, time, session, verdict, record, kept ?? null];
+}
 
 /**
  * The driver ends a text at a NUL, which a filter does not, and aborts the process on one that is not UTF-8. So what is
@@ -40,30 +45,10 @@ export class SqliteLedger implements Ledger {
     this.#sealer = sealer;
   }
 
-  /** Within a write. With a key, the first record begins the chain, and each finished one is sealed onto it. */
-  append(record: AuditRecord, kept?: string): number {
-    const sealer = this.#sealer;
-    const { used, ...stored } = this.#sql.one<StoredHead & { used: number }>(`SELECT ${HEAD}, ${USED} AS used`);
-    const found = headFor(sealer, stored);
-    const row = { ...rowOf(record), position: used + 1 };
-    let seal: string | null = null;
-    if (sealer) {
-      let head = found ?? sealer.firstHead(this.#earlier());
-      if (record.verdict !== "pending") ({ seal, head } = sealer.extend(head, row));
-      if (head !== found) this.#save(sealer, head);
-    }
-    this.#sql.run(
-      INSERT,
-      row.position,
-      row.call_id,
-      row.time,
-      row.session,
-      row.verdict,
-      row.record,
-      seal,
-      kept ?? null,
-    );
-    return row.position;
+  /** Within a write. */
+  append(record: AuditRecord, kept?: string): void {
+    if (this.#sealer) this.#appendWithKey(this.#sealer, record, kept);
+    else if (!this.#sql.run(INSERT_UNLESS_SEALED, ...valuesOf(rowOf(record), kept))) throw lacksKey();
   }
 
   head(): Promise<StoredHead> {
@@ -95,7 +80,7 @@ export class SqliteLedger implements Ledger {
   }
 
   note(event: string, details: object): Promise<number> {
-    return this.#sql.write(() => this.append(eventRecord(event, details)));
+    return this.#sql.write(() => this.#appendWithKey(this.#sealer as Sealer, eventRecord(event, details)));
   }
 
   async cut({ positions, seals, headAfter }: Cut): Promise<number> {
@@ -114,6 +99,18 @@ export class SqliteLedger implements Ledger {
 
   restart(sealer: Sealer): Promise<void> {
     return this.#sql.write(() => this.#save(sealer, sealer.newHead(this.#earlier())));
+  }
+
+  /** The first record begins the chain, and each finished one is sealed onto it. Returns the record's position. */
+  #appendWithKey(sealer: Sealer, record: AuditRecord, kept?: string): number {
+    const { used, ...stored } = this.#sql.one<StoredHead & { used: number }>(`SELECT ${HEAD}, ${USED} AS used`);
+    const found = sealer.readHead(stored);
+    const row = { ...rowOf(record), position: used + 1 };
+    const before = found ?? sealer.firstHead(this.#earlier());
+    const { seal, head } = record.verdict === "pending" ? { seal: null, head: before } : sealer.extend(before, row);
+    if (head !== found) this.#save(sealer, head);
+    this.#sql.run(INSERT_SEALED, ...valuesOf(row, kept), row.position, seal);
+    return row.position;
   }
 
   #earlier(): Earlier {
