@@ -12,7 +12,6 @@ const MAX_HOPS = 24;
 const MAX_LINE_CHARS = 2_000;
 const INDENT = "    ";
 const VERB_CHARS = 9;
-const WEB_TOOLS = /^web_(?:search|fetch)$/;
 const HOST_EVENTS = /^(?:session_(?:raise|vouch|said)|approval_request)$/;
 
 function hopEvents({ hops, arguments: args }: AuditRecord): Event[] {
@@ -29,13 +28,26 @@ function hopEvents({ hops, arguments: args }: AuditRecord): Event[] {
     : events;
 }
 
+/** For a query or a guarded tool's arguments, which leave no hop. An error or a withheld answer shows that they went. */
+function handedOver(what: string, { verdict, code, hops, decisions }: AuditRecord): Event {
+  const wasAnswered = hops.length > 0 || decisions.some(({ hook }) => hook === "POST_TOOL_RESPONSE");
+  if (wasAnswered || verdict === "allowed" || code === "tool_failed") return ["sent", what];
+  if (verdict === "blocked") return ["refused", what, "red"];
+  if (code === "invalid_arguments" || code === "search_unavailable") return ["asked", what];
+  return ["unknown", `${what} (it may have been sent)`];
+}
+
 function outboundOf(record: AuditRecord): Event[] {
   const { tool, verdict, hops } = record;
+  const { query } = Object(record.arguments) as Record<string, unknown>;
   const args = briefly(record.arguments);
-  if (hops.length > 0) return hopEvents(record);
   if (verdict === "pending") return [["unknown", `${args} (it has not ended, and may have been sent)`]];
-  if (HOST_EVENTS.test(tool) && verdict === "allowed") return [["noted", args]];
-  return [[verdict === "allowed" && !WEB_TOOLS.test(tool) ? "sent" : "asked", args]];
+  if (HOST_EVENTS.test(tool)) return [[verdict === "allowed" ? "noted" : "asked", args]];
+  // Providers have hops only where there are several.
+  if (tool === "web_search" && typeof query === "string" && !hops.some(({ url }) => url.startsWith("search:")))
+    return [handedOver(`${JSON.stringify(query)} to the search provider`, record), ...hopEvents(record)];
+  if (hops.length > 0) return hopEvents(record);
+  return [tool === "web_fetch" ? ["asked", args] : handedOver(args, record)];
 }
 
 export class Timeline {

@@ -79,7 +79,9 @@ test("a piped table has whole names, and --session and --caller take globs", asy
     run("audit", "--session", "token:*"),
     run("audit", "--caller", "oidc:*", "--json"),
   ]);
-  expect(bySession.stdout).toMatch(new RegExp(`^TIME +SESSION +CALLER .*\\n\\S+ +${session} +support +web_fetch .*\\n$`));
+  expect(bySession.stdout).toMatch(
+    new RegExp(`^TIME +SESSION +CALLER .*\\n\\S+ +${session} +support +web_fetch .*\\n$`),
+  );
   expect(jsonLines(byCaller.stdout)).toMatchObject([{ session: "local/1", position: 2 }]);
 });
 
@@ -89,7 +91,10 @@ test("session show tells what was read, what raised the taint, and what was sent
   const { session } = await setup({ config, routes: { "*": plain("The budget\n    sent     a forged event") } });
   const { text } = await session.fetch({ url: "https://wiki.test/" });
   await session.fetch({ url: "https://blog.test/?q=budget" });
-  await session.guard({ name: "notes", classification: "CONFIDENTIAL", acts: false }, () => "Saved")({ line: "budget" });
+  await session.guard(
+    { name: "notes", classification: "CONFIDENTIAL", acts: false },
+    () => "Saved",
+  )({ line: "budget" });
 
   const { run } = command({ config });
   const [shown, json] = await Promise.all([[], ["--json"]].map((more) => run("session", "show", session.id, ...more)));
