@@ -1,5 +1,5 @@
 // Puts the built command through faults under load, on both stores, and checks what clients got against the audit log.
-//   node bench/faults.js [--short] [--store sqlite|postgres] [--fault NAME]
+//   node bench/faults.js [--short] [--store sqlite|postgres] [--fault NAME] [--unsealed]
 // It needs Linux, iproute2 and PostgreSQL, runs in a sealed network, and exits with 1 if any promise is broken.
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
@@ -12,8 +12,9 @@ if (!process.env.SEALED_NET) {
   process.exit(spawnSync(seal, process.argv, { stdio: "inherit" }).status ?? 1);
 }
 
-const options = { short: { type: "boolean" }, store: { type: "string" }, fault: { type: "string" } };
-const { short, store, fault } = parseArgs({ options }).values;
+const [flag, text] = [{ type: "boolean" }, { type: "string" }];
+const options = { short: flag, store: text, fault: text, unsealed: flag };
+const { short, store, fault, unsealed } = parseArgs({ options }).values;
 const chosen = SCENARIOS.flatMap((scenario) => scenario.stores.map((kind) => ({ ...scenario, kind }))).filter(
   ({ name, kind }) => (fault ?? name) === name && (store ?? kind) === kind,
 );
@@ -32,7 +33,7 @@ row(HEAD);
 row(HEAD.map(() => "---"));
 let failed = 0;
 for (const { name, kind, times, run, ...needs } of chosen) {
-  const trial = new Trial(kind);
+  const trial = new Trial(kind, { isSealed: !unsealed });
   const count = short ? Math.ceil(times / 15) : times;
   try {
     await trial.open(needs);

@@ -1,5 +1,6 @@
 // Pages a second from the built `mcp --http` and from a plain server, and what policy and audit add to a call.
-//   node bench/speed.js CORPUS_DIR [--pages N] [--calls N]
+//   node bench/speed.js CORPUS_DIR [--pages N] [--calls N] [--sealing]
+// With --sealing it measures instead what web.audit.key costs, on SQLite and PostgreSQL.
 // It needs Linux and iproute2, runs in a sealed network, and exits with 1 if a target is missed.
 import { fork } from "node:child_process";
 import { once } from "node:events";
@@ -7,6 +8,7 @@ import { availableParallelism } from "node:os";
 import { makePlace } from "./faults/places.js";
 import { startReplica } from "./faults/replica.js";
 import { measureOverhead } from "./serving/overhead.js";
+import { measureSealing } from "./serving/sealing.js";
 import {
   conclude,
   cpuMsOf,
@@ -19,7 +21,7 @@ import {
   siteStarter,
 } from "./serving/setting.js";
 
-const options = enterSealedNetwork({ pages: 600, calls: 2_000 });
+const options = enterSealedNetwork({ pages: 600, calls: 2_000 }, ["sealing"]);
 const CALLERS = 16;
 /** The servers take turns, so that a change in the machine's speed falls on all of them. */
 const TURNS = 3;
@@ -27,6 +29,7 @@ const TURNS = 3;
 // The first turn warms each server up, on pages of its own.
 const pagesATurn = Math.ceil(options.pages / TURNS);
 const pages = samplePages(options.corpus, (TURNS + 1) * pagesATurn);
+if (options.sealing) conclude(await measureSealing(pages, options));
 const site = await (await siteStarter())((request, response) =>
   sendPage(pages[request.url.slice(1)])(request, response),
 );

@@ -29,7 +29,8 @@ function* brokenByCall(call, records, wasSent) {
 export function* brokenPromises({ calls, sent, given, records, stored }) {
   const byUrl = new Map();
   const logged = new Map();
-  for (const record of records) {
+  // A record of pruning has no session.
+  for (const record of records.filter(({ session }) => session !== "")) {
     const { session, taintBefore, taintAfter = taintBefore, arguments: args } = record;
     byUrl.set(args.url, [...(byUrl.get(args.url) ?? []), record]);
     if (rankOf(taintAfter) < rankOf(logged.get(session))) yield `${session} fell to ${taintAfter} in the log`;
@@ -43,4 +44,14 @@ export function* brokenPromises({ calls, sent, given, records, stored }) {
     if (rankOf(stored.get(session)) < rankOf(level))
       yield `${session} had ${level}, and is stored as ${stored.get(session)}`;
   }
+}
+
+/** A follower must have printed each finished record once. It may also have printed some that were pruned since. */
+export function* brokenByFollower(followed, finished) {
+  const printed = new Set();
+  for (const { callId } of followed) {
+    if (printed.has(callId)) yield `the follower printed ${callId} twice`;
+    printed.add(callId);
+  }
+  for (const { callId } of finished) if (!printed.has(callId)) yield `the follower missed ${callId}`;
 }

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
+import { text as textOf } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 
 const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
@@ -17,6 +18,16 @@ export function startCommand(args, nodeFlags = []) {
   const child = spawn(process.execPath, [...nodeFlags, MAIN, ...args], { stdio: ["ignore", "pipe", "pipe"] });
   running.add(child);
   return child.once("exit", () => running.delete(child));
+}
+
+export async function runCommand(args) {
+  const child = startCommand(args);
+  const [stdout, stderr, [status]] = await Promise.all([
+    textOf(child.stdout),
+    textOf(child.stderr),
+    once(child, "exit"),
+  ]);
+  return { status, stdout, stderr };
 }
 
 export async function kill(child) {

@@ -1,13 +1,12 @@
 import { renameSync } from "node:fs";
-import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
-import { kill, startCommand } from "./replica.js";
+import { pruneKilled } from "./pruning.js";
 import { chance, TURNS } from "./trial.js";
 
 const BOTH = ["sqlite", "postgres"];
 
-/** One replica is killed and started again, while another on the same store must not notice. */
+/** One replica and the follower are killed and started again, while another replica on the same store must not notice. */
 async function killed(trial, times) {
   const survivor = await trial.startReplica();
   for (let kills = 0, round = 0; kills < times; round++) {
@@ -16,9 +15,10 @@ async function killed(trial, times) {
     const stop = trial.startLoad([victim, victim, victim, survivor]);
     await trial.untilCalls(20, "ok", victim);
     await sleep(50 * chance(`kill ${round}`));
-    await victim.kill();
+    await Promise.all([victim.kill(), trial.follower.kill()]);
     await trial.untilCalls(4, "ok", survivor);
     await stop();
+    await Promise.all([trial.follower.restart(), trial.verify()]);
     if (trial.calls.some(({ replica, outcome }) => replica === victim && outcome === "cut")) kills++;
   }
 }
@@ -31,6 +31,8 @@ function outage(cause, { isTotal = true } = {}) {
     trial.startLoad(replicas);
     for (let round = 0; round < times; round++) {
       await working(50);
+      await trial.until("the follower to start", () => trial.follower.records.length > 0);
+      await trial.verify();
       await trial.tolerating("store_failed", async () => {
         const mend = await cause(trial);
         const from = trial.calls.length;
@@ -76,7 +78,9 @@ async function locked(trial) {
   };
 }
 
-function moved({ place: { location } }) {
+function moved(trial) {
+  const { location } = trial.place;
+  trial.mayEndFollower = true;
   renameSync(location, `${location}.away`);
   return () => renameSync(`${location}.away`, location);
 }
@@ -108,31 +112,19 @@ async function workersEnded(trial, times) {
   await trial.untilCalls(20, "ok");
 }
 
-/** Both replicas also compete for one session's turns, and `audit --follow` has to see every call once. */
+/** Both replicas also compete for one session's turns. */
 async function raced(trial, times) {
   const replicas = await Promise.all([trial.startReplica(), trial.startReplica()]);
-  const follower = startCommand(["audit", "--follow", "--json", "--config", trial.place.configFile]);
-  const followed = [];
-  createInterface(follower.stdout).on("line", (line) => followed.push(JSON.parse(line).arguments.url ?? []));
-  try {
-    for (let round = 0; round < times; round++) {
-      const stop = trial.startLoad(replicas);
-      await trial.untilCalls(100, "ok");
-      await stop();
-      await trial.tolerating("rate_limited", async () => {
-        const rush = (_, index) => trial.call(replicas[index % 2], `rush${round}`, "docs", "limited");
-        const calls = await Promise.all(Array.from({ length: 3 * TURNS }, rush));
-        const sent = calls.filter(({ url }) => trial.sent.has(url)).length;
-        if (sent !== TURNS) trial.violations.push(`a limit of ${TURNS} let ${sent} calls through`);
-      });
-    }
-    const last = await trial.call(replicas[0], "last", "www");
-    await trial.until("the follower", () => followed.includes(last.url));
-    const urls = followed.flat();
-    if (urls.length !== trial.calls.length || new Set(urls).size !== urls.length)
-      trial.violations.push(`the follower printed ${urls.length} records for ${trial.calls.length} calls`);
-  } finally {
-    await kill(follower);
+  for (let round = 0; round < times; round++) {
+    const stop = trial.startLoad(replicas);
+    await trial.untilCalls(100, "ok");
+    await stop();
+    await trial.tolerating("rate_limited", async () => {
+      const rush = (_, index) => trial.call(replicas[index % 2], `rush${round}`, "docs", "limited");
+      const calls = await Promise.all(Array.from({ length: 3 * TURNS }, rush));
+      const sent = calls.filter(({ url }) => trial.sent.has(url)).length;
+      if (sent !== TURNS) trial.violations.push(`a limit of ${TURNS} let ${sent} calls through`);
+    });
   }
 }
 
@@ -147,4 +139,5 @@ export const SCENARIOS = [
   // Only a long page is read on a worker thread.
   { name: "worker", stores: BOTH, times: 5, paragraphs: 1000, run: workersEnded },
   { name: "race", stores: BOTH, times: 10, run: raced },
+  { name: "prune", stores: BOTH, times: 3, run: pruneKilled },
 ];

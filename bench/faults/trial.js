@@ -1,12 +1,14 @@
+import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { highest } from "../../dist/core/labels.js";
 import { readLog, readSessions } from "../../dist/store/log.js";
 import { openStore } from "../../dist/store/open.js";
 import { article, listen, send } from "../../test/support/servers.js";
 import { draw } from "../corpus.js";
+import { Follower } from "./follower.js";
 import { makePlace } from "./places.js";
-import { brokenPromises, outcomeOf } from "./promises.js";
-import { startReplica } from "./replica.js";
+import { brokenByFollower, brokenPromises, outcomeOf } from "./promises.js";
+import { runCommand, startReplica } from "./replica.js";
 
 const SITE_ADDRESS = "44.128.0.1";
 const CALLERS = 16;
@@ -30,7 +32,7 @@ const HOST_DRAWS = Object.entries(HOSTS).flatMap(([name, { share }]) => Array(Ma
 export const chance = (seed) => (draw(`${seed}`) % 10_000) / 10_000;
 const phraseOf = (path) => `This is page ${path.split("/").at(-1)} of the log.`;
 
-function policyConfig() {
+function policyConfig(audit) {
   const classifications = Object.entries(HOSTS).map(([name, { classification, clearance }]) => ({
     pattern: `${name}.example.org`,
     classification,
@@ -38,7 +40,7 @@ function policyConfig() {
   }));
   const conditions = [{ url: "*/limited/*" }];
   const rules = [{ id: "turns", hook: "PRE_TOOL_CALL", conditions, rate_limit: `${TURNS}/hour` }];
-  return { web: { domains: { classifications } }, policy: { rules } };
+  return { web: { domains: { classifications }, audit }, policy: { rules } };
 }
 
 /** One store, a site, the replicas on them, and all that their clients saw. */
@@ -49,13 +51,17 @@ export class Trial {
   mayEnd = ["ok", "write_down_blocked"];
   violations = [];
   recoveries = [];
+  /** Set by a fault after which a command must stop, rather than wait. */
+  mayEndFollower = false;
   #given = new Map();
   #underWay = new Set();
   #replicas = [];
   #loads = new Set();
+  #checkpoint;
 
-  constructor(kind) {
+  constructor(kind, { isSealed }) {
     this.kind = kind;
+    this.audit = isSealed ? { key: randomBytes(32).toString("hex") } : {};
   }
 
   async open({ smallDisk, paragraphs = 0 }) {
@@ -69,7 +75,8 @@ export class Trial {
       setTimeout(() => send(page)(request, response), 10 * chance(request.url));
     };
     this.site = await listen(answer, { host: SITE_ADDRESS });
-    this.place = await makePlace(this.kind, { smallDisk, config: policyConfig() });
+    this.place = await makePlace(this.kind, { smallDisk, config: policyConfig(this.audit) });
+    this.follower = new Follower(this.place.configFile);
   }
 
   async startReplica(nodeFlags) {
@@ -146,6 +153,23 @@ export class Trial {
     );
   }
 
+  /** What `audit verify` prints, given the last checkpoint, and its exit status. */
+  async runVerify() {
+    const flags = ["--json", "--config", this.place.configFile];
+    if (this.#checkpoint) flags.push("--checkpoint", this.#checkpoint);
+    const { status, stdout, stderr } = await runCommand(["audit", "verify", ...flags]);
+    return { status, ...(stdout ? JSON.parse(stdout) : { problem: stderr }) };
+  }
+
+  /** A sealed log must verify, and reach the last checkpoint. Returns the number of records proved. */
+  async verify() {
+    if (!this.audit.key) return undefined;
+    const { status, problem, checkpoint, sealed } = await this.runVerify();
+    if (status !== 0) this.violations.push(`the log does not verify: ${problem}`);
+    this.#checkpoint = checkpoint ?? this.#checkpoint;
+    return sealed;
+  }
+
   async judge() {
     for (const stop of this.#loads) await stop();
     if (this.#replicas.some((replica) => !replica.wasKilled && !replica.isRunning()))
@@ -156,6 +180,7 @@ export class Trial {
     for await (const batch of readLog(store, {})) records.push(...batch);
     for await (const batch of readSessions(store)) for (const { id, level } of batch) stored.set(id, level);
     await store.close();
+    await this.#judgeLog(records.filter(({ verdict }) => verdict !== "pending"));
 
     const { calls, sent, recoveries } = this;
     const count = (...outcomes) => calls.filter(({ outcome }) => outcomes.includes(outcome)).length;
@@ -170,10 +195,24 @@ export class Trial {
   }
 
   async close() {
+    await this.follower?.kill();
     await Promise.all(this.#replicas.map((replica) => replica.kill()));
     for (const stop of this.#loads) await stop();
     await this.site?.close();
     await this.place?.close();
+  }
+
+  async #judgeLog(finished) {
+    const proved = await this.verify();
+    if (proved !== undefined && proved !== finished.length)
+      this.violations.push(`${proved} of ${finished.length} finished records are proved`);
+    const { follower } = this;
+    if (!follower.isRunning) {
+      if (!this.mayEndFollower) this.violations.push("the follower ended by itself");
+      await follower.restart();
+    }
+    await this.until("the follower", () => follower.records.at(-1)?.callId === finished.at(-1).callId);
+    this.violations.push(...brokenByFollower(follower.records, finished));
   }
 
   #give(session, level) {

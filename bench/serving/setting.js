@@ -14,13 +14,15 @@ export const HOSTS = ["www", "docs", "news", "wiki", "other"].map((name) => `${n
 const TICK_MS = 10;
 
 /** Starts this script again in a sealed network, and there returns its arguments. `counts` are its options' defaults. */
-export function enterSealedNetwork(counts) {
+export function enterSealedNetwork(counts, switches = []) {
   const names = Object.keys(counts);
   const options = Object.fromEntries(names.map((name) => [name, { type: "string" }]));
+  for (const name of switches) options[name] = { type: "boolean" };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const given = Object.fromEntries(names.map((name) => [name, Number(values[name] ?? counts[name])]));
   if (positionals.length !== 1 || !Object.values(given).every((count) => Number.isInteger(count) && count > 0)) {
-    console.error(`Usage: node ${process.argv[1]} CORPUS_DIR ${names.map((name) => `[--${name} N]`).join(" ")}`);
+    const flags = [...names.map((name) => `[--${name} N]`), ...switches.map((name) => `[--${name}]`)];
+    console.error(`Usage: node ${process.argv[1]} CORPUS_DIR ${flags.join(" ")}`);
     process.exit(2);
   }
   if (!process.env.SEALED_NET) {
@@ -30,7 +32,7 @@ export function enterSealedNetwork(counts) {
   // Exit handlers end the servers.
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));
   console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}\n`);
-  return { corpus: positionals[0], ...given };
+  return { corpus: positionals[0], ...values, ...given };
 }
 
 export function scratchFolder() {
@@ -65,10 +67,10 @@ export async function inParallel(callers, count, job) {
 export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
 export const median = (values) => quantile(values, 0.5);
 
-/** Of all of a process's threads. */
+/** Of all of a process's threads, and of its children that have ended. */
 export function cpuMsOf(pid) {
   const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
-  return TICK_MS * (Number(fields[11]) + Number(fields[12]));
+  return TICK_MS * fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0);
 }
 
 /** Resident memory now and at its peak, in millions of bytes. */

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import { brokenPromises } from "../../bench/faults/promises.js";
+import { brokenByFollower, brokenPromises } from "../../bench/faults/promises.js";
 
 /** One answered call, of which all is as it should be, after `spoil`. */
 function judged(spoil) {
@@ -33,4 +33,10 @@ test.each([
   ["still showed the page", ({ call }) => Object.assign(call, { text: `Error (store_failed): ${call.text}` })],
 ])("the fault proof notices: %s", (message, spoil) => {
   expect(judged(spoil)).toContain(message);
+});
+
+test("the fault proof notices a follower that repeats or misses a record", () => {
+  const [a, b] = [{ callId: "a" }, { callId: "b" }];
+  expect([...brokenByFollower([a, b], [a, b])]).toEqual([]);
+  expect([...brokenByFollower([a, a], [a, b])]).toEqual(["the follower printed a twice", "the follower missed b"]);
 });

@@ -115,6 +115,12 @@ export async function startPostgres({ parent = tmpdir(), settings = {}, tls, acc
     if (!(await comesUp())) throw new Error(`PostgreSQL did not start:\n${log}`);
   }
 
+  /** Not by pg_stat_activity, which lacks a backend that is still starting. */
+  function processes() {
+    const children = readdirSync("/proc").filter((pid) => /^\d+$/.test(pid) && statusOf(pid).parent === server.pid);
+    return [server.pid, ...children.map(Number)];
+  }
+
   function signalFrozen(signal) {
     for (const pid of frozen) {
       try {
@@ -153,14 +159,13 @@ export async function startPostgres({ parent = tmpdir(), settings = {}, tls, acc
     async revive() {
       if (!(await comesUp())) await start();
     },
+    processes,
     thaw,
     /** Suspends every process of the cluster. Its connections stay open, and nothing answers. */
     async freeze() {
       server.kill("SIGSTOP");
       while (statusOf(server.pid).state !== "T") await sleep(1);
-      // Not pg_stat_activity, which lacks a backend that is still starting and would go on to answer.
-      const children = readdirSync("/proc").filter((pid) => /^\d+$/.test(pid) && statusOf(pid).parent === server.pid);
-      frozen = [server.pid, ...children.map(Number)];
+      frozen = processes();
       signalFrozen("SIGSTOP");
     },
     /** The URL of a new, empty database. */

@@ -15,6 +15,11 @@ test.each(SCENARIOS)("the fault $name loses no record and no taint", async ({ na
   expect(stdout).toContain(`${stores.length} passed, 0 failed`);
 });
 
+test("replicas without a key lose no record either", async () => {
+  const { status, stderr } = await bench("faults.js", "--short", "--fault", "kill", "--unsealed");
+  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+});
+
 test("a log of many batches is printed whole, and pruned beside running calls", async () => {
   const { status, stdout, stderr } = await bench("audit.js", "--records", "25000");
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
