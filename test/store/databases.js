@@ -11,6 +11,7 @@ const copying =
 
 export const SQLITE = {
   head: "sealing",
+  restartPositions: "DELETE FROM sqlite_sequence",
   copy: copying(`${COLUMNS}, format`),
   // Each would be read back as the text that was sealed, and be passed over by a filter.
   ownEdits: ["session = session || char(0)", "session = CAST(session AS BLOB)", "session = CAST(x'73ff' AS TEXT)"],
@@ -26,6 +27,7 @@ export const SQLITE = {
 
 export const POSTGRES = {
   head: "format",
+  restartPositions: "ALTER TABLE audit ALTER position RESTART",
   copy: copying(`${COLUMNS}, taint_before, taint_after`, "OVERRIDING SYSTEM VALUE"),
   ownEdits: ["taint_before = 1", "taint_after = 1", "taint_after = NULL"],
   run: (url, sql) => query(url, `BEGIN; SET LOCAL search_path = triggerfish_web; ${sql}; COMMIT`),

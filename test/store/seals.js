@@ -25,6 +25,9 @@ export function sealContract(newLocation, database) {
   async function sealed(days = [1, 2, 3, 4]) {
     const location = await newLocation();
     const store = await opened(location, AUDIT);
+    // PostgreSQL spends a position on rehearsing a process's first call.
+    await store.begin(record({ verdict: "pending" }));
+    await database.run(location, `DELETE FROM audit; ${database.restartPositions}`);
     for (const [index, on] of days.entries()) await call(store, { time: day(on) }, index === 1 ? "Drip" : undefined);
     return { location, store, run: (...statements) => database.run(location, statements.join(";")) };
   }
@@ -89,7 +92,7 @@ export function sealContract(newLocation, database) {
         await call(await opened(location), { time: day(1) });
         const store = await opened(location, AUDIT);
         await call(store, { time: day(2) });
-        await database.run(location, `${copy(4, 1)}; ${set(`seal = NULL, ${disguise}`, 1)}`);
+        await database.run(location, `${copy(await store.lastPosition(), 1)}; ${set(`seal = NULL, ${disguise}`, 1)}`);
         expect(await verified(store)).toMatchObject({ ok: false, position: 1 });
       },
     );

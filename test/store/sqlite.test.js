@@ -7,7 +7,7 @@ import { openStore } from "../../src/store/open.ts";
 import { scratchFolder } from "../support/world.js";
 import { callerContract } from "./callers.js";
 import { opened, storeContract } from "./contract.js";
-import { expectWhole, fixture } from "./format-1.js";
+import { expectWhole, fixture, formatContract } from "./format-1.js";
 import { olderSqlite } from "./older-release.js";
 import { processContract } from "./processes.js";
 import { AUDIT, record, recordsIn, times } from "./records.js";
@@ -15,6 +15,12 @@ import { replicaContract } from "./replicas.js";
 import { upgradeContract } from "./upgrade.js";
 
 const newFile = () => join(scratchFolder(), "web.db");
+
+function restored(format) {
+  const path = newFile();
+  copyFileSync(fixture(`store-${format}.db`), path);
+  return path;
+}
 
 function otherProgram(path, sql) {
   const database = new Database(path);
@@ -66,10 +72,10 @@ describe("in a file", () => {
   });
 
   test.each([1, 2])("format %i opens whole", async (format) => {
-    const path = newFile();
-    copyFileSync(fixture(`store-${format}.db`), path);
-    await expectWhole(await opened(path), format);
+    await expectWhole(await opened(restored(format)), format);
   });
+
+  formatContract(restored);
 
   test.each([
     ["a newer format", /newer release \(format 99/, "PRAGMA application_id = 0x54465742; PRAGMA user_version = 99"],

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { openStore } from "../../src/store/open.ts";
 import { opened } from "./contract.js";
-import { record, recordsIn, source, times } from "./records.js";
+import { AUDIT, record, recordsIn, source, times, verified } from "./records.js";
 
 const day = (number) => `2020-01-0${number}T00:00:00.000Z`;
 const on = (number, session, fields) => record({ session, time: day(number), ...fields });
@@ -83,5 +83,14 @@ export function upgradeContract(newOlder) {
       { id: "pending" },
       { id: "read", exposedBy: "first" },
     ]);
+  });
+
+  test("an older process can begin no call once the log is sealed", async () => {
+    const older = await newOlder();
+    const store = await opened(older.location, AUDIT);
+    await older.call(on(1, "s"));
+    await store.commit({ record: record() });
+    await expect(older.begin(on(2, "s"))).rejects.toThrow("the audit log is sealed");
+    expect(await verified(store)).toMatchObject({ ok: true, sealed: 1, beforeKey: 1, pending: 0 });
   });
 }

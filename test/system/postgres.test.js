@@ -4,10 +4,10 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { openStore } from "../../src/store/open.ts";
 import { callerContract } from "../store/callers.js";
 import { opened, storeContract } from "../store/contract.js";
-import { expectWhole, fixture } from "../store/format-1.js";
+import { expectWhole, fixture, formatContract } from "../store/format-1.js";
 import { olderPostgres } from "../store/older-release.js";
 import { processContract } from "../store/processes.js";
-import { record, recordsIn, times } from "../store/records.js";
+import { AUDIT, record, recordsIn, times } from "../store/records.js";
 import { replicaContract } from "../store/replicas.js";
 import { upgradeContract } from "../store/upgrade.js";
 import { command } from "../support/cli.js";
@@ -91,6 +91,7 @@ describe("upgraded from format 1", () => {
     await store.probe();
     await (await olderPostgres(asReplica)).call(record());
     expect(await store.begin(record())).toHaveProperty("exposure");
+    await (await opened(asReplica, AUDIT)).commit({ record: record(), kept: "Drip" });
   });
 });
 
@@ -98,6 +99,8 @@ describe("opening", () => {
   test.each([1, 2])("format %i opens whole", async (format) => {
     await expectWhole(await opened(await restored(format)), format);
   });
+
+  formatContract(restored);
 
   test("replicas that start together make the schema once, whatever the database's defaults", async () => {
     const url = await cluster.createDatabase("TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'");

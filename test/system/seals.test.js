@@ -23,13 +23,16 @@ afterAll(async () => {
   await cluster?.close();
 });
 
+const newPooled = async () => bouncer.pooled(await cluster.createDatabase());
+
 describe("SQLite, sealed", () => storeContract(() => join(scratchFolder(), "web.db"), AUDIT));
+
+describe("PgBouncer, sealed", () => storeContract(newPooled, AUDIT));
 
 describe.each([
   ["PostgreSQL", () => cluster.createDatabase()],
-  ["PgBouncer", async () => bouncer.pooled(await cluster.createDatabase())],
+  ["PgBouncer", newPooled],
 ])("%s, sealed", (_name, newDatabase) => {
-  storeContract(newDatabase, AUDIT);
   processContract(newDatabase, AUDIT);
   sealContract(newDatabase, POSTGRES);
 
