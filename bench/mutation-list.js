@@ -82,14 +82,16 @@ const BY_FILE = {
     ["hooks only raise a level", "higherLabel(inbound.label, ", "("],
     ["labelling an error that quotes a page", "throw withLabel(error, label);", "throw error;"],
   ],
-  "gate/run.ts": [
-    ["judging by the session's taint", "parameters, taint, exposure,", 'parameters, taint: "PUBLIC", exposure,'],
-    ["sending nothing unrecorded", "store.begin(intent)", "store.begin(intent).catch(() => lastStanding)"],
-    ["returning nothing unrecorded", "store.commit(outcome)", "store.commit(outcome).catch(() => standing)"],
+  "gate/outcome.ts": [
     ["raising taint", "{ ...effects, sources", "{ ...effects, raise: undefined, sources"],
     ["raising taint on an error", "ending ? effects :", "ending ? { ...effects, raise: undefined } :"],
     ["exposing the session", "{ ...effects, sources", "{ ...effects, expose: undefined, sources"],
     ["exposing it by an error", "ending ? effects :", "ending ? { ...effects, expose: undefined } :"],
+  ],
+  "gate/run.ts": [
+    ["judging by the session's taint", "parameters, taint, exposure,", 'parameters, taint: "PUBLIC", exposure,'],
+    ["sending nothing unrecorded", "store.begin(intent)", "store.begin(intent).catch(() => lastStanding)"],
+    ["returning nothing unrecorded", "store.commit(outcome)", "store.commit(outcome).catch(() => standing)"],
     ["auditing refusals", "standing = await store.commit(", "if (!outcome.record.rule) standing = await store.commit("],
     ["hiding secrets in audited arguments", "recordable(written, secrets, tool?.sendsArgumentsAsWritten)", "written"],
   ],
@@ -209,6 +211,50 @@ const OF_STORED_EXPOSURE = {
   "store/format-1-exposure.ts": [["exposure of a pruned session of format 1", "used_at <> created_at", "false"]],
 };
 
+const OF_SEALS = {
+  "store/seal.ts": [
+    ["audit: sealing a record's text", "...columns, row.record)", "...columns)"],
+    ["audit: sealing the indexed columns", "row.time, row.session, row.verdict,", ""],
+    ["audit: sealing the position", "[row.position, row.call_id", "[row.call_id"],
+    ["audit: sealing the head", 'if (!isSame(this.#tag("head", json), tag))', "if (false)"],
+    ["audit: checking a bridge", "isSame(this.bridged(head, seal, survivor), seal)", 'seal.split(" ").length > 2'],
+    ["audit: no new chain over old seals", "earlier.seals > 0", "false"],
+    ["audit: no new chain by a running writer", " && !this.expectsHead", ""],
+    ["audit: refusing to open without the key", "!sealer && stored.key_id !== null", "false"],
+  ],
+  "store/sqlite-ledger.ts": [
+    ["audit: refusing to write without the key", " WHERE (SELECT key_id FROM sealing) IS NULL", ""],
+  ],
+  "store/walk.ts": [
+    ["audit: each record follows the last", "links.previous !== follows &&", "false &&"],
+    ["audit: pending in the record too", "verdict === row.verdict && ", ""],
+    ["audit: a pre-key record's time column", "row.time <= latest && ", ""],
+    ["audit: a pre-key record's own time", ' && String(shownOf(row).time ?? "") <= latest', ""],
+  ],
+  "store/verify.ts": [
+    ["audit: the chain reaches its head", "end !== head.last", "false"],
+    ["audit: kept text", "await checkKept(ledger, sealed);", ""],
+    ["audit: a checkpoint past the end", "checkpoint && !given) throw", "false) throw"],
+    ["audit: a checkpoint in a gap", "positionOf(checkpoint.link) < positionOf(previous)", "true"],
+    ["audit: a checkpoint of another chain", "checkpoint.log !== head.log", "false"],
+    ["audit: counting what a prune removed", "sealed !== head.count", "false"],
+  ],
+};
+
+const OF_KEPT_TEXT = {
+  "gate/outcome.ts": [["audit: keeping pages only when asked", "audit.keepPages && ", ""]],
+  "tools/pages/present.ts": [
+    ["audit: never keeping search results", "ownTextOf(served),", "listing.print(byRow.map((page) => page?.portion)),"],
+  ],
+};
+
+const OF_STORED_CALLERS = {
+  "store/sqlite.ts": [
+    ["store: binding a caller once", " AND caller IS NULL", ""],
+    ["store: counting a caller's turns together", "caller === undefined ? session : turnsOfCaller(caller)", "session"],
+  ],
+};
+
 const OF_NAMING = {
   "policy/naming-paths.ts": [["paths inside the root only", "!whole.startsWith(prefix)", "!whole.startsWith(folder)"]],
   "policy/naming-targets.ts": [["objects are never named", "!isExact || !isText", "false"]],
@@ -234,6 +280,9 @@ export const MUTATIONS = [
   ...listed(OF_GATEWAY, "test/mcp/gateway.test.js"),
   ...listed(OF_GATEWAY_APPROVAL, "test/mcp/gateway-approval.test.js"),
   ...listed(OF_STORED_EXPOSURE, "test/store/sqlite.test.js"),
+  ...listed(OF_STORED_CALLERS, "test/store/sqlite.test.js"),
+  ...listed(OF_SEALS, "test/store/seals.test.js"),
+  ...listed(OF_KEPT_TEXT, "test/gate/kept.test.js"),
   ...listed(OF_NAMING, "test/policy/naming.test.js"),
   ...listed(OF_FALLBACK, "test/search/fallback.test.js"),
 ];
