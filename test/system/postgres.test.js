@@ -2,11 +2,12 @@ import { execFileSync } from "node:child_process";
 import { inspect } from "node:util";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { openStore } from "../../src/store/open.ts";
+import { callerContract } from "../store/callers.js";
 import { opened, storeContract } from "../store/contract.js";
-import { expectWhole, fixture } from "../store/format-1.js";
+import { expectWhole, fixture, formatContract } from "../store/format-1.js";
 import { olderPostgres } from "../store/older-release.js";
 import { processContract } from "../store/processes.js";
-import { record, recordsIn, times } from "../store/records.js";
+import { AUDIT, record, recordsIn, times } from "../store/records.js";
 import { replicaContract } from "../store/replicas.js";
 import { upgradeContract } from "../store/upgrade.js";
 import { command } from "../support/cli.js";
@@ -43,6 +44,7 @@ async function waitersIn(url) {
 }
 
 storeContract(newDatabase);
+callerContract(newDatabase);
 processContract(newDatabase);
 describe("between two replicas", () => replicaContract(newDatabase));
 
@@ -89,6 +91,7 @@ describe("upgraded from format 1", () => {
     await store.probe();
     await (await olderPostgres(asReplica)).call(record());
     expect(await store.begin(record())).toHaveProperty("exposure");
+    await (await opened(asReplica, AUDIT)).commit({ record: record(), kept: "Drip" });
   });
 });
 
@@ -97,13 +100,15 @@ describe("opening", () => {
     await expectWhole(await opened(await restored(format)), format);
   });
 
+  formatContract(restored);
+
   test("replicas that start together make the schema once, whatever the database's defaults", async () => {
     const url = await cluster.createDatabase("TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'");
     await query(url, `ALTER DATABASE ${url.split("/").at(-1)} SET default_transaction_isolation = serializable`);
     const stores = await times(8, () => opened(url));
     const waits = await times(32, (index) => stores[index % 8].take("a", { key: "k", count: 3, windowMs: 1e9 }));
     expect(waits.filter((wait) => wait === 0)).toHaveLength(3);
-    expect(await query(url, "SELECT version FROM triggerfish_web.format")).toEqual([{ version: 2 }]);
+    expect(await query(url, "SELECT version FROM triggerfish_web.format")).toEqual([{ version: 3 }]);
     await stores[0].createSession("B");
     expect((await stores[1].sessions("", 9)).map(({ id }) => id)).toEqual(["B", "a"]);
   });
