@@ -10,8 +10,8 @@ const BY_FILE = {
   "policy/checks.ts": [
     ["denylist", "const denylist = denied", "const denylist = false"],
     ["allowlist", "allowed || policy.allowlist.length === 0", "true"],
-    ["write-down for a fetch", "...lists, checkWriteDown(policy, taint, to),", "...lists,"],
-    ["write-down for a search", "return [checkWriteDown(policy, taint, to),", "return ["],
+    ["write-down for a fetch", "...always, checkWriteDown(policy, taint, to),", "...always,"],
+    ["write-down for a search", "[...access, checkWriteDown(policy, taint, to),", "[...access,"],
     ["secrets in a URL", "checkSecrets(policy, to), ...known]", "...known]"],
     ["secrets in a query", "checkSecrets(policy, to)];", "];"],
     ["known URLs", "if (known) return", "if (true) return"],
@@ -29,7 +29,7 @@ const BY_FILE = {
   ],
   "tools/fetch/receive.ts": [["asking policy about an image", "admitImage(url, imageType, size, context);", ""]],
   "policy/judge.ts": [
-    ["redacting what is sent", "!rule || policy.reportOnly", "true"],
+    ["redacting what is sent", "if (!rule) return;", "return;"],
     ["judging again after redaction", "if (redacted) yield*", "if (false) yield*"],
   ],
   "gate/admit.ts": [
@@ -48,14 +48,14 @@ const BY_FILE = {
   "tools/fetch/redirects.ts": [["web URLs only", "url ? faultOf(url) :", "url ? undefined :"]],
   "tools/fetch/snapshots.ts": [["policy on a held page", "await gate.admitHop(", "void ("]],
   "gate/trail.ts": [
-    ["taint from every hop", "this.raiseLabelFor(url);", "if (response.status !== 302) this.raiseLabelFor(url);"],
+    ["taint from every hop", "this.raiseLabelFor(hop.", "if (response.status !== 302) this.raiseLabelFor(hop."],
     ["labelling the error of a download", "throw withLabel(error, trail.label);", "throw error;"],
     ["credentials for matching hosts only", "pattern.matches(hostOf(url)) &&", ""],
     ["credentials over HTTPS only", '(url.protocol === "https:" || allowHttp)', "true"],
   ],
   "tools/search/search.ts": [["dropping denied hits", "(check) => !check.refusal", "() => true"]],
   "gate/enforce.ts": [
-    ["BLOCK", "if (block && !reportOnly)", "if (false)"],
+    ["BLOCK", "if (block)", "if (false)"],
     ["approval", "if (denial)", "if (false)"],
     ["rate limits", "if (waitMs === 0) return;", "return;"],
   ],
@@ -70,7 +70,7 @@ const BY_FILE = {
     ["blocking when a hook overruns", "HOOK_LIMIT_MS = 5_000", "HOOK_LIMIT_MS = 60_000"],
   ],
   "gate/release.ts": [
-    ["POST_TOOL_RESPONSE rules", "[url, ...parts]", "[]"],
+    ["POST_TOOL_RESPONSE rules", "sources = [url, ...parts]", "sources = []"],
     ["redaction by rules", ", ...byRules]", "]"],
     ["hiding secrets in responses", "...policy.secrets.redactions,", ""],
     [
@@ -79,7 +79,7 @@ const BY_FILE = {
       'true ? { redactions: [], classification: "PUBLIC" } : await runHook(',
     ],
     ["redaction by a hook", "body, byHook.redactions)", "body, [])"],
-    ["hooks only raise a level", "higherLabel(inbound.label, ", "("],
+    ["hooks only raise a level", "higherLabel(arrived, ", "("],
     ["labelling an error that quotes a page", "throw withLabel(error, label);", "throw error;"],
   ],
   "gate/outcome.ts": [
@@ -91,7 +91,7 @@ const BY_FILE = {
   "gate/run.ts": [
     ["judging by the session's taint", "parameters, taint, exposure,", 'parameters, taint: "PUBLIC", exposure,'],
     ["sending nothing unrecorded", "store.begin(intent)", "store.begin(intent).catch(() => lastStanding)"],
-    ["returning nothing unrecorded", "store.commit(outcome)", "store.commit(outcome).catch(() => standing)"],
+    ["returning nothing unrecorded", "...outcome, marks })", "...outcome, marks }).catch(() => standing)"],
     ["auditing refusals", "standing = await store.commit(", "if (!outcome.record.rule) standing = await store.commit("],
     ["hiding secrets in audited arguments", "recordable(written, secrets, tool?.sendsArgumentsAsWritten)", "written"],
   ],
@@ -165,7 +165,7 @@ const OF_GUARDED = {
     ["naming every target", "unnamed.length === 0", "targets.some(({ names }) => names.some(wasSaid))"],
   ],
   "gate/enforce.ts": [
-    ["asking in report mode", "if (fixed) await", "if (fixed && !reportOnly) await"],
+    ["asking in report mode", "if (fixed) await", "if (fixed && !call.profile.policy.reportOnly) await"],
     [
       "asking whatever a rule allows",
       "if (fixed) await",
@@ -188,7 +188,7 @@ const OF_GUARDED_DETAILS = {
   "tools/guarded/tool.ts": [["redacting each value of a result", "withTexts(body.visible, texts)", "body.visible"]],
   "gate/release.ts": [["redacting across a result's values", "return inbound.asOneText ?", "return false ?"]],
   "config/guarded-rules.ts": [
-    ["refusing a tool under a rule that cannot be honoured", 'fault && config.policy?.mode !== "report"', "false"],
+    ["refusing a tool under a rule that cannot be honoured", "fault && !isReported(entry, config)", "false"],
     ["refusing a tool under a floor", "  checkFloors(subject);", ""],
   ],
 };
@@ -255,6 +255,52 @@ const OF_STORED_CALLERS = {
   ],
 };
 
+const OF_CALLERS = {
+  "policy/checks.ts": [["caller: a ceiling before sending", ", ...checkMaxLevel(caller, classification)]", "]"]],
+  "gate/release.ts": [["caller: a ceiling on a hook's level", "if (check.refusal) throw", "if (false) throw"]],
+  "runtime/runtime.ts": [
+    ["caller: credentials for groups", "profileFor(caller, profile),", "profile,"],
+    ["caller: its groups' ceilings", "asker.caller && withGroupCeilings(asker.caller, profile)", "asker.caller"],
+  ],
+  "runtime/callers.ts": [["caller: keeping a session's caller", "named ?? first", "named"]],
+};
+
+const OF_SERVED_CALLERS = {
+  "policy/checks.ts": [["caller: servers for groups", "...checkGroups(caller, to), ", ""]],
+};
+
+const OF_SIGN_ON = {
+  "runtime/sign-on.ts": [
+    ["sign-on: expiry", "Number(claims.exp) * 1000 <= Date.now()", "false"],
+    ["sign-on: the issuer", "expected = { issuer, ", "expected = { "],
+    ["sign-on: the audience", "audience, requiredClaims", "requiredClaims"],
+    ["sign-on: subjects kept apart", "[%/#*]", "[#*]"],
+  ],
+  "runtime/issuer-keys.ts": [["sign-on: withdrawn keys", "fetchedAt < FRESH_MS", "fetchedAt < USABLE_MS"]],
+};
+
+const OF_RELOADING = {
+  "mcp/http-admission.ts": [
+    ["reload: never becoming open", "#isOpen &&=", "#isOpen ="],
+    ["reload: revoking a waiting call's token", "#tokenWith(hash, inForce)", "#tokenWith(hash, profile)"],
+  ],
+  "runtime/reloader.ts": [["reload: a half-saved file", "isReload && !sections", "false && !sections"]],
+  "runtime/runtime.ts": [["reload: a changed store", "profile.store !== before.profile.store", "false"]],
+  "gate/release.ts": [["reload: relabelling a held page", "(url ? [url, ...parts] : [])", "[]"]],
+};
+
+const OF_APPROVER = {
+  "gate/approver.ts": [["approver: only a 200", "response.status !== 200", "false"]],
+  "runtime/runtime.ts": [
+    ["approver: before the client", "approver ?? options?.approve", "options?.approve ?? approver"],
+  ],
+  "gate/remembered.ts": [["approver: a yes for one host", "url ? hostOf(url) :", 'url ? "" :']],
+};
+
+const OF_PATHS = {
+  "policy/classification.ts": [["every reading of a path", ".reduce(stricter)", ".at(0)"]],
+};
+
 const OF_NAMING = {
   "policy/naming-paths.ts": [["paths inside the root only", "!whole.startsWith(prefix)", "!whole.startsWith(folder)"]],
   "policy/naming-targets.ts": [["objects are never named", "!isExact || !isText", "false"]],
@@ -283,6 +329,12 @@ export const MUTATIONS = [
   ...listed(OF_STORED_CALLERS, "test/store/sqlite.test.js"),
   ...listed(OF_SEALS, "test/store/seals.test.js"),
   ...listed(OF_KEPT_TEXT, "test/gate/kept.test.js"),
+  ...listed(OF_CALLERS, "test/gate/callers.test.js"),
+  ...listed(OF_SERVED_CALLERS, "test/mcp/callers.test.js"),
+  ...listed(OF_SIGN_ON, "test/mcp/sign-on.test.js"),
+  ...listed(OF_RELOADING, "test/mcp/reload.test.js"),
+  ...listed(OF_APPROVER, "test/gate/approver.test.js"),
+  ...listed(OF_PATHS, "test/policy/classification.test.js"),
   ...listed(OF_NAMING, "test/policy/naming.test.js"),
   ...listed(OF_FALLBACK, "test/search/fallback.test.js"),
 ];

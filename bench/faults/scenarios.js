@@ -2,6 +2,7 @@ import { renameSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { pruneKilled } from "./pruning.js";
+import { reloaded } from "./reloading.js";
 import { chance, TURNS } from "./trial.js";
 
 const BOTH = ["sqlite", "postgres"];
@@ -138,6 +139,7 @@ export const SCENARIOS = [
   { name: "disk", stores: BOTH, times: 3, smallDisk: true, run: outage(diskFull, { isTotal: false }) },
   // Only a long page is read on a worker thread.
   { name: "worker", stores: BOTH, times: 5, paragraphs: 1000, run: workersEnded },
+  { name: "reload", stores: BOTH, times: 20, run: reloaded },
   { name: "race", stores: BOTH, times: 10, run: raced },
   { name: "prune", stores: BOTH, times: 3, run: pruneKilled },
 ];

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
+import { throwStoreFailure } from "../core/errors.js";
 import { accessByName, callerNameOf } from "../runtime/callers.js";
 import { commandProfileOf, loadConfig, warningsOf } from "../runtime/config.js";
 import { CONFIG_NAME, type Config, describeNotice, findConfig, type Notice, type Profile } from "../runtime/exports.js";
@@ -45,16 +46,18 @@ export async function readProfile(options: CommonOptions): Promise<Profile> {
   return profile;
 }
 
-/** The session named by `--session`, or a new one. A token's session has that token's caller, as it has over HTTP. */
-export function visitorOf({ session: sessionId = randomUUID() }: CommonOptions): Visitor {
-  return { sessionId, accessUnder: (profile) => accessByName(callerNameOf(sessionId), profile) };
+/** The session named by `--session`, or a new one. It has the caller that it has over HTTP or in the library. */
+export async function visitorOf(runtime: Runtime, { session: sessionId }: CommonOptions): Promise<Visitor> {
+  if (sessionId === undefined) return { sessionId: randomUUID(), accessUnder: () => ({ level: "PUBLIC" }) };
+  const caller = await runtime.callerOf(sessionId).catch(throwStoreFailure);
+  return { sessionId, accessUnder: (profile) => ({ caller, ...accessByName(callerNameOf(sessionId), profile) }) };
 }
 
-export function sessionFor(runtime: Runtime, options: CommonOptions): Promise<Session> {
-  return runtime
-    .asVisitor(visitorOf(options), (session) => session)
-    .catch(async (error: unknown) => {
-      await runtime.close();
-      throw error;
-    });
+export async function sessionFor(runtime: Runtime, options: CommonOptions): Promise<Session> {
+  try {
+    return await runtime.asVisitor(await visitorOf(runtime, options), (session) => session);
+  } catch (error) {
+    await runtime.close();
+    throw error;
+  }
 }

@@ -56,7 +56,7 @@ async function overStdio(runtime: Runtime, source: ConfigSource, options: Common
   // SIGHUP comes when the client's terminal is closed.
   void stopRequested([...STOP_SIGNALS, "SIGHUP"]).then(() => input.destroy());
   const { serveOverStdio } = await import("../mcp/stdio.js");
-  const visitor = visitorOf(options);
+  const visitor = await visitorOf(runtime, options);
   const sessionId = await runtime.asVisitor(visitor, ({ id }) => id);
   const { config, store } = sourcesOf(runtime, source);
   note(`Serving MCP on stdio, as session ${sessionId}.`);

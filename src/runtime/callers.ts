@@ -3,6 +3,7 @@ import type { Profile } from "../config/profile.js";
 import { highest, type Level, parseLevel } from "../core/labels.js";
 import { oneLine } from "../core/text.js";
 import { type Caller, isInAny, isMeantFor } from "../policy/caller.js";
+import type { Store } from "../store/store.js";
 
 /** A token's name has no colon, so no subject can take one. */
 export const SIGNED_ON = "oidc:";
@@ -64,6 +65,14 @@ export function profileFor(caller: Caller | undefined, profile: Profile): Profil
   return domainHeaders.length < fetch.domainHeaders.length
     ? { ...profile, fetch: { ...fetch, domainHeaders } }
     : profile;
+}
+
+/** The caller that a library host gave the session, if it gave one. `named` becomes that unless it has one already. */
+export async function storedCaller(store: Store, id: string, named?: Caller): Promise<Caller | undefined> {
+  const stored = await store.bindCaller(id, named && JSON.stringify(named));
+  const first = stored === undefined ? undefined : (JSON.parse(stored) as Caller);
+  if (named && first?.name !== named.name) throw new Error(`The session ${JSON.stringify(id)} is another caller's.`);
+  return named ?? first;
 }
 
 const isName = (value: unknown): value is string =>

@@ -123,7 +123,8 @@ export async function checkCall(
   const recall = async (marks: string[]): Promise<ReadonlyMap<string, string>> =>
     stored ? withRecords(config, (records) => records.marks(stored.id, marks)) : new Map();
   const name = supposed.caller ?? callerNameOf(id);
-  const { caller: named, level } = accessByName(name, profile);
+  const own = stored && (await withRecords(config, (records) => records.caller(stored.id)));
+  const { caller: named = own, level } = accessByName(name, profile);
   const caller =
     named && withGroupCeilings({ ...named, groups: [...named.groups, ...(supposed.group ?? [])] }, profile);
   const taint = [stored?.level ?? "PUBLIC", supposed.taint ?? "PUBLIC"].reduce(highest, level);

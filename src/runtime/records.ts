@@ -1,5 +1,6 @@
 import { auditKeyOf } from "../config/audit.js";
 import type { Config } from "../config/schema.js";
+import type { Caller } from "../policy/caller.js";
 import { followThroughOutages } from "../store/follow.js";
 import { readKept } from "../store/kept.js";
 import { type LogFilter, readEntries, readSessions } from "../store/log.js";
@@ -7,6 +8,7 @@ import { isPostgres, openStore } from "../store/open.js";
 import { Sealer } from "../store/seal.js";
 import type { AuditEntry, SessionRecord, Store } from "../store/store.js";
 import { type Checkpoint, type Verification, verifyLog } from "../store/verify.js";
+import { storedCaller } from "./callers.js";
 import { commandStoreOf } from "./config.js";
 
 export { parseCheckpoint } from "../store/verify.js";
@@ -18,6 +20,7 @@ export interface Records extends Pick<Store, "session" | "sources" | "marks" | "
   log(filter: LogFilter, onOutage?: (cause?: unknown) => void): AsyncIterable<AuditEntry[]>;
   /** A session's records, each with the page text that is kept with it. */
   history(session: string): AsyncIterable<[AuditEntry, string | undefined]>;
+  caller(session: string): Promise<Caller | undefined>;
   sessions(): AsyncIterable<SessionRecord[]>;
   verify(key: string, checkpoint?: Checkpoint): Promise<Verification>;
 }
@@ -40,6 +43,7 @@ export async function withRecords<T>(config: Config, use: (records: Records) => 
       },
       sessions: () => readSessions(store),
       session: (id) => store.session(id),
+      caller: (id) => storedCaller(store, id),
       sources: (id) => store.sources(id),
       marks: (id, keys) => store.marks(id, keys),
       lastPosition: () => store.lastPosition(),

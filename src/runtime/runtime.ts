@@ -10,13 +10,14 @@ import { type CallRequest, runCall } from "../gate/run.js";
 import type { ToolResult } from "../gate/tool.js";
 import type { HttpClient } from "../net/client.js";
 import type { Network } from "../net/network.js";
+import type { Caller } from "../policy/caller.js";
 import type { SearchProvider } from "../search/provider.js";
 import { openStore } from "../store/open.js";
 import type { SessionRecord, Standing, Store } from "../store/store.js";
 import { closeFetchResources, openFetchResources } from "../tools/fetch/resources.js";
 import type { FetchResources } from "../tools/fetch/types.js";
 import { type ToolResources, toolNamed } from "../tools/table.js";
-import { type Access, profileFor, withGroupCeilings } from "./callers.js";
+import { type Access, profileFor, storedCaller, withGroupCeilings } from "./callers.js";
 import type { Gateway } from "./gateway.js";
 import { type ModelEndpoint, modelEndpoint } from "./model-endpoint.js";
 import { type Outfit, outfitFor } from "./outfit.js";
@@ -115,7 +116,12 @@ export class Runtime {
 
   async findSession(id: string): Promise<Session | undefined> {
     const stored = await this.#store.session(id);
-    return stored && this.session(id, {}, standingOf(stored));
+    return stored && this.session(id, { caller: await this.callerOf(id) }, standingOf(stored));
+  }
+
+  /** Rejects if `named` is given for a session that has another caller. */
+  callerOf(id: string, named?: Caller): Promise<Caller | undefined> {
+    return storedCaller(this.#store, id, named);
   }
 
   /** Makes the session in the store or continues it, with a taint of at least `level`. */

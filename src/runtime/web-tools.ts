@@ -61,11 +61,8 @@ export function webToolsOf(runtime: Runtime): WebTools {
       if (typeof options !== "object" || Object.keys(others).length > 0)
         throw new TypeError("createSession takes an object with id, level and caller, all optional.");
       const least = parseLevel(level);
-      return runtime.createSession(
-        checkSessionId(id),
-        least,
-        caller === undefined ? {} : { caller: checkCaller(caller) },
-      );
+      const named = caller === undefined ? undefined : checkCaller(caller);
+      return runtime.createSession(id, least, { caller: await runtime.callerOf(checkSessionId(id), named) });
     },
     async openSession(id) {
       const session = await runtime.findSession(checkSessionId(id));

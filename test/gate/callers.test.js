@@ -1,6 +1,9 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { command } from "../support/cli.js";
 import { outcome, postRule, preRule, setupPolicy, withRules } from "../support/policy.js";
 import { plain, redirect } from "../support/servers.js";
+import { scratchFolder } from "../support/world.js";
 
 const WIKI = "https://wiki.test/plans";
 const KEY = "wk7Hq2ZpL9xT4m";
@@ -127,6 +130,24 @@ test("a limit per caller counts all of its sessions, and those with no caller to
   for (const name of ["ann", "ann", "bob", "ann", undefined, undefined, undefined])
     outcomes.push(await outcome(fetchAs(world, name && { name }, WIKI)));
   expect(outcomes).toEqual(["ok", "ok", "ok", "limit", "ok", "ok", "limit"]);
+});
+
+test("a session keeps its caller at every door, and is refused to another", async () => {
+  const store = join(scratchFolder(), "web.db");
+  const { web } = await company({ store });
+  await web.createSession({ id: "chat", caller: { name: "ann", groups: ["support"] } });
+  for (const session of [await web.openSession("chat"), await web.createSession({ id: "chat" })])
+    expect(await outcome(session.fetch({ url: WIKI }))).toBe("max_level");
+  const { run } = command({ config: { web: { store, domains: { classifications }, server: { groups } } } });
+  const checked = await run("check", WIKI, "--session", "chat");
+  expect(checked.stdout).toContain("Blocked by max_level");
+  // The session's taint would refuse this too, before any lookup.
+  await (await web.openSession("chat")).raiseTaint("RESTRICTED", "read payroll");
+  expect((await run("fetch", WIKI, "--session", "chat")).stderr).toContain("may read up to INTERNAL");
+
+  await expect(web.createSession({ id: "chat", caller: { name: "bob" } })).rejects.toThrow("is another caller's");
+  const promoted = await web.createSession({ id: "chat", caller: { name: "ann", groups: ["engineering"] } });
+  expect(await outcome(promoted.fetch({ url: WIKI }))).toBe("no-write-down");
 });
 
 test("hooks and the audit are told the caller", async () => {

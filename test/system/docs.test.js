@@ -105,9 +105,18 @@ test("the guide to building an agent ends with one that mails only whom the user
 test("the guide for a company ends with a server that tells teams apart and follows its files", async () => {
   const reader = await newReader();
   const blocks = pageAt("docs/guide-company.md").blocks("sh", "console", "yaml");
-  const followUntil = (text) => follow(blocks.splice(0, blocks.findIndex(({ value }) => value.includes(text))), reader);
+  const followUntil = (text) =>
+    follow(
+      blocks.splice(
+        0,
+        blocks.findIndex(({ value }) => value.includes(text)),
+      ),
+      reader,
+    );
   await followUntil("mcp --http");
-  const { output } = watch(spawn("bash", ["-c", `exec ${blocks.shift().value}`], { env: reader.env, cwd: reader.home }));
+  const { output } = watch(
+    spawn("bash", ["-c", `exec ${blocks.shift().value}`], { env: reader.env, cwd: reader.home }),
+  );
   const logged = (event) => vi.waitFor(() => expect(output.stderr).toContain(`"event":"${event}"`), 30_000);
   await logged("listening");
 
@@ -125,7 +134,10 @@ test("the guide for a company ends with a server that tells teams apart and foll
   expect(output.stderr).not.toContain('"warning"');
 });
 
-const FOLLOWED_ABOVE = ["README.md", ...["building-an-agent", "coding-agent", "company"].map((name) => `docs/guide-${name}.md`)];
+const FOLLOWED_ABOVE = [
+  "README.md",
+  ...["building-an-agent", "coding-agent", "company"].map((name) => `docs/guide-${name}.md`),
+];
 /** Their transcripts need more than the stand-in site and the page's own files, so test/docs only parses the commands. */
 const NOT_RUN = ["docs/agents.md"];
 
