@@ -5,6 +5,7 @@ import { closedStore, storable } from "./rows.js";
 import type { FileCheck } from "./sqlite-watch.js";
 
 export type Value = string | number | null;
+type Statements = Map<string, Database.Statement<unknown[]>>;
 
 interface Write {
   work(): unknown;
@@ -50,7 +51,7 @@ export function inTransaction<T>(database: Database.Database, work: () => T): T 
 export class Connection {
   readonly #database: Database.Database;
   readonly #files: readonly FileCheck[];
-  readonly #statements = new Map<string, Database.Statement<unknown[]>>();
+  readonly #statements: Record<"all" | "get" | "run", Statements> = { all: new Map(), get: new Map(), run: new Map() };
   readonly #waiting: Write[] = [];
   #draining: Promise<void> | undefined;
   #isClosing = false;
@@ -72,23 +73,23 @@ export class Connection {
   read<Row>(sql: string, ...values: Value[]): Promise<Row[]> {
     return whenUnlocked(() => {
       this.#checkFiles();
-      return this.#using(sql, (statement) => statement.all(values.map(storable)) as Row[]);
+      return this.#using(sql, "all", values) as Row[];
     });
   }
 
   one<Row>(sql: string, ...values: Value[]): Row {
-    return this.#using(sql, (statement) => statement.get(values.map(storable)) as Row);
+    return this.#using(sql, "get", values) as Row;
   }
 
   /** Returns the number of rows changed. */
   run(sql: string, ...values: Value[]): number {
-    return this.#using(sql, (statement) => statement.run(values.map(storable)).changes);
+    return (this.#using(sql, "run", values) as Database.RunResult).changes;
   }
 
   async close(): Promise<void> {
     this.#isClosing = true;
     await this.#draining;
-    this.#statements.clear();
+    for (const statements of Object.values(this.#statements)) statements.clear();
     if (!this.#database.open) return;
     try {
       this.#checkFiles();
@@ -145,14 +146,18 @@ export class Connection {
     }
   }
 
-  /** A statement that has failed is not kept: the driver does not reset it. */
-  #using<T>(sql: string, use: (statement: Database.Statement<unknown[]>) => T): T {
+  /**
+   * The driver does not always reset a statement. So one that has failed is not kept, and each serves one method only:
+   * `get` after `all` would run with the values that `all` was given.
+   */
+  #using(sql: string, method: "all" | "get" | "run", values: Value[]): unknown {
     // The driver aborts the process on some uses of a closed database.
     if (!this.#database.open) throw closedStore();
-    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
-    this.#statements.delete(sql);
-    const result = use(statement);
-    this.#statements.set(sql, statement);
+    const statements = this.#statements[method];
+    const statement = statements.get(sql) ?? this.#database.prepare(sql);
+    statements.delete(sql);
+    const result = statement[method](values.map(storable));
+    statements.set(sql, statement);
     return result;
   }
 }

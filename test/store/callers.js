@@ -20,6 +20,13 @@ export function callerContract(newLocation) {
       expect(await store.session("s")).toMatchObject({ level: "PUBLIC" });
     });
 
+    test("is never that of the session that was asked about before", async () => {
+      const store = await fresh();
+      await store.bindCaller("first", ANA);
+      await store.bindCaller("first", undefined);
+      expect(await store.bindCaller("second", '"bo"')).toBe('"bo"');
+    });
+
     test("stays bound through pruning for as long as the session's taint or exposure does", async () => {
       const store = await fresh();
       const ids = ["tainted", "exposed", "idle"];
