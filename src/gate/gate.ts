@@ -14,7 +14,7 @@ type QueryWanted = Omit<OutboundQuery, "kind">;
  * A tool sends requests and returns content only through this, so that policy sees both. It holds no state, so one
  * call can use it for several pages at once.
  */
-export interface Gate extends Pick<Call, "sessionId" | "profile" | "deadline" | "taint" | "span"> {
+export interface Gate extends Pick<Call, "sessionId" | "caller" | "profile" | "deadline" | "taint" | "span"> {
   /** Resolves to the query to send, which a rule may have redacted. */
   admitQuery(wanted: QueryWanted): Promise<string>;
   /** For a query that cannot be sent. It throws if policy forbids it, but asks for no approval and counts no limit. */
@@ -46,9 +46,10 @@ export interface Gate extends Pick<Call, "sessionId" | "profile" | "deadline" | 
 }
 
 export function gateFor(call: Call): Gate {
-  const { sessionId, profile, deadline, taint, span } = call;
+  const { sessionId, caller, profile, deadline, taint, span } = call;
   return {
     sessionId,
+    caller,
     profile,
     deadline,
     taint,

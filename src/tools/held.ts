@@ -2,6 +2,7 @@
 import { asToolError, ToolError } from "../core/errors.js";
 import { highest, type Level } from "../core/labels.js";
 import type { Gate } from "../gate/gate.js";
+import { isAboveCeiling } from "../policy/caller.js";
 import type { FetchResources } from "./fetch/types.js";
 
 const MAX_LISTED = 8;
@@ -15,6 +16,7 @@ async function heldPagesOf(gate: Gate, { snapshots }: FetchResources): Promise<{
   for (const { url, classification: level } of (await gate.sources()).toSorted((a, b) =>
     b.time.localeCompare(a.time),
   )) {
+    if (isAboveCeiling(gate.caller, level)) continue;
     const mode = await heldModeOf(url, gate, snapshots);
     const line = mode === gate.profile.fetch.defaultMode ? url : `${url} (mode "${mode}")`;
     if (!mode || chars + line.length > MAX_LIST_CHARS) continue;

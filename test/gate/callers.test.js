@@ -50,6 +50,34 @@ describe("a ceiling", () => {
     expect(requested()).toEqual(["https://site.test/"]);
   });
 
+  test("drops the search hits above it, and does not tell that there were any", async () => {
+    const secret = { title: "Closures", url: WIKI, snippet: "Lyon shuts in May." };
+    const hits = [secret, { title: "Drip lines", url: "https://docs.test/drip", snippet: "Slow water." }];
+    const { web } = await company({}, { hits });
+    const searchAs = async (group, args) =>
+      (await web.createSession({ caller: { name: "ann", groups: [group] } })).search({ query: "plans", ...args });
+    expect((await searchAs("engineering")).text).toContain("Lyon");
+    for (const args of [{ max_results: 1 }, { read: 2 }]) {
+      const result = await searchAs("support", args);
+      expect(result.text).toContain("docs.test");
+      expect(JSON.stringify(result)).not.toMatch(/Closures|wiki|Lyon/);
+    }
+    hits.pop();
+    const ofSecret = await searchAs("support");
+    hits.pop();
+    expect(ofSecret.text).toBe((await searchAs("support")).text);
+  });
+
+  test("that was lowered hides the pages above it that the session holds", async () => {
+    const { web } = await company();
+    const as = (group) => web.createSession({ id: "chat", caller: { name: "ann", groups: [group] } });
+    await (await as("engineering")).fetch({ url: WIKI });
+    const refusalFor = async (group) => (await (await as(group)).fetch({ url: "https://site.test/" })).text;
+    expect(await refusalFor("engineering")).toContain(WIKI);
+    expect(await refusalFor("support")).not.toContain(WIKI);
+    expect(await outcome((await as("support")).fetch({ url: WIKI, start: 0 }))).toBe("max_level");
+  });
+
   test("withholds what a hook classifies above it", async () => {
     const hooks = { POST_TOOL_RESPONSE: () => ({ action: "ALLOW", classification: "RESTRICTED" }) };
     const result = await fetchAs(await company({}, { hooks }), { name: "ann", groups: ["engineering"] }, WIKI);

@@ -2,7 +2,9 @@ import { type Labelled, PUBLIC_LABEL } from "../../core/labels.js";
 import type { Gate } from "../../gate/gate.js";
 import type { Inbound } from "../../gate/release.js";
 import type { Answer } from "../../gate/tool.js";
+import { isAboveCeiling } from "../../policy/caller.js";
 import { checkDomainLists } from "../../policy/checks.js";
+import { classifyUrl } from "../../policy/classification.js";
 import { hostOf } from "../../policy/domains.js";
 import { shortenHit } from "../../search/hits.js";
 import { sitesOf } from "../../search/operators.js";
@@ -62,8 +64,9 @@ export async function search(
   const { safeSearch, country, language } = gate.profile.search;
   // From the query as written, so that a site still holds when a rule redacts it from what is sent.
   const sites = sitesOf(parameters.query);
-  // Ask for more when the sites or the domain lists may drop some.
-  const mayDrop = sites.length + policy.allowlist.length + policy.denylist.length > 0;
+  const unreadable = policy.classifications.filter(({ classification }) => isAboveCeiling(gate.caller, classification));
+  // Ask for more when the sites, the domain lists or the caller's ceiling may drop some.
+  const mayDrop = sites.length + policy.allowlist.length + policy.denylist.length + unreadable.length > 0;
   const maxResults = mayDrop ? MAX_RESULTS : parameters.max_results;
   const wanted = {
     query: parameters.query,
@@ -74,7 +77,11 @@ export async function search(
     language,
   };
   const found = await askProviders(providers, wanted, gate);
-  const onSites = found.hits.filter(({ url }) => fitsSites(sites, new URL(url)));
+  // A title and a snippet quote their page. That such a hit was found is not told either.
+  const readable = found.hits.filter(
+    ({ url }) => !isAboveCeiling(gate.caller, classifyUrl(policy, new URL(url)).classification),
+  );
+  const onSites = readable.filter(({ url }) => fitsSites(sites, new URL(url)));
   const allowed = onSites.filter(({ url }) =>
     checkDomainLists(policy, hostOf(new URL(url))).every((check) => !check.refusal),
   );
@@ -88,7 +95,7 @@ export async function search(
     const text =
       results.length > 0
         ? `Search results for "${query}":\n\n${listHits(results)}`
-        : `No results for "${query}". ${whyNone(found.hits, onSites)}`;
+        : `No results for "${query}". ${whyNone(readable, onSites)}`;
     if (providers.length === 1) return { data, text, marks };
     const credit = whoAnswered(found);
     return { data: { ...data, provider }, text: `${text}\n\n${credit}`, marks, credit };
