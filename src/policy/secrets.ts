@@ -5,6 +5,8 @@ import { readingsOf } from "./views.js";
 
 /** Shorter strings occur in ordinary pages by chance. */
 const MIN_LENGTH = 6;
+/** Each is looked for in every page, so a key that changes every hour must not pile up. */
+const MAX_RETIRED_EARLIER = 32;
 
 /** A secret inside a longer text encodes differently at each alignment. These are the stretches that depend on it alone. */
 function radixForms(bytes: Buffer, alphabet: string): string[] {
@@ -65,7 +67,14 @@ export class Secrets {
   /** Every form of every secret, without letter case or separators. */
   readonly skeletons: readonly string[];
 
-  constructor(values: readonly string[]) {
+  readonly #current: readonly string[];
+  /** The latest first. */
+  readonly #retired: readonly string[];
+
+  constructor(current: readonly string[], retired: readonly string[] = []) {
+    this.#current = current;
+    this.#retired = retired;
+    const values = [...current, ...retired];
     const forms = [...new Set(values.filter((value) => value.length >= MIN_LENGTH).flatMap(formsOf))];
     const anyForm = new RegExp(
       forms
@@ -76,6 +85,17 @@ export class Secrets {
     );
     this.redactions = forms.length > 0 ? [{ pattern: patternOf(anyForm), replacement: "[SECRET]" }] : [];
     this.skeletons = forms.map(skeletonOf).filter((skeleton) => skeleton.length >= MIN_LENGTH - 1);
+  }
+
+  /**
+   * These, and those that they replace at a reload. An old key may still be valid, and a held page or a server's list
+   * of tools may still quote it. The `worthless` ones are let go.
+   */
+  succeeding(before: Secrets, worthless: readonly string[]): Secrets {
+    const leftOut = new Set([...this.#current, ...worthless]);
+    const earlier = new Set([...before.#current, ...before.#retired.slice(0, MAX_RETIRED_EARLIER)]);
+    const retired = [...earlier].filter((value) => !leftOut.has(value));
+    return retired.length > 0 ? new Secrets(this.#current, retired) : this;
   }
 
   /** Whether a URL or query carries a secret: plain, escaped, Base64, Base32, hex, reversed or ROT13, even split up. */

@@ -83,8 +83,12 @@ export class Runtime {
   }
 
   /** Calls that are running go on under the profile that they began with. Throws if the change needs a restart. */
-  replaceProfile(profile: Profile): void {
+  replaceProfile(next: Profile): void {
     const before = this.#outfit;
+    // A caller's token is never sent anywhere, and opens nothing once it is revoked.
+    const tokens = before.profile.callers.tokens.map(({ token }) => token);
+    const secrets = next.policy.secrets.succeeding(before.profile.policy.secrets, tokens);
+    const profile = { ...next, policy: { ...next.policy, secrets } };
     if (profile.store !== before.profile.store) throw needsRestart("web.store");
     if (profile.audit.key !== before.profile.audit.key) throw needsRestart("web.audit.key");
     this.#outfit = outfitFor(profile, this.#options, before);

@@ -6,8 +6,8 @@ import { ConfigSource } from "../../src/runtime/reloader.ts";
 import { Runtime } from "../../src/runtime/runtime.ts";
 import { command } from "../support/cli.js";
 import { fetchCall, httpClient, postCall, startHttp, textOf } from "../support/mcp.js";
-import { postRule, setupPolicy } from "../support/policy.js";
-import { article, redirect } from "../support/servers.js";
+import { outcome, postRule, setupPolicy } from "../support/policy.js";
+import { article, plain, redirect } from "../support/servers.js";
 import { recordingNetwork, scratchFolder } from "../support/world.js";
 import { KEY, setupGateway } from "./gateway-support.js";
 
@@ -178,6 +178,30 @@ test("a page that a session holds is read on under the new labels and rules", as
   runtime.replaceProfile(await profileOf({ web: { domains }, policy: { rules } }));
   const { taint, text } = await fetch("https://site.test/", { start: 0 });
   expect([taint, text.includes("algae"), requests.length]).toEqual(["INTERNAL", false, 1]);
+});
+
+describe("a secret that a reload has replaced", () => {
+  const withKey = (key) => ({ web: { domains: { headers: [{ pattern: "site.test", headers: { "x-key": key } }] } } });
+
+  test("stays hidden in a held page and is not sent out, until many more have followed it", async () => {
+    const routes = { "/echo": plain(`You sent ${ANN}.`) };
+    const { fetch, runtime } = await setupPolicy({ config: withKey(ANN), routes });
+    const readOn = async () => (await fetch("https://site.test/echo", { start: 0 })).text;
+    await readOn();
+    for (const key of [BOB, BOB, KEY]) runtime.replaceProfile(await profileOf(withKey(key)));
+    expect(await readOn()).toContain("You sent [SECRET].");
+    expect(await outcome(fetch(`https://other.test/?k=${ANN}`))).toBe("no-secrets-out");
+    for (let turn = 0; turn < 32; turn++) runtime.replaceProfile(await profileOf(withKey(`key-of-turn-${turn}`)));
+    expect([ANN, KEY].map((key) => runtime.profile.policy.secrets.occurIn(key))).toEqual([false, true]);
+  });
+
+  test("stays hidden in the tools that a server listed before it", async () => {
+    const { runtime, origin } = await setupGateway();
+    await runtime.gateway.list();
+    const s = { url: `${origin}/mcp`, headers: { authorization: `Bearer ${ANN}` }, classification: "INTERNAL" };
+    runtime.replaceProfile(await profileOf({ mcp_servers: { s } }, { isGateway: true }));
+    expect(runtime.gateway.find("mcp_s_read").definition.description).toContain("with the key [SECRET].");
+  });
 });
 
 test("the gateway's servers are relabelled, moved and removed, and clients are told", async () => {
