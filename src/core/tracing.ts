@@ -88,7 +88,7 @@ export function endingSpan<T>(
   return work;
 }
 
-/** An instrumented `node:http` would record the URL of each request, and send `traceparent` along with it. */
+/** Instrumented, `node:dns` would record a host, and `node:http` would record a URL and send `traceparent` with it. */
 export function untraced<T>(work: () => T): T {
   const api = apiInUse();
   return api

@@ -1,7 +1,7 @@
 import type { Profile } from "../config/profile.js";
 import { asToolError, withLabel } from "../core/errors.js";
 import { higherLabel, type Label, type Labelled, PUBLIC_LABEL } from "../core/labels.js";
-import { endingSpan } from "../core/tracing.js";
+import { endingSpan, untraced } from "../core/tracing.js";
 import type { HttpRequest, HttpResponse } from "../net/exchange.js";
 import { resolve } from "../net/resolve.js";
 import { labelOf } from "../policy/classification.js";
@@ -65,12 +65,12 @@ export class Trail {
     const { client, network, hostPacer, profile, deadline } = this.#call;
     const [url, signal] = [hop.url, ownSignal ?? deadline.signal];
     await hostPacer?.turn(hostOf(url), signal);
-    const vetted = await resolve(network, url.hostname, signal, (addresses) => hop.note({ addresses })).catch(
-      (error) => {
-        hop.note({ refusedBy: asToolError(error).rule });
-        throw error;
-      },
-    );
+    const vetted = await untraced(() =>
+      resolve(network, url.hostname, signal, (addresses) => hop.note({ addresses })),
+    ).catch((error) => {
+      hop.note({ refusedBy: asToolError(error).rule });
+      throw error;
+    });
     // Chosen afresh for each hop, so that they never follow a redirect to another host. The first entry wins.
     const credentials: Headers = Object.assign({}, ...credentialsSharedBy(profile, [url, ...askedBy]).reverse());
     const cookie = [credentials.cookie, request.headers.cookie].filter(Boolean).join("; ");

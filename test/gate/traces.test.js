@@ -65,10 +65,14 @@ test("a malformed traceparent starts a new trace", async () => {
   expect(world.spans().at(-1)).toMatchObject({ name: "execute_tool web_fetch", parentSpanContext: undefined });
 });
 
-test("where a request is made, instrumentation neither records it nor adds the trace to it", async () => {
+test("where a host is looked up or a request is made, instrumentation neither records it nor adds the trace to it", async () => {
   const world = await traced();
-  const { dial } = world.network;
+  const { dial, lookup } = world.network;
   const injected = {};
+  world.network.lookup = (name) => {
+    trace.getTracer("instrumentation").startSpan("dns.lookup").end();
+    return lookup(name);
+  };
   // An instrumented node:http does just this.
   world.network.dial = (...to) => {
     propagation.inject(context.active(), injected);
