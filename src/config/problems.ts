@@ -32,6 +32,11 @@ export function writtenAt(config: unknown, path: Path): unknown {
   return path.reduce((value, key) => childOf(Object(value), String(key)), config);
 }
 
+/** The places of those entries of a list that have `key` with no value. One entry may stand for a list of one. */
+export function entriesLeftBlank(config: unknown, list: Path, key: string): number[] {
+  return [writtenAt(config, list)].flat().flatMap((entry, index) => (writtenAt(entry, [key]) === null ? [index] : []));
+}
+
 /** The file and line nearest to `path`. */
 export function locate(config: unknown, path: Path): { file: string; line: number } | undefined {
   let found: { file: string; line: number } | undefined;

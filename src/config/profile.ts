@@ -13,7 +13,7 @@ import type { ToolShape } from "./conditions.js";
 import { Credentials } from "./credentials.js";
 import { type DenylistFile, readDenylistFiles } from "./denylist-files.js";
 import { policyHashOf } from "./policy-hash.js";
-import { configError, writtenAt } from "./problems.js";
+import { configError, entriesLeftBlank, writtenAt } from "./problems.js";
 import { chooseProxy } from "./proxy.js";
 import type { Config } from "./schema.js";
 import type { FileStamps } from "./stamps.js";
@@ -72,7 +72,7 @@ async function searchSettings({ search = {} }: Web, credentials: Credentials) {
   };
 }
 
-async function domainHeaders({ domains }: Web, credentials: Credentials) {
+async function domainHeaders({ domains }: Web, credentials: Credentials, written: unknown) {
   const all = [];
   for (const [index, entry] of (domains?.headers ?? []).entries()) {
     const headers: Record<string, string> = {};
@@ -83,13 +83,17 @@ async function domainHeaders({ domains }: Web, credentials: Credentials) {
         value,
       );
     }
-    const { pattern, allow_http: allowHttp = false, groups } = entry;
+    // Taking the last group away must not give the credential to everyone.
+    const ifNoneListed = entriesLeftBlank(written, ["web", "domains", "headers"], "groups").includes(index)
+      ? []
+      : undefined;
+    const { pattern, allow_http: allowHttp = false, groups = ifNoneListed } = entry;
     all.push({ pattern: compileDomainPattern(pattern), headers, allowHttp, groups });
   }
   return all;
 }
 
-async function fetchSettings(web: Web, credentials: Credentials, proxy: ProxySettings) {
+async function fetchSettings(web: Web, credentials: Credentials, proxy: ProxySettings, config: unknown) {
   const written = web.fetch ?? {};
   const { browser } = written;
   return {
@@ -104,7 +108,7 @@ async function fetchSettings(web: Web, credentials: Credentials, proxy: ProxySet
     dnsServers: written.dns_servers ?? [],
     /** A path, a program's name or "auto". */
     browser: browser && /[/\\]/.test(browser) ? credentials.filePath(["web", "fetch", "browser"], browser) : browser,
-    domainHeaders: await domainHeaders(web, credentials),
+    domainHeaders: await domainHeaders(web, credentials, config),
   };
 }
 
@@ -223,7 +227,7 @@ export async function resolveProfile(
   const proxy = await chooseProxy(web.fetch?.proxy, credentials);
   const parts = {
     search: await searchSettings(web, credentials),
-    fetch: await fetchSettings(web, credentials, proxy.settings),
+    fetch: await fetchSettings(web, credentials, proxy.settings, written),
     store: await storeLocation(web, credentials, written),
     ask: {
       endpoint: endpoint && (await credentials.url(["web", "ask", "endpoint"], endpoint)),

@@ -18,7 +18,9 @@ test.each([
   [withToken({ groups: ["engineering"], max_level: "PUBLIC" }), "limits nothing"],
   [{ web: { server: { oidc: { issuer: "http://login.test", audience: "a" } } } }, "sign in as any caller"],
   [{ web: { approver: { url: "http://approvals.test" } } }, "approve any call"],
-  [{ web: { domains: { headers: [{ pattern: "a.test", headers: { a: "b" }, groups: null }] } } }, "every caller gets"],
+  [{ web: { domains: { headers: [{ pattern: "a.test", headers: { a: "b" }, groups: null }] } } }, "no caller gets"],
+  [withToken({ max_level: null }), "sets no ceiling"],
+  [{ web: { server: { groups: { name: "support", max_level: null } } } }, "sets no ceiling"],
   [{ ...withToken(), approver: { url: "https://approvals.test" } }, "belongs under web"],
   [withRule(preRule("BLOCK", [{ caller: "ann" }, { caller: "bob" }])), "never"],
 ])("%j gets a warning", async (config, message) => {

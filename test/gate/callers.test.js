@@ -119,6 +119,15 @@ describe("credentials for named groups", () => {
     ]);
   });
 
+  test.each([
+    ["in a list", (entry) => [entry]],
+    ["alone", (entry) => entry],
+  ])("go to nobody once the last group is taken from an entry %s", async (_how, written) => {
+    const world = await company({ domains: { headers: written({ ...headers[0], groups: null }) } });
+    await fetchAs(world, { name: "bob", groups: ["support"] }, WIKI);
+    expect(world.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+  });
+
   test("stay secret from the others", async () => {
     const world = await company({ domains: { headers } }, { routes: { "/echo": plain(`The key is ${KEY}.`) } });
     expect((await fetchAs(world, { name: "bob" }, "https://site.test/echo")).text).toContain("The key is [SECRET].");

@@ -1,5 +1,5 @@
 import { exceeds } from "../../core/labels.js";
-import { type Path, type Problem, writtenAt } from "../problems.js";
+import { entriesLeftBlank, type Path, type Problem } from "../problems.js";
 import { isSentInTheClear } from "../server-transport.js";
 import { isLeftEmpty } from "./settings.js";
 import type { Subject } from "./subject.js";
@@ -38,12 +38,20 @@ function* looseCeilings({ callers: { tokens, groups } }: Subject): Generator<Pro
   }
 }
 
-function* credentialsForAll({ written, config }: Subject): Generator<Problem> {
-  for (const index of (config.web?.domains?.headers ?? []).keys()) {
-    const path = ["web", "domains", "headers", index, "groups"];
-    if (writtenAt(written, path) === null)
-      yield { path, message: "has no entries, so every caller gets these headers. List the groups, or write []." };
-  }
+const NO_CEILING = "has no value, so it sets no ceiling. Give a level, or remove the key.";
+const BLANKS: [list: Path, key: string, message: string][] = [
+  [
+    ["web", "domains", "headers"],
+    "groups",
+    "has no entries, so no caller gets these headers. List the groups, or write [].",
+  ],
+  [TOKENS, "max_level", NO_CEILING],
+  [["web", "server", "groups"], "max_level", NO_CEILING],
+];
+
+function* blanks({ written }: Subject): Generator<Problem> {
+  for (const [list, key, message] of BLANKS)
+    for (const index of entriesLeftBlank(written, list, key)) yield { path: [...list, index, key], message };
 }
 
 function* unencrypted({ config: { web } }: Subject): Generator<Problem> {
@@ -58,5 +66,5 @@ function* unencrypted({ config: { web } }: Subject): Generator<Problem> {
 }
 
 export function callerSlips(subject: Subject): Problem[] {
-  return [weakTokens, looseCeilings, credentialsForAll, unencrypted].flatMap((search) => [...search(subject)]);
+  return [weakTokens, looseCeilings, blanks, unencrypted].flatMap((search) => [...search(subject)]);
 }
