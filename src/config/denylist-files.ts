@@ -18,6 +18,7 @@ export interface DenylistFile {
   readonly hosts: HostList;
   /** Of the file's text. */
   readonly hash: string;
+  readonly isEmpty: boolean;
 }
 
 function addLine(hosts: HostList, line: string): void {
@@ -51,7 +52,7 @@ async function readList(file: string): Promise<DenylistFile> {
     }
     start = end;
   }
-  return { hosts, hash: digest(text) };
+  return { hosts, hash: digest(text), isEmpty: !/\S/.test(text) };
 }
 
 /** Throws a ConfigError that names the file and its first bad line. */

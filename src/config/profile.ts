@@ -246,7 +246,17 @@ export async function resolveProfile(
   const lists = await readDenylistFiles(web.domains?.denylist_files ?? [], credentials, written);
   const policy = policyOf(valid, written, tools, new Secrets(credentials.secrets), lists);
   const hasServers = Boolean(gateway?.servers.length);
-  const subject = { ...valid, hasServers, written, policy, callers, providers: parts.search.providers, tools, values };
+  const subject = {
+    ...valid,
+    hasServers,
+    written,
+    policy,
+    callers,
+    lists,
+    providers: parts.search.providers,
+    tools,
+    values,
+  };
   const warnings = [...(await warningsFor(subject)), ...proxy.warnings, ...(gateway?.warnings ?? [])];
   return { ...parts, policy, gateway, skippedRules: valid.skipped, warnings, variables: [...credentials.variables] };
 }

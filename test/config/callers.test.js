@@ -22,6 +22,8 @@ test.each([
   [withToken({ max_level: null }), "sets no ceiling"],
   [{ web: { server: { groups: { name: "support", max_level: null } } } }, "sets no ceiling"],
   [{ ...withToken(), approver: { url: "https://approvals.test" } }, "belongs under web"],
+  [{ web: { store: "a.db" }, server: { tokens: [{ name: "ann", token: TOKEN }] } }, "belongs under web.server"],
+  [{ ...withToken(), server: { groups } }, "belongs under web.server"],
   [withRule(preRule("BLOCK", [{ caller: "ann" }, { caller: "bob" }])), "never"],
 ])("%j gets a warning", async (config, message) => {
   expect((await profileOf(config)).warnings).toMatchObject([{ message: expect.stringContaining(message) }]);

@@ -65,6 +65,12 @@ test.each([
   await expect(profileOf(await configWith(contents))).rejects.toThrow(message);
 });
 
+test("an empty file gets a warning, unless it has a comment", async () => {
+  const warningsOf = async (contents) => (await profileOf(await configWith(contents))).warnings;
+  expect(await warningsOf("")).toMatchObject([{ line: 5, message: expect.stringContaining("denies no host") }]);
+  expect(await warningsOf("# None yet\n")).toEqual([]);
+});
+
 test("a list matches just what its patterns would, written in the config", () => {
   const name = (...labels) =>
     fc.array(fc.constantFrom(...labels), { minLength: 1, maxLength: 3 }).map((all) => all.join("."));

@@ -35,6 +35,8 @@ const STRAYS: [Path, home: string][] = [
   [["audit", "key"], "web.audit"],
   [["oidc"], "web.server"],
   [["server", "oidc"], "web.server"],
+  [["server", "tokens"], "web.server"],
+  [["server", "groups"], "web.server"],
 ];
 
 /** Unknown keys are allowed in `policy` and at the top, as Triggerfish's own, so ours go unnoticed there. */
@@ -58,6 +60,14 @@ function* openAllowlist({ written, policy: { allowlist } }: Subject): Generator<
   const star = allowlist.findIndex(({ source }) => source === "*");
   if (star >= 0 && allowlist.length > 1)
     yield { path: [...path, star], message: '"*" allows every host, so the other entries limit nothing.' };
+}
+
+/** A download that fails or has only begun leaves such a file. */
+function* emptyDenylists({ lists }: Subject): Generator<Problem> {
+  for (const [index, { isEmpty }] of lists.entries()) {
+    const message = "names an empty file, which denies no host. If that is meant, put a comment in it.";
+    if (isEmpty) yield { path: ["web", "domains", "denylist_files", index], message };
+  }
 }
 
 function* hiddenClassifications({ written, policy: { classifications } }: Subject): Generator<Problem> {
@@ -100,7 +110,15 @@ function* misspeltApprovals({ config: { tool_approval: asked = [] }, tools }: Su
   }
 }
 
-const SEARCHES = [setsNothing, misplaced, openAllowlist, hiddenClassifications, narrowPaths, misspeltApprovals];
+const SEARCHES = [
+  setsNothing,
+  misplaced,
+  openAllowlist,
+  emptyDenylists,
+  hiddenClassifications,
+  narrowPaths,
+  misspeltApprovals,
+];
 
 /** The slips outside `policy.rules`. */
 export function settingSlips(subject: Subject): Problem[] {

@@ -2,6 +2,7 @@ import type { Policy } from "../../policy/policy.js";
 import type { ProviderSettings } from "../../search/provider.js";
 import type { callerSettings } from "../callers.js";
 import type { ToolShape } from "../conditions.js";
+import type { DenylistFile } from "../denylist-files.js";
 import type { ValidConfig } from "../validate.js";
 import type { ParameterValues } from "./samples.js";
 
@@ -12,6 +13,7 @@ export interface Subject extends ValidConfig {
   readonly policy: Policy;
   /** With their references resolved. */
   readonly callers: Awaited<ReturnType<typeof callerSettings>>;
+  readonly lists: readonly DenylistFile[];
   readonly providers: readonly ProviderSettings[];
   readonly tools: readonly ToolShape[];
   readonly values: ParameterValues;
