@@ -50,7 +50,17 @@ export async function readProfile(options: CommonOptions): Promise<Profile> {
 export async function visitorOf(runtime: Runtime, { session: sessionId }: CommonOptions): Promise<Visitor> {
   if (sessionId === undefined) return { sessionId: randomUUID(), accessUnder: () => ({ level: "PUBLIC" }) };
   const caller = await runtime.callerOf(sessionId).catch(throwStoreFailure);
-  return { sessionId, accessUnder: (profile) => ({ caller, ...accessByName(callerNameOf(sessionId), profile) }) };
+  const name = callerNameOf(sessionId);
+  const hasToken = ({ callers }: Profile): boolean => callers.tokens.some((token) => token.name === name);
+  const hadToken = hasToken(runtime.profile);
+  return {
+    sessionId,
+    accessUnder(profile) {
+      // A name that no token has is under no ceiling, so revoking the token would otherwise lift it.
+      if (hadToken && !hasToken(profile)) throw new Error(`The config has changed, and has no token named "${name}".`);
+      return { caller, ...accessByName(name, profile) };
+    },
+  };
 }
 
 export async function sessionFor(runtime: Runtime, options: CommonOptions): Promise<Session> {

@@ -1,11 +1,13 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
+import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { profileOf } from "../../src/runtime/config.ts";
 import { ConfigSource } from "../../src/runtime/reloader.ts";
 import { Runtime } from "../../src/runtime/runtime.ts";
 import { command } from "../support/cli.js";
-import { fetchCall, httpClient, postCall, startHttp, textOf } from "../support/mcp.js";
+import { connect, fetchCall, httpClient, postCall, startHttp, textOf } from "../support/mcp.js";
 import { outcome, postRule, setupPolicy } from "../support/policy.js";
 import { article, plain, redirect } from "../support/servers.js";
 import { recordingNetwork, scratchFolder } from "../support/world.js";
@@ -233,6 +235,20 @@ describe("the command", () => {
     await until(() => expect(output.stderr).toContain('"reloaded"'));
     child.kill("SIGTERM");
     expect((await done).status).toBe(0);
+  });
+
+  test("on stdio refuses a token's session once the token is revoked, where it would have no ceiling", async () => {
+    // The denylist keeps the call from being sent, whatever becomes of the token.
+    const withTokens = (listed) => configText(denying("site.test", { server: { tokens: listed } }));
+    const { start, env } = command({ config: withTokens(tokens) });
+    const { child, output } = start("mcp", "--session", "token:ann/chat");
+    await until(() => expect(output.stderr).toContain("Store:"));
+    const client = await connect(new StdioServerTransport(child.stdout.pipe(new PassThrough()), child.stdin));
+    const call = () => client.callTool(fetchCall("https://site.test/"));
+    expect(textOf(await call())).toContain("domain_blocked");
+    writeFileSync(env.TRIGGERFISH_CONFIG, withTokens(tokens.slice(1)));
+    await until(() => expect(output.stderr).toContain("Reloaded the config."));
+    await expect(call()).rejects.toThrow('no token named "ann"');
   });
 
   test("on stdio follows its file", async () => {
