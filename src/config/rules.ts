@@ -117,7 +117,7 @@ function checkReachable({ field }: Condition, { all, named }: Scope): void {
 }
 
 /** From `rate_limit`, or from the `rate_exceeds` condition of Triggerfish's reference. */
-function readRateLimit(written: Written, report: Report): RateLimit | undefined {
+function readRateLimit(written: Written, isOnlyReported: boolean, report: Report): RateLimit | undefined {
   const exceeded = (written.conditions ?? []).flatMap(readConditions).filter(({ field }) => field === RATE_CONDITION);
   const limits = [written.rate_limit ?? [], ...exceeded.map(({ values }) => values)].flat();
   if (limits.length === 0) return void (written.per && report(["per"], "needs a rate_limit, such as 1000/day"));
@@ -129,8 +129,10 @@ function readRateLimit(written: Written, report: Report): RateLimit | undefined 
   if (written.hook !== "PRE_TOOL_CALL") report(path, "a rate limit needs hook: PRE_TOOL_CALL");
   if (exceeded.length > 0 && written.action !== "BLOCK") report(path, `${RATE_CONDITION} needs action: BLOCK`);
   const isPerCaller = written.per === "caller";
+  // A call is counted once under a key, so a reported copy of a limit must not share that of the enforced one.
+  const kinds = [...(isPerCaller ? ["caller"] : []), ...(isOnlyReported ? ["report"] : [])];
   const key = createHash("sha256")
-    .update(JSON.stringify([written.id, written.conditions, windowMs, count, ...(isPerCaller ? ["caller"] : [])]))
+    .update(JSON.stringify([written.id, written.conditions, windowMs, count, ...kinds]))
     .digest("base64url")
     .slice(0, 16);
   return { source, key, count: Number(count), windowMs: windowMs ?? 0, isPerCaller };
@@ -189,8 +191,8 @@ export function compileRule(
   if (written.action === "REDACT" && patterns.length === 0 && isSound) {
     report(["action"], "REDACT needs a content_matches condition that says what to replace");
   }
-  const rateLimit = readRateLimit(written, report);
   const reported = isReported(written, config);
+  const rateLimit = readRateLimit(written, reported, report);
   const replacement = written.redaction_pattern ?? DEFAULT_REPLACEMENT;
   return {
     hook: written.hook as HookName,

@@ -29,6 +29,13 @@ test.each(["ALLOW", "BLOCK", "REQUIRE_APPROVAL"])("a reported %s skips no later 
   expect(await outcome(byDefault.fetch(PAGE))).toBe("policy.default_action");
 });
 
+test("a reported copy of a limit does not lift the enforced one", async () => {
+  const limit = preRule(undefined, [], { rate_limit: "1/hour" });
+  const { fetch } = await withRules([{ ...limit, ...reported }, limit]);
+  await fetch(PAGE);
+  expect((await fetch(PAGE)).error?.code).toBe("rate_limited");
+});
+
 test("a rule can be enforced while the rest are reported", async () => {
   const rules = [preRule("BLOCK", [{ url: "/a" }]), preRule("BLOCK", [{ url: "/b" }], { id: "no", mode: "enforce" })];
   const { fetch } = await withRules(rules, {}, reported);
