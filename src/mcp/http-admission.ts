@@ -1,6 +1,6 @@
 // Who may call the HTTP server: holders of a static token, those who have signed on, or with neither set up, this machine.
 import { createHash, timingSafeEqual } from "node:crypto";
-import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import type { Access } from "../runtime/callers.js";
 import { ConfigError, type Profile } from "../runtime/exports.js";
 import type { Runtime, Visitor } from "../runtime/runtime.js";
@@ -44,6 +44,7 @@ export function checkTokens({ callers: { tokens } }: Profile): void {
 export class Admission {
   readonly #runtime: Runtime;
   readonly #hashes = new WeakMap<Token, Buffer>();
+  readonly #streams = new Map<ServerResponse, Visitor>();
   #isOpen = true;
 
   /** Throws if the runtime's profile cannot be served on this host. */
@@ -60,6 +61,21 @@ export class Admission {
   /** Is told of each new profile. Once one has asked for a token, taking the last token away refuses everyone. */
   note(profile: Profile): void {
     this.#isOpen &&= !asksForToken(profile);
+    for (const [stream, visitor] of this.#streams) {
+      try {
+        visitor.accessUnder(profile);
+      } catch {
+        stream.destroy();
+      }
+    }
+  }
+
+  /** Cuts a stream off when a reload revokes its visitor, who would otherwise keep one of a limited number for ever. */
+  watch(visitor: Visitor, stream: ServerResponse): void {
+    visitor.accessUnder(this.#runtime.profile);
+    if (stream.closed) return;
+    this.#streams.set(stream, visitor);
+    stream.once("close", () => this.#streams.delete(stream));
   }
 
   refusesEveryone(profile: Profile): boolean {

@@ -104,7 +104,10 @@ export async function serveOverHttp(runtime: Runtime, options: HttpOptions): Pro
     if (path !== "/mcp" && !readChange) throw new Refusal("not_found", "There is no such route. MCP is at /mcp.");
     const visitor = await admission.visitorOf(request);
     const wantsStream = request.method === "GET" && request.headers.accept?.includes("text/event-stream");
-    if (gateway && path === "/mcp" && wantsStream) return changeStreams.open(response);
+    if (gateway && path === "/mcp" && wantsStream) {
+      admission.watch(visitor, response);
+      return changeStreams.open(response);
+    }
     expectMethod(request, "POST");
     const mayBeLong = path === "/session/said" || (path === "/mcp" && gateway);
     const body = await readJson(request, mayBeLong ? MAX_LONG_BODY_BYTES : MAX_BODY_BYTES);
@@ -116,8 +119,11 @@ export async function serveOverHttp(runtime: Runtime, options: HttpOptions): Pro
     refuseIfDraining();
     const method = (body as { method?: unknown } | null)?.method;
     if (isFull() && method === "tools/call") throw new Refusal("busy", BUSY);
-    // It is answered only when we stop, so draining must not wait for it.
-    if (method === "subscriptions/listen") unanswered.delete(response);
+    if (method === "subscriptions/listen") {
+      // It is answered only when we stop, so draining must not wait for it.
+      unanswered.delete(response);
+      admission.watch(visitor, response);
+    }
     const auth = { token: "", clientId: visitor.sessionId, scopes: [], extra: { visitor, cancellable } };
     await serveMcp(Object.assign(request, { auth }), response, body);
   }

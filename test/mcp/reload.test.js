@@ -7,7 +7,7 @@ import { profileOf } from "../../src/runtime/config.ts";
 import { ConfigSource } from "../../src/runtime/reloader.ts";
 import { Runtime } from "../../src/runtime/runtime.ts";
 import { command } from "../support/cli.js";
-import { connect, fetchCall, httpClient, postCall, startHttp, textOf } from "../support/mcp.js";
+import { CURRENT, connect, fetchCall, httpClient, post, postCall, startHttp, textOf } from "../support/mcp.js";
 import { outcome, postRule, setupPolicy } from "../support/policy.js";
 import { article, plain, redirect } from "../support/servers.js";
 import { recordingNetwork, scratchFolder } from "../support/world.js";
@@ -23,13 +23,13 @@ const configText = (web) => JSON.stringify({ web: { store: "web.db", ...web } })
 const denying = (host, more) => ({ domains: { denylist: [host] }, ...more });
 
 /** A server on the config in `folder`, which it follows. */
-async function open(web, { routes, files = {}, folder = scratchFolder(), ...options } = {}) {
+async function open(web, { routes, files = {}, folder = scratchFolder(), isGateway, ...options } = {}) {
   const write = (name, text) => writeFileSync(join(folder, name), text);
   const save = (next) => write("config.yaml", typeof next === "string" ? next : configText(next));
   for (const [name, text] of Object.entries(files)) write(name, text);
   if (web) save(web);
   const world = await recordingNetwork({ "*": article("Drip lines"), ...routes });
-  const source = new ConfigSource(join(folder, "config.yaml"), {});
+  const source = new ConfigSource(join(folder, "config.yaml"), { isGateway });
   const runtime = await Runtime.open(await source.read(), { network: world.network });
   onTestFinished(() => runtime.close());
   const server = await startHttp({ runtime }, { source, ...options });
@@ -153,6 +153,27 @@ test("a revoked token stops working, and revoking the last refuses everyone", as
   await reloadWith({});
   expect(logs.at(-1).message).toContain("every request is refused");
   expect(await answers()).toEqual([401, 401, 401]);
+});
+
+test("a revoked token loses its streams of both revisions, and others keep theirs", async () => {
+  const { url, reloadWith } = await open({ server: { tokens } }, { isGateway: true });
+  const _meta = {
+    "io.modelcontextprotocol/protocolVersion": CURRENT,
+    "io.modelcontextprotocol/clientCapabilities": {},
+  };
+  const method = "subscriptions/listen";
+  const listen = { jsonrpc: "2.0", id: 1, method, params: { notifications: { toolsListChanged: true }, _meta } };
+  const ended = [];
+  for (const { name, token } of tokens) {
+    const headers = { authorization: `Bearer ${token}` };
+    const streams = [
+      await fetch(url, { headers: { ...headers, accept: "text/event-stream" } }),
+      await post(url, listen, { ...headers, "mcp-protocol-version": CURRENT, "mcp-method": method }),
+    ];
+    for (const stream of streams) stream.text().catch(() => ended.push(name));
+  }
+  await reloadWith({ server: { tokens: tokens.slice(1) } });
+  await vi.waitFor(() => expect(ended).toEqual(["ann", "ann"]), { timeout: 5_000 });
 });
 
 test("a running call ends under the policy that it began with, and a waiting one meets the new", async () => {
