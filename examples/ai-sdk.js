@@ -4,7 +4,7 @@ import { generateText, stepCountIs } from "ai";
 import { createWebTools, instructions, loadConfig } from "triggerfish-web";
 import { aiSdkTools } from "triggerfish-web/ai-sdk";
 
-const { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey, MODEL } = process.env;
+const { OPENAI_BASE_URL: baseURL = "http://localhost:11434/v1", OPENAI_API_KEY: apiKey, MODEL = "" } = process.env;
 const web = await createWebTools({ config: await loadConfig() });
 const session = await web.createSession();
 

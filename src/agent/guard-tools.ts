@@ -8,10 +8,19 @@ import { sessionOfExecute } from "./own-tools.js";
 type WebToolName = ToolDefinition["name"];
 type Labels = Omit<GuardOptions, "name">;
 type LabelsByName<Tools> = { readonly [Name in Exclude<keyof Tools, WebToolName> | "*"]?: Labels };
+type Inputs<Given extends Tool> = Parameters<NonNullable<Given["execute"]>>;
+type ContextKeys<Given extends Tool> = Inputs<Given>[1] extends { context: infer Context } ? keyof Context : string;
+/** In version 7 of the SDK a tool may declare its context, which `Tool` in version 6 has no parameter for. */
+type Guarded<Given extends Tool, Result> =
+  string extends ContextKeys<Given>
+    ? Tool<InferToolInput<Given>, Result>
+    : Pick<Given, keyof Given & ("description" | "inputSchema" | "contextSchema")> & {
+        execute(...inputs: Inputs<Given>): Promise<Result>;
+      };
 type GuardedTools<Tools extends ToolSet> = {
   [Name in keyof Tools]: Name extends WebToolName
     ? Tools[Name]
-    : Tool<InferToolInput<Tools[Name]>, ToolResult<InferToolOutput<Tools[Name]>>>;
+    : Guarded<Tools[Name], ToolResult<InferToolOutput<Tools[Name]>>>;
 };
 
 const EXAMPLE = '{ "*": { classification: "INTERNAL" } }';

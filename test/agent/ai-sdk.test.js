@@ -3,10 +3,10 @@ import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { generateText, stepCountIs } from "ai";
 import { expect, test } from "vitest";
 import { aiSdkTools } from "../../src/agent/ai-sdk.ts";
-import { watch } from "../support/cli.js";
-import { fetching, scriptedModel, searching } from "../support/model.js";
+import { PACKAGE, watch } from "../support/cli.js";
+import { fetching, messagesOf, scriptedModel, searching } from "../support/model.js";
 import { DRIP_HITS } from "../support/providers.js";
-import { article } from "../support/servers.js";
+import { article, PNG, send } from "../support/servers.js";
 import { setup } from "../support/world.js";
 
 function generate(session, { endpoint }, more) {
@@ -26,7 +26,7 @@ test("the model is offered the session's tools and reads their text, while the h
   expect(outputs).toMatchObject([{ data: { results: DRIP_HITS } }, { data: { title: "Drip lines" } }]);
   expect(model.lastResults()).toEqual(outputs.map((output) => output.text));
   expect(model.requests[0].body.tools.map((tool) => tool.function)).toEqual(
-    session.toolDefinitions.map(({ inputSchema, ...rest }) => ({ ...rest, parameters: inputSchema })),
+    session.toolDefinitions.map(({ inputSchema, ...rest }) => ({ ...rest, parameters: inputSchema, strict: false })),
   );
 });
 
@@ -37,10 +37,17 @@ test("calls that do not fit the schema are audited, and the model is told what t
     inputs.map((input) => ({ name: "web_fetch", input })),
     "Sorry.",
   );
-  const { response } = await generate(session, model);
+  const result = await generate(session, model);
   expect(model.lastResults()).toEqual(inputs.map(() => expect.stringMatching(/^Error \(invalid_arguments\): .*url/)));
   expect((await audit()).map(({ code }) => code)).toEqual(inputs.map(() => "invalid_arguments"));
-  expect(response.messages[1].content[0].output.type).toBe("error-text");
+  expect(messagesOf(result)[1].content[0].output.type).toBe("error-text");
+});
+
+test("a fetched image reaches the model", async () => {
+  const { session } = await setup({ routes: { "/chart.png": send(PNG) } });
+  const model = await scriptedModel([fetching("https://site.test/chart.png")], "A chart.");
+  await generate(session, model);
+  expect(model.seen()).toContain(PNG.toString("base64"));
 });
 
 test("the SDK's abort signal cancels a running call", async () => {
@@ -57,19 +64,19 @@ async function packagesLoadedBy(code) {
     export function load(url, context, next) { writeSync(1, url + "\\n"); return next(url, context); }`;
   const script = `(await import("node:module")).register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(hook)}`)}); ${code}`;
   const child = spawn(process.execPath, ["--input-type=module", "-e", script], {
-    cwd: new URL("../..", import.meta.url),
+    cwd: PACKAGE,
   });
   const { status, stdout, stderr } = await watch(child).done;
   expect(status, stderr).toBe(0);
   return [...new Set(stdout.match(/(?<=node_modules\/)[^/]+/g))];
 }
 
-test("the library loads none of the SDKs, and the ai-sdk entry has two exports", async () => {
+test("neither entry loads an SDK, and the ai-sdk entry has two exports", async () => {
   const library = await packagesLoadedBy(`const web = await (await import("triggerfish-web")).createWebTools();
     await (await web.createSession()).search({ query: "q" });
     await web.close();`);
   expect(library.length).toBeGreaterThan(0);
   expect(library.filter((name) => /^@?(?:ai$|ai-sdk|openai|anthropic|langchain|modelcontext)/.test(name))).toEqual([]);
   const entry = `(await import("node:assert")).deepEqual(Object.keys(await import("triggerfish-web/ai-sdk")), ["aiSdkTools", "guardTools"]);`;
-  expect(await packagesLoadedBy(entry)).toContain("ai");
+  expect(await packagesLoadedBy(entry)).not.toContain("ai");
 });

@@ -6,8 +6,8 @@ import { convertToModelMessages, generateText, stepCountIs, tool, validateUIMess
 import { describe, expect, test, vi } from "vitest";
 import * as z from "zod";
 import { aiSdkTools, guardTools } from "../../src/agent/ai-sdk.ts";
-import { watch } from "../support/cli.js";
-import { fetching, scriptedModel } from "../support/model.js";
+import { PACKAGE, watch } from "../support/cli.js";
+import { fetching, messagesOf, scriptedModel } from "../support/model.js";
 import { postRule, preRule, setupPolicy, withRules } from "../support/policy.js";
 import { scratchFolder } from "../support/world.js";
 
@@ -25,12 +25,13 @@ async function converse(tools, turns, more) {
   const scripted = await scriptedModel(...turns, "Finished.");
   const model = createOpenAICompatible({ name: "scripted", baseURL: scripted.endpoint })("m");
   const prompt = more?.messages ? undefined : "Go.";
-  const { steps, response, content } = await generateText({ model, prompt, tools, stopWhen: stepCountIs(6), ...more });
-  const results = response.messages.filter(({ role }) => role === "tool").flatMap((message) => message.content);
+  const result = await generateText({ model, prompt, tools, stopWhen: stepCountIs(6), ...more });
+  const [{ steps, content }, messages] = [result, messagesOf(result)];
+  const results = messages.filter(({ role }) => role === "tool").flatMap((message) => message.content);
   return {
     ...scripted,
     content,
-    messages: response.messages,
+    messages,
     outputs: steps.flatMap(({ toolResults }) => toolResults.map(({ output }) => output)),
     shown: results.map(({ output }) => output),
   };
@@ -80,20 +81,21 @@ test("execute gets the admitted arguments, and its own call's options", async ()
   const { session } = await withRules([preRule("REDACT", HIDE_SSN.conditions)]);
   const execute = vi.fn((input) => input);
   const toModelOutput = ({ toolCallId, input }) => ({ type: "text", value: `${toolCallId} ${input.to}` });
-  const tools = guardTools(session, { look: toolOf(execute, { toModelOutput }) }, { "*": READS });
+  const contextSchema = z.object({ user: z.number() });
+  const tools = guardTools(session, { look: toolOf(execute, { toModelOutput, contextSchema }) }, { "*": READS });
   const calls = [calling("look", { to: SSN }), calling("look", { to: "Ada" })];
-  const { lastResults, outputs } = await converse(tools, [calls], { experimental_context: { user: 7 } });
+  // Versions 6 and 7 of the SDK each have their own name for the context.
+  const contexts = { experimental_context: { user: 7 }, toolsContext: { look: { user: 7 } } };
+  const { lastResults, outputs } = await converse(tools, [calls], contexts);
   expect(lastResults()).toEqual(["call_1_0 [REDACTED]", "call_1_1 Ada"]);
   expect(outputs.map(({ data }) => data.to)).toEqual(["[REDACTED]", "Ada"]);
-  expect(execute).toHaveBeenCalledWith(
-    { to: "Ada" },
-    {
-      toolCallId: "call_1_1",
-      messages: [{ role: "user", content: "Go." }],
-      experimental_context: { user: 7 },
-      abortSignal: expect.any(AbortSignal),
-    },
-  );
+  const [, options] = execute.mock.calls.find(([{ to }]) => to === "Ada");
+  expect(options).toMatchObject({
+    toolCallId: "call_1_1",
+    messages: [{ role: "user", content: "Go." }],
+    abortSignal: expect.any(AbortSignal),
+  });
+  expect(options.context ?? options.experimental_context).toEqual({ user: 7 });
 });
 
 test("the SDK's abort signal reaches the tool, and ends a stream that does not heed it", async () => {
@@ -212,8 +214,8 @@ test("what cannot be guarded, or is labelled wrongly, throws at once", async () 
 
 test("the tools keep their types", async () => {
   const [root, folder] = [join(import.meta.dirname, "../.."), scratchFolder()];
-  symlinkSync(join(root, "node_modules"), join(folder, "node_modules"), "junction");
-  symlinkSync(join(root, "dist"), join(folder, "dist"), "junction");
+  symlinkSync(join(process.env.TESTED_PROJECT ?? root, "node_modules"), join(folder, "node_modules"), "junction");
+  symlinkSync(join(PACKAGE, "dist"), join(folder, "dist"), "junction");
   writeFileSync(
     join(folder, "use.mts"),
     `import { generateText, jsonSchema, tool } from "ai";

@@ -15,6 +15,9 @@ export function toolResults({ messages }) {
   });
 }
 
+/** Every message that a run of the AI SDK made. In version 7, `response` holds only those of the last step. */
+export const messagesOf = (result) => result.responseMessages ?? result.response.messages;
+
 /** The real APIs refuse a conversation in which a call has no result. */
 function unansweredCall({ messages }) {
   const parts = messages.flatMap(({ content }) => (Array.isArray(content) ? content : []));
