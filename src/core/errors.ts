@@ -70,7 +70,9 @@ export class ToolError extends Error {
 
 export function asToolError(thrown: unknown): ToolError {
   if (thrown instanceof ToolError) return thrown;
-  const message = `The call failed unexpectedly (${oneLine(messageOf(thrown))}). Use another source.`;
+  // The lines after the first are for a programmer, such as the list of modules that led to a missing one.
+  const gist = oneLine(messageOf(thrown).replace(/\n.*/s, ""));
+  const message = `The call failed unexpectedly (${gist}). The fault is in the web tools or their installation, so tell the user.`;
   return new ToolError("internal_error", message, { cause: thrown });
 }
 
@@ -113,7 +115,11 @@ export function throwStoreFailure(cause: unknown): never {
   throw storeFailure(cause);
 }
 
+/** Bun ends a TypeError with the code that threw it: `a.b is not a function. (In 'a.b(key)', 'a.b' is undefined)`. */
+const QUOTED_SOURCE = /\.? \((?:In|evaluating|near) '.*\)$/s;
+
 export function messageOf(error: unknown): string {
+  if (error instanceof TypeError) return error.message.replace(QUOTED_SOURCE, "");
   return error instanceof Error ? error.message : String(error);
 }
 

@@ -1,6 +1,7 @@
 // A function of the host program, as a guarded tool.
 import { resolve } from "node:path";
 import { untilAborted } from "../../core/abort.js";
+import { messageOf } from "../../core/errors.js";
 import { type Level, parseLevel } from "../../core/labels.js";
 import type { Gate } from "../../gate/gate.js";
 import type { ToolLabels } from "../../policy/guarded.js";
@@ -71,7 +72,7 @@ const textOf = (visible: unknown): string =>
 
 /** Many API clients throw a plain object, which as a string says nothing. */
 const wordsOf = (thrown: unknown): unknown =>
-  thrown instanceof Error ? thrown.message : (thrown ?? "No reason was given.");
+  thrown instanceof Error ? messageOf(thrown) : (thrown ?? "No reason was given.");
 
 async function returnedBy<Data>(
   run: () => Data | Promise<Data>,
