@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import type { Browser, BrowserType } from "playwright-core";
 import { codeOf, messageOf } from "../core/errors.js";
 import { oneLine } from "../core/text.js";
@@ -30,11 +31,12 @@ const UNWANTED_DEFAULTS = [
 const PASSED_VARIABLES =
   /^(?:PATH|HOME|USER|TMPDIR|TE?MP|TZ|LANG|LC_\w+|XDG_\w+_(?:HOME|DIRS?)|LD_LIBRARY_PATH|FONTCONFIG_\w+|CHROME_DEVEL_SANDBOX|SYSTEM(?:ROOT|DRIVE)|WINDIR|USERPROFILE|(?:LOCAL)?APPDATA|PROGRAM.+)$/i;
 
-async function loadChromium(): Promise<BrowserType> {
+/** Playwright reads files that lie beside its code, so it is loaded in a way that bundlers do not follow. */
+function loadChromium(): BrowserType {
   try {
-    return (await import("playwright-core")).chromium;
+    return createRequire(import.meta.url)("playwright-core").chromium;
   } catch (cause) {
-    if (codeOf(cause) !== "ERR_MODULE_NOT_FOUND") throw cause;
+    if (codeOf(cause) !== "MODULE_NOT_FOUND") throw cause;
     throw new Error("The optional package playwright-core is missing. Install it: npm install playwright-core", {
       cause,
     });
@@ -52,7 +54,7 @@ function whyNotStarted(path: string, log: string): string {
 /** Starts a browser that has no network. Its errors say how to mend the installation. */
 export async function launchBrowser(setting: string, limitMs: number): Promise<Browser> {
   const path = await locateBrowser(setting);
-  const chromium = await loadChromium();
+  const chromium = loadChromium();
   try {
     return await chromium.launch({
       executablePath: path,

@@ -1,8 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
-import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import { pathToFileURL } from "node:url";
 import { codeOf, messageOf } from "../core/errors.js";
+import { installedFile } from "../core/installation.js";
 import { defaultConfigPath, findConfig } from "../runtime/exports.js";
 import type { CommonOptions } from "./context.js";
 import { EXIT, print, printJson } from "./output.js";
@@ -64,8 +63,7 @@ mcp_servers:
 
 export async function init(options: CommonOptions): Promise<number> {
   const path = findConfig(options.config) ?? defaultConfigPath();
-  const manifest = pathToFileURL(createRequire(import.meta.url).resolve("triggerfish-web/package.json"));
-  const pointer = `# yaml-language-server: $schema=${new URL("triggerfish.schema.json", manifest)}`;
+  const pointer = `# yaml-language-server: $schema=${installedFile("triggerfish.schema.json")}`;
   await mkdir(dirname(path), { recursive: true, mode: 0o700 });
   await writeFile(path, pointer + TEMPLATE, { flag: "wx", mode: 0o600 }).catch((error: unknown) => {
     const exists = "already exists, and is left as it is. To write another, pass --config FILE.";

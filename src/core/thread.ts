@@ -1,9 +1,7 @@
-import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
-import { codeOf, ToolError } from "./errors.js";
+import { asToolError, codeOf, ToolError } from "./errors.js";
+import { installedFile, WORKER_SCRIPT } from "./installation.js";
 import type { JobReply, JobRequest } from "./job.js";
-
-const require = createRequire(import.meta.url);
 
 /** One worker thread, which runs one job at a time. It keeps the process alive only while it works. */
 export class Thread {
@@ -12,12 +10,12 @@ export class Thread {
   #alive = true;
   #jobs = 0;
 
-  constructor(heapLimitMb: number, entry: string | URL = require.resolve("#worker")) {
+  constructor(heapLimitMb: number, entry: string | URL = installedFile(WORKER_SCRIPT)) {
     // The parent's flags are not the worker's: with --input-type, for one, it would refuse to load a file.
     this.#worker = new Worker(entry, { execArgv: [], resourceLimits: { maxOldGenerationSizeMb: heapLimitMb } });
     this.#worker.on("message", (reply: JobReply) => this.#receive(reply));
-    this.#worker.on("error", (error) => this.#fail(crashError(error)));
-    this.#worker.on("exit", (status) => this.#fail(crashError(new Error(`The worker exited with status ${status}`))));
+    this.#worker.on("error", (error) => this.#fail(scriptError(error)));
+    this.#worker.on("exit", (status) => this.#fail(exitError(status)));
   }
 
   get alive(): boolean {
@@ -67,7 +65,14 @@ export function outOfMemoryError(): ToolError {
   );
 }
 
-function crashError(cause: unknown): ToolError {
-  if (codeOf(cause) === "ERR_WORKER_OUT_OF_MEMORY") return outOfMemoryError();
+/** The script catches whatever a job throws, so any other error is its own: it is missing, say, or damaged. */
+function scriptError(cause: unknown): ToolError {
+  return codeOf(cause) === "ERR_WORKER_OUT_OF_MEMORY" ? outOfMemoryError() : asToolError(cause);
+}
+
+function exitError(status: number): ToolError {
+  const cause = new Error(`The worker exited with status ${status}`);
+  // A whole script waits for jobs, and never comes to its end.
+  if (status === 0) return asToolError(cause);
   return new ToolError("unsupported_content", "The reader crashed on this document. Try another source.", { cause });
 }

@@ -1,4 +1,5 @@
 import { ToolError } from "../core/errors.js";
+import { checkInstallation } from "../core/installation.js";
 import type { Job } from "../core/job.js";
 import { Pool } from "../core/pool.js";
 import type { ExtractedDocument, ExtractOptions, Reading } from "./document.js";
@@ -19,9 +20,10 @@ let pool: Pool | undefined;
 /**
  * Reads a page, PDF, Office file, book, notebook, feed or text file, with no network. A string is taken as already
  * decoded. Rejects with the signal's reason, or with an error whose `code` is `invalid_arguments`,
- * `unsupported_content` or `too_large`.
+ * `unsupported_content` or `too_large`. It also rejects when the package is not installed whole.
  */
 export async function extract(bytes: Uint8Array | string, options: ExtractOptions = {}): Promise<ExtractedDocument> {
+  checkInstallation();
   const body = bodyOf(bytes);
   const { signal, ...checked } = checkOptions(options);
   const input = { bytes: body, options: { ...checked, skipLinks: true } };

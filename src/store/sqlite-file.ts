@@ -2,6 +2,7 @@ import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, rmSy
 import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import type Database from "libsql";
+import { sqliteLoadError } from "../core/installation.js";
 import { exposeFormat1Sessions, isCall, USED_A_TOOL } from "./format-1-exposure.js";
 import { newerStore } from "./rows.js";
 import { Connection, inTransaction, isLocked, whenUnlocked } from "./sqlite-connection.js";
@@ -100,6 +101,8 @@ function loadDriver(): typeof Database {
   report.excludeNetwork = true;
   try {
     return createRequire(import.meta.url)("libsql");
+  } catch (cause) {
+    throw sqliteLoadError(cause);
   } finally {
     report.excludeNetwork = excludeNetwork;
   }

@@ -145,7 +145,7 @@ test("a read aborted before its turn never starts", async () => {
 
 test.each([
   ["exit:", "unsupported_content"],
-  ["throw:", "unsupported_content"],
+  ["throw:", "internal_error"],
   ["heap:", "too_large"],
   ["buffers:", "too_large"],
 ])("a thread lost to %s fails only its own call", async (url, code) => {
