@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { codeOf, messageOf } from "../core/errors.js";
+import { checkHost } from "../runtime/check-host.js";
 import { ConfigError } from "../runtime/exports.js";
 import { EXIT, note, UsageError } from "./output.js";
 import { createProgram } from "./program.js";
@@ -27,6 +28,8 @@ process.stderr.on("error", () => {});
 try {
   await createProgram()
     .hook("preAction", (_program, command) => {
+      // Not every command opens a Runtime, and `doctor` sends requests without one.
+      checkHost();
       isServer = command.name() === "mcp";
     })
     .parseAsync();

@@ -2,7 +2,7 @@ import { Agent, type ClientRequest, type ClientRequestArgs, request } from "node
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import type { Route } from "./connect.js";
-import type { HttpRequest } from "./exchange.js";
+import { type HttpRequest, NO_HOST } from "./exchange.js";
 
 /** Under the five seconds after which Apache and Node close a connection, so that a request does not cross the close. */
 const IDLE_MS = 4000;
@@ -16,7 +16,7 @@ function closeOnStrayBytes(this: Duplex): void {
 }
 
 /**
- * HTTP/1.1 connections, kept for a short while. Node is never told a host: every socket comes from `open`.
+ * HTTP/1.1 connections, kept for a short while. Node is never told the real host: every socket comes from `open`.
  * There is no HTTP/2, which saves little on one request to a site and has more ways to end an answer unnoticed.
  */
 export class Connections extends Agent {
@@ -33,6 +33,7 @@ export class Connections extends Agent {
     const routed: RoutedArguments = {
       route,
       agent: this,
+      host: NO_HOST,
       method,
       path: url.pathname + url.search,
       // Node gives no length to the body of a GET or OPTIONS, which a server would then read as another request.

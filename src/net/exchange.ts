@@ -7,6 +7,9 @@ const MAX_INTERIM_ANSWERS = 32;
 /** Node reads up to 2 MB in one turn of the event loop, which takes a second if it comes in chunks of one byte. */
 const CHUNKS_PER_TURN = 2000;
 
+/** For requests that bring their socket. A runtime that opened its own would otherwise take it to localhost. */
+export const NO_HOST = "no-host.invalid";
+
 export interface HttpRequest {
   readonly url: URL;
   readonly headers: Readonly<Record<string, string>>;

@@ -5,6 +5,7 @@ import ipaddr from "ipaddr.js";
 import { codeOf, ToolError } from "../core/errors.js";
 import { hostOf } from "../policy/domains.js";
 import { percentDecode } from "../policy/urls.js";
+import { NO_HOST } from "./exchange.js";
 
 export interface ProxySettings {
   readonly http?: string;
@@ -56,7 +57,8 @@ export async function tunnel(
   const target = `${isIPv6(host) ? `[${host}]` : host}:${port}`;
   const login = Buffer.from(percentDecode(`${proxy.username}:${proxy.password}`)).toString("base64");
   const headers = { host: target, ...(proxy.username && { "proxy-authorization": `Basic ${login}` }) };
-  const asking = request({ method: "CONNECT", path: target, headers, createConnection: () => toProxy }).end();
+  const asking = request({ method: "CONNECT", host: NO_HOST, path: target, headers, createConnection: () => toProxy });
+  asking.end();
   asking.on("error", () => toProxy.destroy());
   try {
     const [{ statusCode = 0 }] = (await once(asking, "connect", { signal })) as [IncomingMessage];

@@ -18,6 +18,7 @@ import { closeFetchResources, openFetchResources } from "../tools/fetch/resource
 import type { FetchResources } from "../tools/fetch/types.js";
 import { type ToolResources, toolNamed } from "../tools/table.js";
 import { type Access, profileFor, storedCaller, withGroupCeilings } from "./callers.js";
+import { checkHost } from "./check-host.js";
 import type { Gateway } from "./gateway.js";
 import { type ModelEndpoint, modelEndpoint } from "./model-endpoint.js";
 import { type Outfit, outfitFor } from "./outfit.js";
@@ -71,6 +72,7 @@ export class Runtime {
 
   /** Rejects with `store_failed` when the store cannot be opened. */
   static async open(profile: Profile, options: RuntimeOptions = {}): Promise<Runtime> {
+    checkHost();
     const store = await (options.openStore ?? openStore)(profile.store, profile.audit);
     const runtime = new Runtime(profile, store, options);
     if (profile.gateway)
