@@ -1,88 +1,51 @@
-// Installs the package outside the checkout in each way that users do, and uses all three doors. It needs the registry.
+// Installs the package outside the checkout in each way that users do, and uses it there. It needs the npm registry,
+// and Linux for the sealed network. Arguments choose checks by name.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { docx, paragraph, row, run as textRun, xlsx } from "../test/extract/make-office.js";
-import { makePdf } from "../test/extract/make-pdf.js";
-import { article } from "../test/support/servers.js";
+import { pathToFileURL } from "node:url";
+import { checkAiSdk } from "./install/ai-sdk.js";
+import { checkDoors } from "./install/doors.js";
+import { checkEngine } from "./install/engines.js";
+import { newProject, npm, ROOT, run, SCRATCH } from "./install/project.js";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
-const scratch = mkdtempSync(join(tmpdir(), "triggerfish-web-install-"));
-const npm = (cwd, ...args) => execFileSync("npm", [...args, "--loglevel=error"], { cwd, encoding: "utf8" });
+const MAX_MEGABYTES = 80;
 
-const LIBRARY_USE = `
-import assert from "node:assert/strict";
-import { createWebTools } from "triggerfish-web";
-import "triggerfish-web/ai-sdk";
-const web = await createWebTools();
-const session = await web.createSession({ level: "INTERNAL" });
-assert.equal((await session.fetch({ url: "https://site.invalid/" })).error.code, "write_down_blocked");
-await web.close();
-await assert.rejects(import("triggerfish-web/dist/runtime/web-tools.js"), { code: "ERR_PACKAGE_PATH_NOT_EXPORTED" });`;
-
-async function listTools(bin, options) {
-  const server = spawn(bin, ["mcp"], { ...options, stdio: ["pipe", "pipe", "inherit"] });
-  const replies = createInterface({ input: server.stdout })[Symbol.asyncIterator]();
-  const request = async (id, method, params) => {
-    server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
-    return JSON.parse((await replies.next()).value).result;
-  };
-  await request(1, "initialize", {
-    protocolVersion: "2025-11-25",
-    capabilities: {},
-    clientInfo: { name: "check", version: "1" },
-  });
-  const { tools } = await request(2, "tools/list");
-  server.stdin.end();
-  await once(server, "close");
-  return tools.map(({ name }) => name);
+/** Counts the space that is taken on disk, which is more than the sum of the files' lengths. */
+async function checkSize(project) {
+  const megabytes = (Number.parseInt(await run("du", ["-sk", join(project, "node_modules")]), 10) * 1024) / 1e6;
+  assert.ok(megabytes < MAX_MEGABYTES, `An install takes ${megabytes} MB, and the limit is ${MAX_MEGABYTES}.`);
+  assert.ok(existsSync(join(project, "node_modules/playwright-core")), "The optional packages must be counted.");
+  return `${megabytes.toFixed(1)} MB`;
 }
 
-/** The README's library example must compile against the published types alone. */
-function checkTypes(folder) {
-  writeFileSync(join(folder, "readme.mts"), /```ts\n(.*?)```/s.exec(readFileSync(join(root, "README.md"), "utf8"))[1]);
-  const flags = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "readme.mts"];
-  execFileSync(join(root, "node_modules/.bin/tsc"), flags, { cwd: folder, stdio: "inherit" });
-}
-
-async function check(name, ...install) {
-  const folder = join(scratch, name);
-  mkdirSync(folder);
-  writeFileSync(join(folder, "package.json"), "{}");
-  npm(folder, "install", "--no-audit", "--no-fund", ...install);
-  const options = { cwd: folder, env: { PATH: process.env.PATH, HOME: folder }, encoding: "utf8" };
-  const bin = join(folder, "node_modules/.bin/triggerfish-web");
-  const run = (args, input) => execFileSync(bin, args, { ...options, input, stdio: "pipe" });
-
-  assert.match(run(["extract", "-"], article("Drip lines")), /deliver water slowly/);
-  assert.match(run(["extract", "-"], makePdf([["Rinse the filter every fortnight in summer."]])), /Rinse the filter/);
-  assert.equal(run(["extract", "-"], docx(paragraph(textRun("Flush the lines.")))).trim(), "Flush the lines.");
-  assert.match(
-    run(["extract", "-"], xlsx([{ name: "Log", rows: row([45356]) }], { formats: ["d mmm yyyy"] })),
-    /5 Mar 2024/,
-  );
-  const config = JSON.parse(run(["init", "--json"])).path;
-  assert.ok(
-    JSON.parse(readFileSync(new URL(/\$schema=(\S+)/.exec(readFileSync(config, "utf8"))[1]), "utf8")).properties.web,
-  );
-  run(["session", "raise", "check", "INTERNAL"]);
-  assert.equal(JSON.parse(run(["audit", "--json"])).taintAfter, "INTERNAL");
-  assert.deepEqual(await listTools(bin, options), ["web_search", "web_fetch"]);
-  execFileSync(process.execPath, ["--input-type=module", "--eval", LIBRARY_USE], options);
-  checkTypes(folder);
-  console.log(`ok  ${name}`);
+async function report(name, check) {
+  try {
+    console.log(`ok      ${name} ${(await check()) ?? ""}`);
+  } catch (error) {
+    console.log(`FAILED  ${name}\n${error.stack}`);
+    process.exitCode = 1;
+  }
 }
 
 try {
-  const tarball = join(scratch, npm(root, "pack", "--pack-destination", scratch).trim().split("\n").at(-1));
-  await check("tarball", tarball);
-  await check("tarball-without-scripts", tarball, "--ignore-scripts");
-  await check("git-url", `git+${pathToFileURL(root)}`);
+  const tarball = join(SCRATCH, (await npm(ROOT, "pack", "--pack-destination", SCRATCH)).trim().split("\n").at(-1));
+  const project = await newProject("tarball", [tarball]);
+  const checks = {
+    size: () => checkSize(project),
+    tarball: () => checkDoors(project),
+    "without-scripts": () => newProject("without-scripts", [tarball, "--ignore-scripts"]).then(checkDoors),
+    "git-url": () => newProject("git-url", [`git+${pathToFileURL(ROOT)}`]).then(checkDoors),
+    "ai-6": () => checkAiSdk(tarball, 6),
+    "ai-7": () => checkAiSdk(tarball, 7),
+    bun: () => checkEngine("bun", project),
+    deno: () => checkEngine("deno", project),
+  };
+  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(checks);
+  const unknown = names.find((name) => !Object.hasOwn(checks, name));
+  assert.ok(!unknown, `There is no check named ${unknown}. The checks are ${Object.keys(checks).join(", ")}.`);
+  // Together, since each spends much of its time waiting for the registry or for a process.
+  await Promise.all(names.map((name) => report(name, checks[name])));
 } finally {
-  rmSync(scratch, { recursive: true, force: true });
+  rmSync(SCRATCH, { recursive: true, force: true });
 }

@@ -9,7 +9,7 @@ export async function makeCertificate(names) {
     keyType: "ec",
     algorithm: "sha256",
     extensions: [
-      { name: "basicConstraints", cA: true },
+      { name: "basicConstraints", cA: false },
       { name: "subjectAltName", altNames: names.map((value) => ({ type: 2, value })) },
     ],
   });

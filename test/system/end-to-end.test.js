@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
-import { command, MAIN, watch } from "../support/cli.js";
+import { command, ENGINE, linkPackage, MAIN, watch } from "../support/cli.js";
 import { CURRENT, connect, fetchCall, OLD, textOf } from "../support/mcp.js";
 import {
   article,
@@ -114,7 +114,7 @@ test("the command writes an image to a file, and never to a pipe or a terminal",
     stderr: expect.stringContaining("image/png"),
   });
   expect(JSON.parse((await run("fetch", url, "--json")).stdout).data.image.base64).toBe(PNG.toString("base64"));
-  const line = `'${process.execPath}' '${MAIN}' fetch ${url}`;
+  const line = `'${ENGINE}' '${MAIN}' fetch ${url}`;
   // `script` gives the commands a terminal.
   const args = ["-qec", `${line} > chart.png && ${line} && ${line} --json`, "/dev/null"];
   const { stdout } = await watch(spawn("script", args, { env, cwd: home })).done;
@@ -151,7 +151,7 @@ test.each([OLD, CURRENT])(
   "the official MCP client on %s searches, fetches, and is stopped from writing down",
   async (revision) => {
     const { env, run } = await sealedWorld();
-    const client = await connect(new StdioClientTransport({ command: process.execPath, args: [MAIN, "mcp"], env }), {
+    const client = await connect(new StdioClientTransport({ command: ENGINE, args: [MAIN, "mcp"], env }), {
       revision,
     });
     const hits = await client.callTool({ name: "web_search", arguments: { query: "drip" } });
@@ -171,7 +171,7 @@ test.each([OLD, CURRENT])(
 function atTerminal(env, args) {
   return watch(
     spawn("script", ["--quiet", "--return", "--command", `"$NODE" "$MAIN" ${args}`, "/dev/null"], {
-      env: { ...env, NODE: process.execPath, MAIN },
+      env: { ...env, NODE: ENGINE, MAIN },
     }),
   );
 }
@@ -198,9 +198,11 @@ test("a terminal gets colour, unless NO_COLOR is set", async () => {
 
 test("the README's library example runs", async () => {
   const { env, home } = await sealedWorld();
-  mkdirSync(join(home, "node_modules"));
-  symlinkSync(ROOT, join(home, "node_modules", "triggerfish-web"));
-  writeFileSync(join(home, "example.mjs"), /```ts\n(.*?)```/s.exec(readFileSync(join(ROOT, "README.md"), "utf8"))[1]);
-  const { status, stdout } = await watch(spawn(process.execPath, ["example.mjs"], { env, cwd: home })).done;
+  linkPackage(home);
+  writeFileSync(
+    join(home, "example.mjs"),
+    /```[jt]s\n(.*?)```/s.exec(readFileSync(join(ROOT, "README.md"), "utf8"))[1],
+  );
+  const { status, stdout } = await watch(spawn(ENGINE, ["example.mjs"], { env, cwd: home })).done;
   expect([status, stdout]).toEqual([0, expect.stringMatching(/Search results for.*deliver water slowly/s)]);
 });
