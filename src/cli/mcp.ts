@@ -53,8 +53,10 @@ const NOTE_RELOADS: ReloadListener = {
 
 async function overStdio(runtime: Runtime, source: ConfigSource, options: CommonOptions): Promise<void> {
   const { stdin: input, stdout: output } = process;
+  // Deno reads on unless its stdin is paused, and does not announce that it has closed.
+  const closeInput = (): void => void input.pause().destroy().emit("close");
   // SIGHUP comes when the client's terminal is closed.
-  void stopRequested([...STOP_SIGNALS, "SIGHUP"]).then(() => input.destroy());
+  void stopRequested([...STOP_SIGNALS, "SIGHUP"]).then(closeInput);
   const { serveOverStdio } = await import("../mcp/stdio.js");
   const visitor = await visitorOf(runtime, options);
   const sessionId = await runtime.asVisitor(visitor, ({ id }) => id);
@@ -66,7 +68,7 @@ async function overStdio(runtime: Runtime, source: ConfigSource, options: Common
   const reloader = new Reloader(runtime, source, NOTE_RELOADS);
   await serveOverStdio(runtime, visitor, { input, output, onError }).finally(() => {
     reloader.close();
-    input.destroy();
+    closeInput();
   });
 }
 

@@ -148,9 +148,19 @@ test("the library fetches, refuses, quotes no source code in an error, ends a bu
   ]);
 });
 
-test("the HTTP server starts and answers", async () => {
-  const { output } = command().start("mcp", "--http", "0");
+test("the server on stdio stops at a signal, with its input still open", async () => {
+  const { child, output, done } = command().start("mcp");
+  child.stdin.write('{"jsonrpc":"2.0","id":1,"method":"ping"}\n');
+  await vi.waitUntil(() => output.stdout, 30_000);
+  child.kill("SIGTERM");
+  expect((await done).status).toBe(0);
+}, 60_000);
+
+test("the HTTP server starts, answers, and stops at a signal", async () => {
+  const { child, output, done } = command().start("mcp", "--http", "0");
   await vi.waitUntil(() => output.stderr.endsWith("\n"), 30_000);
   const { url } = JSON.parse(output.stderr);
   expect((await fetch(new URL("/healthz", url))).status).toBe(200);
+  child.kill("SIGTERM");
+  expect((await done).status).toBe(0);
 });
