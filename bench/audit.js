@@ -1,6 +1,8 @@
 // The memory that `audit --json` takes as the log grows, and what pruning it does to calls and to taint.
+// Then the same for verifying and pruning a sealed log of a tenth the size.
 //   node bench/audit.js [--store sqlite|postgres] [--records N]
 // It needs Linux, and exits with 1 if a record is missing, memory passes the bound or a session's taint changes.
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
@@ -9,6 +11,7 @@ import { openStore } from "../dist/store/open.js";
 import { query } from "../test/support/postgres.js";
 import { makePlace } from "./faults/places.js";
 import { startCommand } from "./faults/replica.js";
+import { inParallel } from "./serving/setting.js";
 
 const MAX_PEAK_MB = 200;
 /** The reader first stalls, as a pager would, so that output which is not held back would pile up. */
@@ -70,7 +73,7 @@ async function runAudit({ configFile }, ...args) {
   child.stdout.pause().on("data", (bytes) => {
     for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) lines++;
   });
-  setTimeout(() => child.stdout.resume(), STALL_MS);
+  setTimeout(() => child.stdout.resume(), args.length > 0 ? 0 : STALL_MS);
   if ((await once(child, "close"))[0] !== 0) throw new Error(said);
   const peakMb = Math.round(/VmHWM:\s*(\d+)/.exec(said)[1] / 1024);
   return { lines, peakMb, seconds: ((performance.now() - started) / 1000).toFixed(1) };
@@ -100,6 +103,26 @@ async function measurePrune(kind, place, store) {
   check((await store.session("s1"))?.level === raise.level, "pruning lowered a session's taint");
 }
 
+async function measureSealed(kind) {
+  const audit = { key: randomBytes(32).toString("hex") };
+  const place = await makePlace(kind, { config: { web: { audit } } });
+  const store = await openStore(place.location, audit);
+  try {
+    const records = Math.round(total / 10);
+    await inParallel(256, records, (number) =>
+      store.commit({ record: { ...RECORD, session: `s${number % SESSIONS}` } }),
+    );
+    const { peakMb, seconds } = await runAudit(place, "verify");
+    console.log(`${kind}: ${records} sealed records verified in ${seconds} s, peak ${peakMb} MB`);
+    check(peakMb <= MAX_PEAK_MB, `the peak is over ${MAX_PEAK_MB} MB`);
+    await measurePrune(`${kind}, sealed`, place, store);
+    await runAudit(place, "verify");
+  } finally {
+    await store.close();
+    await place.close();
+  }
+}
+
 for (const kind of kinds) {
   const place = await makePlace(kind);
   const store = await openStore(place.location);
@@ -118,4 +141,5 @@ for (const kind of kinds) {
     await store.close();
     await place.close();
   }
+  await measureSealed(kind);
 }
