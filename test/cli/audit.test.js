@@ -115,3 +115,18 @@ test("session show tells what was read, what raised the taint, and what was sent
   expect(released).toMatchObject({ level: "CONFIDENTIAL", exposed: true, sources: [{ url: "https://wiki.test/" }] });
   expect(timeline.map(({ kept }) => kept)).toEqual([text, undefined, undefined]);
 });
+
+test("doctor checks the key against the store and warns of a short one, and seals nothing itself", async () => {
+  const [{ path }, { path: empty }] = [await sealedLog({}), await sealedLog()];
+  const finding = async (store, key) => {
+    const config = { web: { store, audit: { key }, fetch: { enabled: false } } };
+    const { checks } = JSON.parse((await command({ config }).run("doctor", "--json")).stdout);
+    return checks.find(({ name }) => name === "store");
+  };
+  expect(await Promise.all([finding(path, AUDIT.key), finding(path), finding(empty, "a short key")])).toMatchObject([
+    { status: "ok", detail: expect.stringContaining("sealed") },
+    { status: "failed", remedy: expect.stringContaining("web.audit.key") },
+    { status: "warning", remedy: expect.stringContaining("32 characters") },
+  ]);
+  expect(await (await opened(empty)).ledger.head()).toMatchObject({ key_id: null });
+});

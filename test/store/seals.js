@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { messageOf } from "../../src/core/errors.ts";
 import { openStore } from "../../src/store/open.ts";
 import { Sealer } from "../../src/store/seal.ts";
 import { opened } from "./contract.js";
@@ -8,6 +9,8 @@ import { AUDIT, record, recordsIn, times, verified } from "./records.js";
 const day = (number) => `2020-01-0${number}T00:00:00.000Z`;
 const OTHER_KEY = "another key, of at least 32 characters";
 const EDIT = "record = replace(record, 'site.test', 'blog.test')";
+
+const refusalOf = (promise) => promise.then(() => "It was not refused.", messageOf);
 
 async function call(store, fields, kept) {
   const made = record(fields);
@@ -134,7 +137,7 @@ export function sealContract(newLocation, database) {
       const { checkpoint } = await verified(store);
       await run(`UPDATE audit SET seal = NULL, ${EDIT}`, `UPDATE ${head} SET key_id = NULL, head = NULL`);
       expect((await verified(store)).problem).toContain("Nothing is sealed");
-      await expect(call(store)).rejects.toThrow("removed");
+      expect(await refusalOf(call(store))).toMatch("removed");
       await call(await opened(location, AUDIT));
       expect((await verified(store, checkpoint)).problem).toContain("another chain");
     });
@@ -146,12 +149,12 @@ export function sealContract(newLocation, database) {
       const running = await times(2, (index) => opened(location, { key: [undefined, OTHER_KEY][index] }));
       const store = await opened(location, AUDIT);
       await call(store);
-      await expect(openStore(location, {})).rejects.toThrow("web.audit.key is not set");
-      await expect(openStore(location, { key: OTHER_KEY })).rejects.toThrow("another key");
+      expect(await refusalOf(openStore(location, {}))).toMatch("web.audit.key is not set");
+      expect(await refusalOf(openStore(location, { key: OTHER_KEY }))).toMatch("another key");
       for (const replica of running) {
-        await expect(replica.begin(record({ verdict: "pending" }))).rejects.toThrow("web.audit.key");
-        await expect(replica.commit({ record: record() })).rejects.toThrow("web.audit.key");
-        await expect(replica.prune("9999")).rejects.toThrow("web.audit.key");
+        expect(await refusalOf(replica.begin(record({ verdict: "pending" })))).toMatch("web.audit.key");
+        expect(await refusalOf(replica.commit({ record: record() }))).toMatch("web.audit.key");
+        expect(await refusalOf(replica.prune("9999"))).toMatch("web.audit.key");
       }
       expect(await verified(store)).toMatchObject({ ok: true, sealed: 1, pending: 0 });
     });
@@ -171,7 +174,7 @@ export function sealContract(newLocation, database) {
       const { location, store, run } = await sealed([1]);
       await run(`UPDATE ${head} SET ${change}`);
       expect((await verified(store)).ok).toBe(false);
-      await expect(opened(location, AUDIT).then(call)).rejects.toThrow(`has been ${fate}`);
+      expect(await refusalOf(opened(location, AUDIT).then(call))).toMatch(`has been ${fate}`);
       await store.ledger.restart(new Sealer(AUDIT.key));
       await call(store);
       expect(await verified(store)).toMatchObject({ ok: true, sealed: 1, beforeKey: 1 });
@@ -240,7 +243,7 @@ export function sealContract(newLocation, database) {
     test("cannot be made to remove a record by dating it back", async () => {
       const { store, run } = await sealed([1, 3]);
       await run(`UPDATE audit SET time = '${day(1)}'`);
-      await expect(store.prune(day(2))).rejects.toThrow(/does not verify.*position 4/);
+      expect(await refusalOf(store.prune(day(2)))).toMatch(/does not verify.*position 4/);
       expect(await recordsIn(store)).toHaveLength(2);
     });
   });
