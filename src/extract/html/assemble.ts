@@ -3,8 +3,8 @@ import { type ParsedHtml, STREAM_MARK } from "./parse.js";
 import { attribute, findAll, hasText, type Node, removeAll, setChildren, textLength, textOf } from "./tree.js";
 
 /** Puts content where a browser would show it: React's streamed parts, and shadow roots with their slots. */
-export function assemble({ body, tags }: ParsedHtml): void {
-  if (!tags.has("template") && !body.children.some(isStreamed)) return;
+export function assemble({ body, hasTemplates }: ParsedHtml): void {
+  if (!hasTemplates && !body.children.some(isStreamed)) return;
   const streamed = findAll(body, (node) => isStreamed(node) || isStreamedInTable(node));
   removeAll(streamed);
   const parts = new Map<string, Node>();

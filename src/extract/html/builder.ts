@@ -22,6 +22,8 @@ const tagNamed = (name: string): Name => TAGS.get(name) as Name;
 const [BODY, P, TBODY, TR] = ["body", "p", "tbody", "tr"].map(tagNamed) as [Name, Name, Name, Name];
 /** Stands for a form that has ended while elements inside it are still open. */
 const CLOSED_FORM: Name = { name: "#form", flags: 0 };
+const lastChildOf = ({ children }: Node): Node | undefined =>
+  children.length > 0 ? children[children.length - 1] : undefined;
 const isBlank = (text: string): boolean => !/[^ \t\n\f\r]/.test(text);
 
 /**
@@ -39,16 +41,19 @@ export class TreeBuilder {
   /** How many elements of each name were closed by flattening, and still have an end tag to come. */
   private readonly flattened = new Map<string, number>();
 
+  /** Whether what comes next would follow a block or open one, where white space means nothing. */
+  get isBesideBlock(): boolean {
+    return this.openPreformatted === 0 && (lastChildOf(this.current) ?? this.current).block;
+  }
+
   addText(text: string): void {
-    const parent = this.current;
-    const last = parent.children.at(-1);
+    const last = lastChildOf(this.current);
     if (this.topFlags() & TABLE_FRAME) {
       if (!isBlank(text)) this.placeBeforeTable(new Node(TEXT, text));
     } else if (last?.tag === TEXT) last.text += text;
-    // The indentation of the source is a third of all nodes, and beside a block it means nothing.
-    else if (text.charCodeAt(0) !== 10 || this.openPreformatted > 0 || !(last ?? parent).block || !isBlank(text)) {
+    else {
       this.nodeCount++;
-      append(parent, new Node(TEXT, text));
+      append(this.current, new Node(TEXT, text));
     }
   }
 

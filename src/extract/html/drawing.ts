@@ -103,14 +103,14 @@ function parseDrawing(markup: string): { root: Node; styles: Node[]; hasShapes: 
     const text = tokenizer.readUntil("<", tokenizer.position);
     if (/\S/.test(text) || text === " ") append(parent, new Node(TEXT, decodeEntities(text)));
     const at = tokenizer.position;
-    if (source.startsWith("!--", at)) tokenizer.readComment(at + 3);
-    else if (source.startsWith("![CDATA[", at)) append(parent, new Node(TEXT, tokenizer.readUntil("]]>", at + 8)));
-    else if (source[at] === "/") {
+    if (source.has("!--", at)) tokenizer.skipComment(at + 3);
+    else if (source.has("![CDATA[", at)) append(parent, new Node(TEXT, tokenizer.readUntil("]]>", at + 8)));
+    else if (source.has("/", at)) {
       const { name } = tokenizer.readTagName(at + 1);
       tokenizer.readAttributes(null);
       const depth = open.findLastIndex((node) => node.tag === name);
       if (depth > 0) open.length = depth;
-    } else if (isLetter(source.charCodeAt(at))) {
+    } else if (isLetter(source.byteAt(at))) {
       const { name, flags } = tokenizer.readTagName(at);
       const isShape = SHAPES.has(name);
       const element = new Node(name);

@@ -1,7 +1,8 @@
 import { TreeBuilder } from "./builder.js";
 import { DRAWING_SOURCE } from "./drawing.js";
 import { BLOCK, LEAVES_FOREIGN, type Name, RAW_TEXT, RESOURCE, VOID } from "./names.js";
-import { decodeEntities, isLetter, Tokenizer, withNewlines } from "./tokenizer.js";
+import { withNewlines } from "./source.js";
+import { decodeEntities, isLetter, Tokenizer } from "./tokenizer.js";
 import { append, attribute, Node, setAttribute, TEXT } from "./tree.js";
 
 /** Bounds memory. A 20 MB table of short cells stays under it. */
@@ -17,8 +18,8 @@ export interface ParsedHtml {
   resources: Node[];
   /** The text of each script but JSON-LD, "" for one that is loaded from elsewhere. It is decoded only when asked for. */
   scripts: () => Iterable<string>;
-  /** The tags that occur in `body`, so that a step can skip a walk that would find nothing. */
-  tags: Set<string>;
+  /** Lets a step skip a walk that would find nothing. */
+  hasTemplates: boolean;
   /** Whether the page had more than `maxNodes` nodes, and its end was left out. */
   truncated: boolean;
 }
@@ -39,10 +40,10 @@ class Parser {
   private readonly builder = new TreeBuilder();
   private readonly root = new Node("html", "", true);
   private readonly resources: Node[] = [];
-  private readonly tags = new Set<string>();
   private readonly scriptRanges: [start: number, end: number][] = [];
   private readonly xhtml: boolean;
   private inMath = false;
+  private hasTemplates = false;
 
   constructor(html: string | Buffer, xhtml: boolean) {
     this.tokenizer = new Tokenizer(html);
@@ -50,12 +51,15 @@ class Parser {
   }
 
   parse(maxNodes: number): ParsedHtml {
-    const { tokenizer, builder, root, resources, tags } = this;
+    const { tokenizer, builder, root, resources } = this;
     const { source } = tokenizer;
     while (tokenizer.position < source.length && builder.nodeCount + resources.length < maxNodes) {
       const start = tokenizer.position;
-      const markup = this.findMarkup(start);
-      if (markup > start) builder.addText(tokenizer.cutText(start, markup));
+      const markup = tokenizer.scanText(start);
+      // The indentation of the source is a third of all nodes, and beside a block it means nothing.
+      const isIndentation = source.isBlank && (source.byteAt(start) === 10 || source.byteAt(start) === 13);
+      if (markup > start && !(isIndentation && builder.isBesideBlock))
+        builder.addText(source.scannedText(start, markup));
       if (markup < source.length) this.readMarkup(markup);
       else tokenizer.position = markup;
     }
@@ -65,40 +69,32 @@ class Parser {
       body: builder.body,
       resources,
       scripts: () => this.scripts(),
-      tags,
+      hasTemplates: this.hasTemplates,
       truncated: tokenizer.position < source.length,
     };
   }
 
   private *scripts(): Iterable<string> {
-    for (const [start, end] of this.scriptRanges) yield this.tokenizer.cut(start, end);
-  }
-
-  private findMarkup(from: number): number {
-    const { source } = this.tokenizer;
-    let at = source.charCodeAt(from) === 60 ? from : source.indexOf("<", from);
-    for (; at >= 0 && at + 1 < source.length; at = source.indexOf("<", at + 1)) {
-      const next = source.charCodeAt(at + 1);
-      if (next === 47 || isLetter(next) || next === 33 || next === 63) return at;
-    }
-    return source.length;
+    for (const [start, end] of this.scriptRanges) yield this.tokenizer.source.cut(start, end);
   }
 
   private readMarkup(at: number): void {
     const { tokenizer } = this;
     const { source } = tokenizer;
-    const next = source.charCodeAt(at + 1);
+    const next = source.byteAt(at + 1);
     if (isLetter(next)) this.readStartTag(tokenizer.readTagName(at + 1), at);
-    else if (next === 47 && isLetter(source.charCodeAt(at + 2))) this.readEndTag(tokenizer.readTagName(at + 2));
-    else if (source.startsWith("!--", at + 1)) this.addComment(tokenizer.readComment(at + 4));
-    else if ((this.xhtml || this.inMath) && source.startsWith("![CDATA[", at + 1)) {
+    else if (next === 47 && isLetter(source.byteAt(at + 2))) this.readEndTag(tokenizer.readTagName(at + 2));
+    else if (source.has("!--", at + 1)) this.readComment(at + 4);
+    else if ((this.xhtml || this.inMath) && source.has("![CDATA[", at + 1)) {
       this.builder.addText(withNewlines(tokenizer.readUntil("]]>", at + 9)));
-    } else if (this.xhtml && /^<!DOCTYPE[^>]*\[/.test(source.slice(at, at + 300))) tokenizer.readUntil("]>", at);
+    } else if (this.xhtml && /^<!DOCTYPE[^>]*\[/.test(source.latin1(at, at + 300))) tokenizer.readUntil("]>", at);
     else tokenizer.readUntil(">", at + 2);
   }
 
-  private addComment(text: string): void {
-    if (text.length > 2 || !/^(?:\$[?!~]?|\/\$)$/.test(text)) return;
+  private readComment(start: number): void {
+    const end = this.tokenizer.skipComment(start);
+    const text = end - start <= 2 ? this.tokenizer.source.latin1(start, end) : "";
+    if (!/^(?:\$[?!~]?|\/\$)$/.test(text)) return;
     this.builder.nodeCount++;
     append(this.builder.current, new Node(STREAM_MARK, text));
   }
@@ -119,11 +115,11 @@ class Parser {
       this.resources.push(element);
       return;
     }
-    this.tags.add(name);
+    if (name === "template") this.hasTemplates = true;
     builder.addElement(element, tag, !isEmpty && !(flags & RAW_TEXT) && name !== "svg");
     if (isEmpty) return;
     if (name === "svg") {
-      if (this.skipSvg(element)) setAttribute(element, DRAWING_SOURCE, tokenizer.cut(start, tokenizer.position));
+      if (this.skipSvg(element)) setAttribute(element, DRAWING_SOURCE, tokenizer.source.cut(start, tokenizer.position));
     } else if (name === "math") this.inMath = true;
     else if (name === "pre" || name === "listing") this.skipNewline();
   }
@@ -150,15 +146,15 @@ class Parser {
     const isProgram = tag === "script" && !/ld\+json|^math\//i.test(attribute(element, "type") ?? "");
     if (isProgram) this.scriptRanges.push([start, end]);
     if (isProgram || tag === "iframe" || tag === "noembed" || end === start) return;
-    const text = this.tokenizer.cut(start, end);
+    const text = this.tokenizer.source.cut(start, end);
     this.builder.nodeCount++;
     append(element, new Node(TEXT, tag === "title" || tag === "textarea" ? decodeEntities(text) : text));
   }
 
   private skipNewline(): void {
     const { tokenizer } = this;
-    if (tokenizer.source.charCodeAt(tokenizer.position) === 13) tokenizer.position++;
-    if (tokenizer.source.charCodeAt(tokenizer.position) === 10) tokenizer.position++;
+    if (tokenizer.source.byteAt(tokenizer.position) === 13) tokenizer.position++;
+    if (tokenizer.source.byteAt(tokenizer.position) === 10) tokenizer.position++;
   }
 
   /**
@@ -171,12 +167,12 @@ class Parser {
     const open = ["svg"];
     let hasText = false;
     while (open.length > 0 && tokenizer.position < source.length) {
-      const at = this.findMarkup(tokenizer.position);
-      const isEnd = source.charCodeAt(at + 1) === 47;
+      const at = tokenizer.findMarkup(tokenizer.position);
+      const isEnd = source.byteAt(at + 1) === 47;
       const nameStart = at + (isEnd ? 2 : 1);
-      if (!isLetter(source.charCodeAt(nameStart))) {
-        if (source.startsWith("<!--", at)) tokenizer.readComment(at + 4);
-        else tokenizer.readUntil(source.startsWith("<![CDATA[", at) ? "]]>" : ">", at);
+      if (!isLetter(source.byteAt(nameStart))) {
+        if (source.has("<!--", at)) tokenizer.skipComment(at + 4);
+        else tokenizer.readUntil(source.has("<![CDATA[", at) ? "]]>" : ">", at);
         continue;
       }
       const { name, flags } = tokenizer.readTagName(nameStart);
@@ -196,7 +192,7 @@ class Parser {
         open.length <= 2 &&
         attribute(svg, "aria-label") === undefined
       ) {
-        const title = tokenizer.cut(tokenizer.position, this.findMarkup(tokenizer.position));
+        const title = tokenizer.source.cut(tokenizer.position, tokenizer.findMarkup(tokenizer.position));
         if (!/^Created with/.test(title)) setAttribute(svg, "aria-label", decodeEntities(title));
       }
       if (open.length < 64) open.push(name);
