@@ -1,6 +1,7 @@
 // Learns which words of class names and of text go with content.
+
+import { WordTable } from "../dist/extract/html/words.js";
 import { RunningSum } from "../dist/extract/select/table.js";
-import { WordTable } from "../dist/extract/select/words.js";
 
 /** A word must be met on this many sites, so that no site's own names are learned. */
 const MIN_SITES = 5;

@@ -1,8 +1,8 @@
+import { mix } from "../html/words.js";
 import type { Block, Box } from "../select/block.js";
 import { Family } from "../select/markup.js";
 import type { Selection } from "../select/selection.js";
 import { RunningSum } from "../select/table.js";
-import { mix } from "../select/words.js";
 
 /** A box no larger than this is one part of a post, so its names describe all that is in it. */
 const MAX_PART_SIZE = 300;

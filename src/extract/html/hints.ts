@@ -1,5 +1,6 @@
 import { codeAt } from "../code-at.js";
 import type { Stylesheet } from "./stylesheet.js";
+import { HASH_START, hashOf, mix, WordTable } from "./words.js";
 
 /** What an element's classes suggest, by the conventions of common frameworks or by the page's own style sheet. */
 export const HIDDEN = 1;
@@ -59,10 +60,10 @@ const CONVENTIONS: [hint: number, classes: string][] = [
   ],
 ];
 
-const HINT_BY_CLASS = new Map(
-  CONVENTIONS.flatMap(([hint, classes]) => classes.split(/\s+/).map((name) => [name, hint] as const)),
-);
-const MARGIN_CLASS = /^m[lrsex]-[1-9]/;
+const CLASSES = CONVENTIONS.flatMap(([hint, classes]) => classes.split(/\s+/).map((name) => ({ name, hint })));
+/** Places in `CLASSES`, from 1, by the hash of the name. */
+const CLASS_PLACES = WordTable.from(new Map(CLASSES.map(({ name }, i) => [hashOf(name), i + 1])));
+const MARGIN_CLASS = /m[lrsex]-[1-9]/y;
 const SIDE_MARGIN = /margin-(?:left|right|inline)[\w-]*\s*:\s*(?:0?\.[2-9]|[1-9](?!px)|[3-9])/;
 const SHOWS_WHEN_WIDE =
   /(?:^|\s)(?:\S{1,40}:!?|d-(?:sm|md|lg|xl|xxl)-)(?:block|flex|grid|inline|table|contents|visible|not-sr)/;
@@ -71,7 +72,8 @@ export class ClassHints {
   private readonly sheet: Stylesheet;
   /** By whole `class` attribute. */
   private readonly known = new Map<string, number>();
-  private readonly knownNames = new Map<string, number>();
+  /** By the hash of one class. */
+  private readonly styled = new Map<number, number>();
 
   constructor(sheet: Stylesheet) {
     this.sheet = sheet;
@@ -84,8 +86,15 @@ export class ClassHints {
     hints = 0;
     const { length } = className;
     for (let start = 0, end = 0; start < length; start = ++end) {
-      while (end < length && codeAt(className, end) > 32) end++;
-      if (end > start) hints |= this.ofName(className.slice(start, end));
+      let hash = HASH_START;
+      for (; end < length; end++) {
+        const code = codeAt(className, end);
+        if (code <= 32) break;
+        hash = mix(hash, code);
+      }
+      if (end === start) continue;
+      hints |= byConvention(className, start, end, hash);
+      if (this.sheet.hasClass(hash)) hints |= this.bySheet(hash);
     }
     if (hints & (HIDDEN | FOR_SCREEN_READERS | STYLED) && SHOWS_WHEN_WIDE.test(className))
       hints |= SHOWN_ON_WIDE_SCREENS;
@@ -93,25 +102,42 @@ export class ClassHints {
     return hints;
   }
 
-  private ofName(name: string): number {
-    let hints = this.knownNames.get(name);
+  private bySheet(classHash: number): number {
+    let hints = this.styled.get(classHash);
     if (hints !== undefined) return hints;
-    hints = HINT_BY_CLASS.get(name) ?? (name[0] === "m" && MARGIN_CLASS.test(name) ? SET_APART : 0);
-    const declarations = this.sheet.declarationsOf(name);
-    if (declarations !== "") hints |= layoutHints(declarations) | (this.sheet.mayConcealClass(name) ? STYLED : 0);
-    this.knownNames.set(name, hints);
+    const declarations = this.sheet.declarationsOf(classHash);
+    hints = declarations === "" ? 0 : layoutHints(declarations) | (this.sheet.mayConcealClass(classHash) ? STYLED : 0);
+    this.styled.set(classHash, hints);
     return hints;
   }
 }
+
+/** The hints of the class that stands from `start` to `end` in the attribute. */
+function byConvention(className: string, start: number, end: number, hash: number): number {
+  const place = CLASS_PLACES.get(hash);
+  const known = place > 0 ? CLASSES[place - 1] : undefined;
+  if (known?.name.length === end - start && className.startsWith(known.name, start)) return known.hint;
+  if (end - start < 4 || codeAt(className, start + 2) !== 45) return 0;
+  MARGIN_CLASS.lastIndex = start;
+  return MARGIN_CLASS.test(className) ? SET_APART : 0;
+}
+
+const LAYOUTS = new Map([
+  ["inline", 0],
+  ["block", SET_APART | OWN_LINE],
+  ["flex", SET_APART | SETS_CHILDREN_APART],
+  ["grid", SET_APART | SETS_CHILDREN_APART],
+  ["inline-flex", SETS_CHILDREN_APART],
+  ["inline-grid", SETS_CHILDREN_APART],
+]);
 
 export function layoutHints(declarations: string): number {
   const display = /display\s*:\s*(block|(?:inline-)?(?:flex|grid))/.exec(declarations)?.[1] ?? "inline";
   const shift = /vertical-align\s*:\s*(sup|sub)/.exec(declarations)?.[1];
   return (
-    (display.startsWith("inline") && !SIDE_MARGIN.test(declarations) ? 0 : SET_APART) |
-    (display === "block" ? OWN_LINE : 0) |
+    (LAYOUTS.get(display) as number) |
+    (SIDE_MARGIN.test(declarations) ? SET_APART : 0) |
     (shift === undefined ? 0 : shift === "sup" ? RAISED : LOWERED) |
-    (/flex|grid/.test(display) ? SETS_CHILDREN_APART : 0) |
     (/white-space\s*:\s*(?:pre|break-spaces)/.test(declarations) ? KEEPS_LINES : 0)
   );
 }

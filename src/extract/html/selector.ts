@@ -65,5 +65,3 @@ function hasClass(className: string, name: string): boolean {
   }
   return false;
 }
-
-export const classesOf = (className: string): string[] => className.split(/[\t\n\r]/.test(className) ? /\s+/ : " ");

@@ -1,5 +1,5 @@
-import { codeAt } from "../code-at.js";
-import { classesOf, isPlain, matches, parseSelector, type Selector } from "./selector.js";
+import { codeAt, isSpace } from "../code-at.js";
+import { isPlain, matches, parseSelector, type Selector } from "./selector.js";
 import {
   addDeclarations,
   type Declaration,
@@ -9,18 +9,47 @@ import {
   withoutComments,
 } from "./style.js";
 import { attribute, type Node, textOf } from "./tree.js";
+import { hashOf } from "./words.js";
 
-interface Rule {
-  written: string;
-  declarations: string;
-  order: number;
+/** One selector with its declarations. Most concern no element of the page, so all is worked out on first use. */
+class Rule {
+  readonly order: number;
   /** Inside `@media` or the like, so that it applies only at times. */
-  conditional: boolean;
-  /** Worked out on first use, since most rules concern no element of the page. */
-  selector: Selector | null | undefined;
-  mayConceal: boolean | undefined;
-  parsed: Declaration[] | undefined;
+  readonly conditional: boolean;
+  selector: Selector | null | undefined = undefined;
+  mayConceal: boolean | undefined = undefined;
+  parsed: Declaration[] | undefined = undefined;
+  private readonly block: RuleBlock;
+  private readonly start: number;
+  private readonly end: number;
+
+  constructor(block: RuleBlock, start: number, end: number, order: number, conditional: boolean) {
+    this.block = block;
+    this.start = start;
+    this.end = end;
+    this.order = order;
+    this.conditional = conditional;
+  }
+
+  get written(): string {
+    return this.block.css.slice(this.start, this.end);
+  }
+
+  get declarations(): string {
+    const { css, open, close } = this.block;
+    return css.slice(open + 1, close);
+  }
 }
+
+/** Where the braces of a rule stand in its sheet. */
+interface RuleBlock {
+  readonly css: string;
+  readonly open: number;
+  readonly close: number;
+}
+
+/** Rules by the hash of a name, which spares cutting the names out of the sheet. */
+type Index = Map<number, Rule[]>;
 
 /** These bound the work for one element, whatever the sheet. */
 const MAX_RULES_PER_KEY = 24;
@@ -36,9 +65,9 @@ const NEARLY_WHITE = /^(?:white|snow|#f{3}\b|#(?:f[\da-f]){3}|rgba?\(\s*25\d)/i;
 export class Stylesheet {
   /** Whether the page also has style sheets that we cannot see. */
   readonly isPartial: boolean;
-  private readonly byClass = new Map<string, Rule[]>();
-  private readonly byId = new Map<string, Rule[]>();
-  private readonly byTag = new Map<string, Rule[]>();
+  private readonly byClass: Index = new Map();
+  private readonly byId: Index = new Map();
+  private readonly byTag: Index = new Map();
   private ruleCount = 0;
 
   constructor(resources: readonly Node[]) {
@@ -62,68 +91,88 @@ export class Stylesheet {
       }
       if (close < 0) return;
       const nextOpen = css.indexOf("{", open + 1);
-      const written = css.slice(start, open);
-      const prelude = written.includes(";") ? written.slice(written.lastIndexOf(";") + 1) : written;
       if (nextOpen >= 0 && nextOpen < close) {
+        const written = css.slice(start, open);
         outer.push(conditional);
-        conditional ||= !ALWAYS_APPLIES.test(prelude);
+        conditional ||= !ALWAYS_APPLIES.test(written.slice(written.lastIndexOf(";") + 1));
         start = open + 1;
       } else {
-        const declarations = css.slice(open + 1, close);
-        if (!prelude.includes(",")) this.addRule(prelude.trim(), declarations, conditional);
-        else for (const selector of splitList(prelude)) this.addRule(selector.trim(), declarations, conditional);
+        this.addRules({ css, open, close }, start, conditional);
         start = close + 1;
       }
       open = nextOpen;
     }
   }
 
+  /** The commas inside `:is(…)` or `:not(…)` do not part selectors. */
+  private addRules(block: RuleBlock, from: number, conditional: boolean): void {
+    const { css, open } = block;
+    let start = from;
+    let depth = 0;
+    let isList = false;
+    for (let at = from; at < open; at++) {
+      const code = codeAt(css, at);
+      if (code > 59) continue;
+      if (code === 40) depth++;
+      else if (code === 41) depth--;
+      else if (code === 59) start = at + 1;
+      else if (code === 44) {
+        isList = true;
+        if (depth > 0) continue;
+        this.addRule(block, start, at, conditional, isList);
+        start = at + 1;
+      }
+    }
+    this.addRule(block, start, open, conditional, isList);
+  }
+
   /** Files a rule under each class and id of its selector's last part, which describes the element itself. */
-  private addRule(written: string, declarations: string, conditional: boolean): void {
-    const order = this.ruleCount++;
-    const rule: Rule = {
-      written,
-      declarations,
-      order,
-      conditional,
-      selector: undefined,
-      mayConceal: undefined,
-      parsed: undefined,
-    };
-    let end = written.length;
+  private addRule(block: RuleBlock, from: number, to: number, conditional: boolean, isInList: boolean): void {
+    const { css } = block;
+    let start = from;
+    let last = to;
+    while (start < last && isSpace(codeAt(css, start))) start++;
+    while (start < last && isSpace(codeAt(css, last - 1))) last--;
+    const rule = new Rule(block, start, last, this.ruleCount++, conditional);
+    let end = last;
     let at = end - 1;
-    for (; at >= 0; at--) {
-      const code = codeAt(written, at);
+    for (; at >= start; at--) {
+      const code = codeAt(css, at);
       if (code <= 32 || code === 62 || code === 43 || code === 126) break;
       if (code > 58 && code !== 91) continue;
-      if (code === 46 || code === 35) file(code === 46 ? this.byClass : this.byId, written.slice(at + 1, end), rule);
-      else if (code === 58 && /^:(?:before|after|:)/.test(written.slice(at, at + 7))) return;
+      if (code === 46 || code === 35) file(code === 46 ? this.byClass : this.byId, css, at + 1, end, rule);
+      else if (code === 58 && isPseudoElement(css, at + 1)) return;
       else if (code !== 58 && code !== 91 && code !== 41) continue;
       end = at;
+      if (code === 41 && isInList) while (at > start && codeAt(css, at) !== 40) at--;
     }
-    if (end === written.length) file(this.byTag, written.slice(at + 1), rule);
+    if (end === last) file(this.byTag, css, at + 1, last, rule);
   }
 
   /** The declarations that a class may bring, whatever the screen and the state. */
-  declarationsOf(className: string): string {
+  declarationsOf(classHash: number): string {
     let declarations = "";
-    for (const rule of this.byClass.get(className) ?? NO_RULES) {
+    for (const rule of this.byClass.get(classHash) ?? NO_RULES) {
       if (!rule.conditional && isPlain(rule.written)) declarations += `${rule.declarations};`;
     }
     return declarations;
   }
 
-  mayConcealClass(className: string): boolean {
-    return this.byClass.get(className)?.some((rule) => this.mayConceal(rule)) ?? false;
+  hasClass(classHash: number): boolean {
+    return this.byClass.has(classHash);
+  }
+
+  mayConcealClass(classHash: number): boolean {
+    return this.byClass.get(classHash)?.some((rule) => this.mayConceal(rule)) ?? false;
   }
 
   mayConcealId(id: string): boolean {
-    return this.byId.size > 0 && (this.byId.get(id)?.some((rule) => this.mayConceal(rule)) ?? false);
+    return this.byId.size > 0 && (this.byId.get(hashOf(id))?.some((rule) => this.mayConceal(rule)) ?? false);
   }
 
   private mayConceal(rule: Rule): boolean {
-    const { conditional, declarations, written } = rule;
-    rule.mayConceal ??= !conditional && isPlain(written) && (MAY_CONCEAL.test(declarations) || this.mayBlend(rule));
+    rule.mayConceal ??=
+      !rule.conditional && isPlain(rule.written) && (MAY_CONCEAL.test(rule.declarations) || this.mayBlend(rule));
     return rule.mayConceal;
   }
 
@@ -133,7 +182,7 @@ export class Stylesheet {
     const isBackground = (text: string): boolean => text.includes("background") && text.split(color).length > 2;
     if (isBackground(declarations)) return true;
     if (NEARLY_WHITE.test(color)) return !this.isPartial || /background[^;]*(?:white|#fff)/i.test(declarations);
-    return !this.isPartial && (this.byTag.get("body")?.some((rule) => setsBackground(rule, color)) ?? false);
+    return !this.isPartial && (this.byTag.get(hashOf("body"))?.some((rule) => setsBackground(rule, color)) ?? false);
   }
 
   /** What the rules that certainly apply to an element say. */
@@ -160,23 +209,28 @@ export class Stylesheet {
   }
 
   private rulesFor(element: Node): Rule[] {
-    return this.namedRulesFor(element).concat(this.byTag.get(element.tag) ?? NO_RULES);
+    return this.namedRulesFor(element).concat(this.byTag.get(hashOf(element.tag)) ?? NO_RULES);
   }
 
   private namedRulesFor({ id, className }: Node): Rule[] {
-    const rules = [...(this.byId.get(id) ?? NO_RULES)];
-    for (const name of classesOf(className).slice(0, MAX_CLASSES)) rules.push(...(this.byClass.get(name) ?? NO_RULES));
+    const rules = [...(this.byId.get(hashOf(id)) ?? NO_RULES)];
+    const { length } = className;
+    for (let start = 0, end = 0, count = 0; start < length && count < MAX_CLASSES; start = ++end) {
+      while (end < length && codeAt(className, end) > 32) end++;
+      if (end === start) continue;
+      count++;
+      for (const rule of this.byClass.get(hashOf(className, start, end)) ?? NO_RULES) rules.push(rule);
+    }
     return rules;
   }
 }
 
-/** The commas inside `:is(…)` or `:not(…)` do not part selectors. */
-function splitList(selectors: string): string[] {
-  return (selectors.includes("(") ? selectors.replace(/\([^()]*\)/g, "()") : selectors).split(",");
-}
+const isPseudoElement = (css: string, at: number): boolean =>
+  codeAt(css, at) === 58 || css.startsWith("before", at) || css.startsWith("after", at);
 
-function file(index: Map<string, Rule[]>, key: string, rule: Rule): void {
-  if (key === "") return;
+function file(index: Index, css: string, start: number, end: number, rule: Rule): void {
+  if (start === end) return;
+  const key = hashOf(css, start, end);
   const rules = index.get(key);
   if (!rules) index.set(key, [rule]);
   else if (rules.length < MAX_RULES_PER_KEY) rules.push(rule);

@@ -1,4 +1,5 @@
 // Bounded looks at what stands around a figure. A page may have thousands of figures, so none walks a large element.
+import { trimmedLength } from "../code-at.js";
 import { type Node, TEXT } from "./tree.js";
 
 /** How far around a picture its caption, link and card are sought. */
@@ -18,7 +19,8 @@ export function isShorter(element: Node, maxLength: number): boolean {
 
 /** Takes what a node holds out of the room that is left. */
 function fits(node: Node, room: { length: number; nodes: number }): boolean {
-  if (node.tag === TEXT) room.length -= (node.text.length > MAX_TRIMMED_LENGTH ? node.text : node.text.trim()).length;
+  if (node.tag === TEXT)
+    room.length -= node.text.length > MAX_TRIMMED_LENGTH ? node.text.length : trimmedLength(node.text);
   if (room.length <= 0 || room.nodes-- <= 0) return false;
   for (const child of node.children) if (!fits(child, room)) return false;
   return true;

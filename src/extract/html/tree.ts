@@ -1,3 +1,5 @@
+import { trimmedLength } from "../code-at.js";
+
 /** The `tag` of a text node. */
 export const TEXT = "#text";
 
@@ -131,16 +133,18 @@ export function closest(node: Node | null, test: (node: Node) => boolean): Node 
 
 /** The first text node that is not blank. */
 export function firstText(node: Node): Node | undefined {
-  return find(node, (inner) => inner.tag === TEXT && /\S/.test(inner.text));
+  return find(node, (inner) => inner.tag === TEXT && trimmedLength(inner.text) > 0);
 }
 
 export function hasText(node: Node): boolean {
-  return node.tag === TEXT ? /\S/.test(node.text) : node.children.some(hasText);
+  if (node.tag === TEXT) return trimmedLength(node.text) > 0;
+  for (const child of node.children) if (hasText(child)) return true;
+  return false;
 }
 
 /** The number of characters beneath a node, not counting text nodes that are only white space. */
 export function textLength(node: Node): number {
-  if (node.tag === TEXT) return node.text.trim().length;
+  if (node.tag === TEXT) return trimmedLength(node.text);
   let length = 0;
   for (const child of node.children) length += textLength(child);
   return length;

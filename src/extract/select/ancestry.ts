@@ -1,8 +1,8 @@
+import type { WordTable } from "../html/words.js";
 import type { Block, Box } from "./block.js";
 import { FAMILY_COUNT } from "./markup.js";
 import type { Lexicon } from "./model.js";
 import type { Survey } from "./survey.js";
-import type { WordTable } from "./words.js";
 
 /** What the lexicon makes of some words. Unknown words count for nothing. */
 export class Opinion {

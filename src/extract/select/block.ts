@@ -1,7 +1,7 @@
 import type { Node } from "../html/tree.js";
+import { HASH_START, mix } from "../html/words.js";
 import type { Markup } from "./markup.js";
 import { Tally } from "./tally.js";
-import { HASH_START, mix } from "./words.js";
 
 /** An element that holds text and is, or contains, a block-level element. */
 export class Box {

@@ -1,6 +1,6 @@
+import { mix, WordTable } from "../html/words.js";
 import type { Block } from "./block.js";
 import { tallyOf } from "./tally.js";
-import { mix, WordTable } from "./words.js";
 
 /**
  * Words by which pages speak of themselves instead of their subject, in more languages than the corpus can teach.

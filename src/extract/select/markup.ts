@@ -1,6 +1,6 @@
 import { codeAt } from "../code-at.js";
 import type { Node } from "../html/tree.js";
-import { HASH_START, hashOf, mix, WordTable } from "./words.js";
+import { HASH_START, hashOf, mix, WordTable } from "../html/words.js";
 
 /**
  * What an element's tag, role and names say about it. Each family is one bit. A word also matches as the start of a

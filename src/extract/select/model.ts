@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { WordTable } from "../html/words.js";
 import type { Forest } from "./forest.js";
-import { WordTable } from "./words.js";
 
 /** How strongly each word speaks for content (above 0) or against it, in hundredths. */
 export interface Lexicon {

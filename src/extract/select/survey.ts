@@ -1,4 +1,5 @@
 import type { HtmlPage } from "../html/page.js";
+import { WordTable } from "../html/words.js";
 import { type Block, headingLevel } from "./block.js";
 import { type Claims, claimsOf } from "./claims.js";
 import { Cues } from "./cues.js";
@@ -6,7 +7,6 @@ import { type Outline, outlineOf } from "./outline.js";
 import { type Post, postsOf } from "./posts.js";
 import { askReadability } from "./readability.js";
 import { tallyOf } from "./tally.js";
-import { WordTable } from "./words.js";
 
 /** All that is known about a page before the model is asked. */
 export interface Survey extends Outline {

@@ -1,5 +1,5 @@
 import { codeAt } from "../code-at.js";
-import { HASH_START, mix } from "./words.js";
+import { HASH_START, mix } from "../html/words.js";
 
 const LEADING_WORDS = 28;
 /** An ideograph says about as much as three Latin letters, and two of them make about a word. */

@@ -1,11 +1,13 @@
+import { codeAt } from "../code-at.js";
+
 export const HASH_START = 0x01c9dc5;
 
 /** One step of FNV-1a, cut to 30 bits so that the engine keeps the result unboxed. */
 export const mix = (hash: number, code: number): number => Math.imul(hash ^ code, 0x01000193) & 0x3fffffff;
 
-export function hashOf(text: string, start = HASH_START): number {
-  let hash = start;
-  for (let i = 0; i < text.length; i++) hash = mix(hash, text.charCodeAt(i));
+export function hashOf(text: string, start = 0, end = text.length): number {
+  let hash = HASH_START;
+  for (let i = start; i < end; i++) hash = mix(hash, codeAt(text, i));
   return hash;
 }
 
