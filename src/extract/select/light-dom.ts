@@ -1,5 +1,10 @@
 const ELEMENT_NODE = 1;
 const TEXT_NODE = 3;
+const UNCOUNTED = -1;
+const JUMP_WEIGHT = 0.3;
+/** The most text that a sketch may stand for. */
+export const MAX_SIZE = 500_000;
+const FILLER = "x".repeat(MAX_SIZE * 2);
 const NO_ATTRIBUTES: readonly never[] = [];
 
 /** The tags that Readability tells apart in a sketch. The names are property keys, which compare by pointer. */
@@ -37,6 +42,11 @@ export class LightNode {
   _readabilityDataTable = false;
   /** The block that a text node stands for, or -1. */
   block = -1;
+  /** The lengths and commas of the text at and beneath it. An element's are counted when asked for. */
+  private length = UNCOUNTED;
+  private linkLength = 0;
+  private commas = 0;
+  private endsInSpace = false;
   /** For an element, a cache: null after a change beneath it. */
   private text: string | null;
   private elements: LightNode[] | null = null;
@@ -45,6 +55,47 @@ export class LightNode {
     this.nodeType = text === null ? ELEMENT_NODE : TEXT_NODE;
     this.tagName = tagName;
     this.text = text;
+  }
+
+  /** Filler of a length, with so many commas, that stands for a block's text. */
+  static filler(block: number, length: number, commas: number, endsSentence: boolean): LightNode {
+    const marks = ",".repeat(commas) + (endsSentence ? ". " : "");
+    const node = new LightNode("", FILLER.slice(0, Math.max(0, length - marks.length)) + marks);
+    node.block = block;
+    node.length = Math.max(length, marks.length);
+    node.commas = commas;
+    node.endsInSpace = endsSentence;
+    return node;
+  }
+
+  /** The length of its text, trimmed. */
+  get textLength(): number {
+    this.count();
+    return this.length - (this.endsInSpace ? 1 : 0);
+  }
+
+  get commaCount(): number {
+    this.count();
+    return this.commas;
+  }
+
+  /** The share of its text that is in links. Readability counts one that leads within the page for less. */
+  get linkDensity(): number {
+    const { textLength } = this;
+    return textLength === 0 ? 0 : this.linkLength / textLength;
+  }
+
+  private count(): void {
+    if (this.length !== UNCOUNTED) return;
+    this.length = this.linkLength = this.commas = 0;
+    this.endsInSpace = false;
+    for (let child = this.firstChild; child; child = child.nextSibling) {
+      child.count();
+      this.length += child.length;
+      this.commas += child.commas;
+      this.linkLength += child.tagName === "A" ? child.length * (child.href ? JUMP_WEIGHT : 1) : child.linkLength;
+      if (child.length > 0) this.endsInSpace = child.endsInSpace;
+    }
   }
 
   get nodeName(): string {
@@ -154,7 +205,11 @@ export class LightNode {
 
   private noteChange(): void {
     this.elements = null;
-    for (let node: LightNode | null = this; node && node.text !== null; node = node.parentNode) node.text = null;
+    let node: LightNode | null = this;
+    for (; node && (node.text !== null || node.length !== UNCOUNTED); node = node.parentNode) {
+      node.text = null;
+      node.length = UNCOUNTED;
+    }
   }
 
   private collect(names: readonly string[], found: LightNode[]): LightNode[] {

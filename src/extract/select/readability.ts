@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { attribute } from "../html/tree.js";
 import type { Block, Box } from "./block.js";
-import { LightDocument, LightNode, tagNameOf } from "./light-dom.js";
+import { LightDocument, LightNode, MAX_SIZE, tagNameOf } from "./light-dom.js";
 import { Family } from "./markup.js";
 import type { Outline } from "./outline.js";
 
@@ -17,9 +17,48 @@ type ReadabilityClass = new (
 
 const Readability = createRequire(import.meta.url)("@mozilla/readability/Readability.js") as ReadabilityClass;
 
+/**
+ * Readability joins, tidies and searches an element's text each time that it wants a length, which is most of its work.
+ * A sketch knows the same figures. Every choice is still the library's, and what only tidies its output is left out.
+ */
+class SketchReadability extends Readability {
+  _getInnerText(node: LightNode): string {
+    return node.textContent.slice(0, node.textLength);
+  }
+
+  _getCharCount(node: LightNode): number {
+    return node.commaCount;
+  }
+
+  _getLinkDensity(node: LightNode): number {
+    return node.linkDensity;
+  }
+
+  _getTextDensity(node: LightNode, tags: string[]): number {
+    const { textLength } = node;
+    let inTags = 0;
+    for (const inner of node.querySelectorAll(tags.join())) inTags += inner.textLength;
+    return textLength === 0 ? 0 : inTags / textLength;
+  }
+
+  _isElementWithoutContent(node: LightNode): boolean {
+    return node.textLength === 0 && node.firstElementChild === null;
+  }
+
+  _isWhitespace(node: LightNode): boolean {
+    return node.block >= 0 && node.textLength === 0;
+  }
+
+  _getArticleMetadata(): object {
+    return { title: "" };
+  }
+
+  _cleanStyles(): void {}
+  _postProcessContent(): void {}
+}
+
 /** Readability's time grows with the page's size times its depth, and it has nothing to say about a book or a log. */
 const MAX_WORK = 40_000;
-const MAX_SIZE = 500_000;
 const MIN_PROSE_SIZE = 140;
 
 /**
@@ -33,7 +72,7 @@ export function askReadability(outline: Outline): Uint8Array {
   const document = new LightDocument();
   if (sketch(outline, document) > MAX_WORK) return picked;
   const options = { charThreshold: 1, disableJSONLD: true, keepClasses: true, serializer: (node: LightNode) => node };
-  const article = new Readability(document, options).parse();
+  const article = new SketchReadability(document, options).parse();
   if (article) markBlocks(article.content, picked);
   return picked;
 }
@@ -75,8 +114,6 @@ function addElement(box: Box, parent: LightNode): LightNode {
   return element;
 }
 
-const FILLER = "x".repeat(MAX_SIZE * 2);
-
 function addText(block: Block, index: number, element: LightNode): void {
   const { node } = block.box;
   let holder = element;
@@ -87,16 +124,14 @@ function addText(block: Block, index: number, element: LightNode): void {
   } else if (element.tagName === "DIV" && block.size < block.box.size) holder = element.appendChild(new LightNode("P"));
   const length = block.size + block.words;
   const linkLength = Math.round((length * block.linkSize) / block.size);
-  const marks = ",".repeat(block.commas) + (block.stops > 0 ? ". " : "");
-  const text = new LightNode("", FILLER.slice(0, Math.max(0, length - linkLength - marks.length)) + marks);
-  text.block = index;
+  const text = LightNode.filler(index, length - linkLength, block.commas, block.stops > 0);
   if (linkLength === 0) {
     holder.appendChild(text);
     return;
   }
   const link = holder.appendChild(new LightNode("A"));
   link.href = block.jumpSize * 2 > block.linkSize ? "#part" : null;
-  link.appendChild(new LightNode("", FILLER.slice(0, linkLength))).block = index;
+  link.appendChild(LightNode.filler(index, linkLength, 0, false));
   if (linkLength < length) holder.appendChild(text);
 }
 
