@@ -3,10 +3,10 @@ import { attribute, type Node, setAttribute, TEXT } from "./tree.js";
 /** What later steps need to look up, gathered in one walk before anything is removed. */
 export interface Landmarks {
   /** The first element with each id, or anchor with each name. */
-  targets: Map<string, Node>;
-  /** The ids of elements that some control opens. */
-  controlled: Set<string>;
-  hrefs: Set<string>;
+  targets: Targets;
+  /** The elements that may open another. */
+  controls: Node[];
+  hrefs: string[];
   /** The `a` elements that have an `href`. */
   links: Node[];
   /** Links to a place on the page. */
@@ -26,13 +26,28 @@ export interface Landmarks {
   hasPasswordField: boolean;
 }
 
+/** Elements by id or name. Most pages look none up, so the index is made on first use. */
+class Targets {
+  private readonly entries: { name: string; element: Node }[] = [];
+  private index: Map<string, Node> | undefined;
+
+  add(name: string, element: Node): void {
+    this.entries.push({ name, element });
+  }
+
+  get(name: string): Node | undefined {
+    this.index ??= new Map(this.entries.toReversed().map((entry) => [entry.name, entry.element]));
+    return this.index.get(name);
+  }
+}
+
 const TAB_LIST = /(?:^|\s)(?:tabbed-labels|nav-tabs|tabs?|tabs?[-_]+(?:list|nav|buttons|headers?|labels))(?:\s|$)/;
 
 export function landmarksOf(body: Node): Landmarks {
   const found: Landmarks = {
-    targets: new Map(),
-    controlled: new Set(),
-    hrefs: new Set(),
+    targets: new Targets(),
+    controls: [],
+    hrefs: [],
     links: [],
     fragmentLinks: [],
     deepLinks: [],
@@ -49,13 +64,13 @@ export function landmarksOf(body: Node): Landmarks {
 }
 
 function visit(element: Node, found: Landmarks): void {
-  if (element.id !== "" && !found.targets.has(element.id)) found.targets.set(element.id, element);
+  if (element.id !== "") found.targets.add(element.id, element);
   const { attributes, tag } = element;
   for (let i = 0; i < attributes.length; i += 2) {
     const value = attributes[i + 1] as string;
     switch (attributes[i]) {
       case "href":
-        if (tag === "a" || tag === "area") found.hrefs.add(value);
+        if (tag === "a" || tag === "area") found.hrefs.push(value);
         if (tag === "a") found.links.push(element);
         if (value.length > 1 && value.charCodeAt(0) === 35) found.fragmentLinks.push(element);
         else if (value.includes("#", 1)) found.deepLinks.push(element);
@@ -66,16 +81,14 @@ function visit(element: Node, found: Landmarks): void {
         if (value[0] === "{") found.states.push(value);
         break;
       case "name":
-        if (tag === "a" && !found.targets.has(value)) found.targets.set(value, element);
+        if (tag === "a") found.targets.add(value, element);
         break;
       case "aria-controls":
       case "data-tab":
       case "data-target":
       case "data-bs-target":
-        for (const id of value.split(" ")) found.controlled.add(id.replace("#", ""));
-        break;
       case "onclick":
-        for (const id of value.slice(0, 200).match(/(?<=['"]#?)[\w-]+(?=['"])/g) ?? []) found.controlled.add(id);
+        found.controls.push(element);
         break;
       case "aria-labelledby":
         if (element.children.length === 0) found.labelledIcons.push(element);
@@ -95,6 +108,18 @@ function visit(element: Node, found: Landmarks): void {
   } else if (tag === "h1") found.titles.push(element);
   else if (tag === "main") found.main ??= element;
   for (const child of element.children) if (child.tag !== TEXT && child.tag !== "template") visit(child, found);
+}
+
+/** The ids of the elements that some control opens. */
+export function controlledIds({ controls }: Landmarks): Set<string> {
+  const ids = new Set<string>();
+  for (const control of new Set(controls)) {
+    for (const name of ["aria-controls", "data-tab", "data-target", "data-bs-target"])
+      for (const id of attribute(control, name)?.split(" ") ?? []) ids.add(id.replace("#", ""));
+    const script = attribute(control, "onclick")?.slice(0, 200);
+    for (const id of script?.match(/(?<=['"]#?)[\w-]+(?=['"])/g) ?? []) ids.add(id);
+  }
+  return ids;
 }
 
 /** Copies each icon's name to it, before the hidden element that holds the name is removed. */

@@ -73,7 +73,7 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
       : undefined);
   if (described && !isPart) {
     setChildren(body, [described]);
-    for (const href of landmarksOf(body).hrefs) found.hrefs.add(href);
+    for (const href of landmarksOf(body).hrefs) found.hrefs.push(href);
     normalizer.media.length = 0;
     normalizer.visitChildren(body, false);
     proseLength = proseLengthOf(body);
@@ -81,7 +81,7 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
   const { hrefs, hasPasswordField } = found;
   const { asksForScripts, media } = normalizer;
   for (const address of markFigures(media, (svg) => drawnText(svg, hiddenBy(hints, visibility), openable)))
-    hrefs.add(address);
+    hrefs.push(address);
   markWrapped(body, media, () => (found.main && hasText(found.main) ? proseLengthOf(found.main) : proseLength));
   const base = baseOf(resources, url);
   return {

@@ -1,4 +1,4 @@
-import { fragmentOf, type Landmarks } from "./landmarks.js";
+import { controlledIds, fragmentOf, type Landmarks } from "./landmarks.js";
 import { attribute, closest, find, findAll, isHeading, type Node, TEXT, textLength, textOf } from "./tree.js";
 
 const PANEL =
@@ -14,7 +14,7 @@ export class Openable {
   private readonly landmarks: Landmarks;
   private readonly body: Node;
   private readonly lengths = new Map<Node, number>();
-  private linked: Set<string> | undefined;
+  private controlled: Set<string> | undefined;
   private titleHolders: Set<Node> | undefined;
 
   constructor(body: Node, landmarks: Landmarks) {
@@ -42,8 +42,8 @@ export class Openable {
     if (/closed|inactive/.test(attribute(element, "data-state") ?? "")) return true;
     if ((attribute(element, "x-show") ?? attribute(element, "x-collapse")) !== undefined) return true;
     if (element.id === "") return false;
-    this.linked ??= new Set(this.landmarks.fragmentLinks.map(fragmentOf));
-    return this.landmarks.controlled.has(element.id) || this.linked.has(element.id);
+    this.controlled ??= new Set([...controlledIds(this.landmarks), ...this.landmarks.fragmentLinks.map(fragmentOf)]);
+    return this.controlled.has(element.id);
   }
 
   /** Some pages hide everything until their script has run. Such a wrapper holds every title and most of the text. */

@@ -17,7 +17,7 @@ export interface HtmlPage {
   metadata: Metadata;
   jsonLd: JsonLd[];
   /** The `href` of every link and the address of every figure and embed, as written. */
-  hrefs: Set<string>;
+  hrefs: string[];
   /** The `a` elements that have an `href`, those that were hidden and removed too. */
   links: Node[];
   footnotes: Map<string, Node>;

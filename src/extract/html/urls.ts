@@ -18,6 +18,7 @@ export function baseOf(resources: readonly Node[], pageUrl: string | undefined):
   return isWeb(base) && base.href.length <= MAX_BASE_LENGTH ? base.href : page;
 }
 
+const WEB_ADDRESS = /^https?:\/\//;
 const MAX_NORMAL_LENGTH = 500;
 /** Most links are already as the URL parser would write them, or lack only the origin. */
 const NORMAL_LINK =
@@ -51,12 +52,12 @@ export class LinkResolver {
   }
 
   /** The distinct http(s) URLs among `hrefs`, up to `maxChars` in all. */
-  webLinks(hrefs: Iterable<string>, maxChars: number): string[] {
+  webLinks(hrefs: readonly string[], maxChars: number): string[] {
     const links = new Set<string>();
     let chars = 0;
     for (const href of hrefs) {
       const url = this.resolve(href);
-      if (url.startsWith("https://") || url.startsWith("http://")) links.add(url);
+      if (WEB_ADDRESS.test(url)) links.add(url);
       chars += url.length;
       if (chars > maxChars) break;
     }

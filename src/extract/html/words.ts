@@ -22,8 +22,14 @@ export class WordTable {
 
   static from(values: ReadonlyMap<number, number>): WordTable {
     const table = new WordTable(new Int32Array(2 * 2 ** Math.ceil(Math.log2(values.size * 1.5 + 2))));
-    for (const [hash, value] of values) table.slots.set([hash, value], table.slotOf(hash));
+    for (const [hash, value] of values) table.set(hash, value);
     return table;
+  }
+
+  private set(hash: number, value: number): void {
+    const slot = this.slotOf(hash);
+    this.slots[slot] = hash;
+    this.slots[slot + 1] = value;
   }
 
   /** 0 for an unknown word. */

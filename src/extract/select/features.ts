@@ -41,11 +41,11 @@ export class PageFeatures {
   private readonly tagRanks: readonly number[];
   readonly story: Story;
 
-  constructor(survey: Survey, lexicon: Lexicon) {
+  constructor(survey: Survey, lexicon: Lexicon, table = FeatureTable.own(survey.blocks.length)) {
     const { blocks, boxes } = survey;
     this.survey = survey;
     this.lexicon = lexicon;
-    this.table = new FeatureTable(blocks.length);
+    this.table = table;
     this.ancestries = ancestriesOf(survey, lexicon);
     this.wider = widerBoxes(boxes);
     this.size = new RunningSum(blocks, (block) => block.size);
@@ -114,8 +114,8 @@ export class PageFeatures {
     const magnitude = (count: number): number => Math.round(Math.log2(count + 1));
     const mainPathProse = pathProse.reduce((most, value) => Math.max(most, value), 0);
     const posts = new RunningSum(blocks, (block) => {
-      const { familyShares } = this.ancestries[block.box.index] as Ancestry;
-      return familyShares[Math.log2(Family.post)] || familyShares[Math.log2(Family.comment)] ? block.proseSize : 0;
+      const { families } = this.ancestries[block.box.index] as Ancestry;
+      return families & (Family.post | Family.comment) ? block.proseSize : 0;
     });
     const { box: story } = this.story;
     return [
@@ -215,7 +215,7 @@ export class PageFeatures {
     const ancestry = this.ancestries[block.box.index] as Ancestry;
     const inline = new Opinion(inlineWordsOf(block), this.lexicon.innerNames);
     const families = block.inlineFamilies | block.box.markup.families;
-    table.addAll(ancestry.familyShares);
+    ancestry.addFamilyShares(table);
     table.add(ancestry.near.lowest);
     table.add(ancestry.near.mean);
     table.add(ancestry.nearInner.lowest);

@@ -9,6 +9,7 @@ import { leftOutOf } from "./left-out.js";
 import { currentModel } from "./model.js";
 import { prune } from "./prune.js";
 import { surveyOf } from "./survey.js";
+import { FeatureTable } from "./table.js";
 
 export interface Selected {
   /** The element that holds the page's main content. */
@@ -23,7 +24,8 @@ export function selectContent(page: HtmlPage): Selected {
   const survey = surveyOf(page);
   if (survey.blocks.length === 0) return { root: page.body, leftOut: [] };
   const model = currentModel();
-  const scores = scoreBlocks(new PageFeatures(survey, model.lexicon), model);
+  const table = FeatureTable.borrowed(survey.blocks.length);
+  const scores = scoreBlocks(new PageFeatures(survey, model.lexicon, table), model);
   const selection = decide(survey, scores);
   const { additions, author } = keepFacts(page, selection);
   const leftOut = leftOutOf(selection);

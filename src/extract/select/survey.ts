@@ -1,5 +1,4 @@
 import type { HtmlPage } from "../html/page.js";
-import { WordTable } from "../html/words.js";
 import { type Block, headingLevel } from "./block.js";
 import { type Claims, claimsOf } from "./claims.js";
 import { Cues } from "./cues.js";
@@ -45,13 +44,19 @@ function matchesWith(text: string, { blocks }: Outline): Float32Array {
   const matches = new Float32Array(blocks.length);
   const sought = tallyOf(text);
   if (sought.size === 0) return matches;
-  const words = WordTable.from(new Map(sought.leadingWords.map((word) => [word, 1])));
+  const words = sought.leadingWords;
+  // A bit for each word rules out most others without a search.
+  let bits = 0;
+  for (const word of words) bits |= 1 << (word & 31);
   for (let i = 0; i < blocks.length; i++) {
     const { leadingWords, hash } = blocks[i] as Block;
     const { length } = leadingWords;
     const isComparable = length * 3 >= sought.leadingWords.length && length <= 10 + sought.leadingWords.length;
     let shared = 0;
-    if (isComparable) for (let at = 0; at < length; at++) if (words.get(leadingWords[at] as number)) shared++;
+    for (let at = 0; isComparable && at < length; at++) {
+      const word = leadingWords[at] as number;
+      if (bits & (1 << (word & 31)) && words.includes(word)) shared++;
+    }
     matches[i] = hash === sought.hash ? 1 : shared / Math.max(1, length, sought.leadingWords.length);
   }
   return matches;

@@ -3,13 +3,27 @@ import type { Block, Box } from "./block.js";
 /** The room for one block's features. A tree names a feature in one byte. */
 export const ROW_WIDTH = 248;
 
+const SPARE_ROWS = 1024;
+let spare: Float32Array | undefined;
+
 /** Writes the features of a page's blocks: a row for each, filled from left to right. */
 export class FeatureTable {
   readonly values: Float32Array;
   private next = 0;
 
-  constructor(rows: number) {
-    this.values = new Float32Array(rows * ROW_WIDTH);
+  constructor(values: Float32Array) {
+    this.values = values;
+  }
+
+  static own(rows: number): FeatureTable {
+    return new FeatureTable(new Float32Array(rows * ROW_WIDTH));
+  }
+
+  /** A table that holds only until the next is borrowed. Fresh memory for each page costs more than filling it. */
+  static borrowed(rows: number): FeatureTable {
+    if (rows > SPARE_ROWS) return FeatureTable.own(rows);
+    spare ??= new Float32Array(SPARE_ROWS * ROW_WIDTH);
+    return new FeatureTable(spare);
   }
 
   moveTo(row: number, column: number): void {
@@ -24,6 +38,14 @@ export class FeatureTable {
     const { values: cells, next } = this;
     for (let i = 0; i < values.length; i++) cells[next + i] = values[i] as number;
     this.next += values.length;
+  }
+
+  /** Returns the place of the first in `values`. */
+  addZeros(count: number): number {
+    const { values, next } = this;
+    for (let i = 0; i < count; i++) values[next + i] = 0;
+    this.next += count;
+    return next;
   }
 
   /** The first column not yet written in the current row. */
