@@ -24,7 +24,21 @@ export interface Landmarks {
   titles: Node[];
   main: Node | undefined;
   hasPasswordField: boolean;
+  /** The elements with many links that neither hold a title, `main` or `article` nor lie in one. Inner ones come first. */
+  linkGroups: LinkGroup[];
+  /** How many `h1`, `main` and `article` elements there are. */
+  contentMarks: number;
 }
+
+export interface LinkGroup {
+  readonly element: Node;
+  /** Its links are `count` in a row from `first`, among all the page's. */
+  readonly first: number;
+  readonly count: number;
+  precedesTitle: boolean;
+}
+
+const MIN_GROUP_LINKS = 4;
 
 /** Elements by id or name. Most pages look none up, so the index is made on first use. */
 class Targets {
@@ -58,12 +72,16 @@ export function landmarksOf(body: Node): Landmarks {
     titles: [],
     main: undefined,
     hasPasswordField: false,
+    linkGroups: [],
+    contentMarks: 0,
   };
-  visit(body, found);
+  visit(body, found, false);
   return found;
 }
 
-function visit(element: Node, found: Landmarks): void {
+function visit(element: Node, found: Landmarks, inContent: boolean): void {
+  const first = found.links.length;
+  const { contentMarks } = found;
   if (element.id !== "") found.targets.add(element.id, element);
   const { attributes, tag } = element;
   for (let i = 0; i < attributes.length; i += 2) {
@@ -105,9 +123,16 @@ function visit(element: Node, found: Landmarks): void {
     if (isTabList && attribute(element, "role") !== "tablist") found.tabLists.push(element);
   } else if (tag === "span") {
     if (element.className !== "" && /note/i.test(element.className)) found.noteSpans.push(element);
-  } else if (tag === "h1") found.titles.push(element);
-  else if (tag === "main") found.main ??= element;
-  for (const child of element.children) if (child.tag !== TEXT && child.tag !== "template") visit(child, found);
+  } else if (tag === "h1") {
+    if (found.titles.push(element) === 1) for (const group of found.linkGroups) group.precedesTitle = true;
+  } else if (tag === "main") found.main ??= element;
+  const isContent = tag === "h1" || tag === "main" || tag === "article" || attribute(element, "role") === "main";
+  if (isContent) found.contentMarks++;
+  for (const child of element.children)
+    if (child.tag !== TEXT && child.tag !== "template") visit(child, found, inContent || isContent);
+  const count = found.links.length - first;
+  if (count >= MIN_GROUP_LINKS && !inContent && found.contentMarks === contentMarks && tag !== "body")
+    found.linkGroups.push({ element, first, count, precedesTitle: false });
 }
 
 /** The ids of the elements that some control opens. */

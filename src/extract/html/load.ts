@@ -10,6 +10,7 @@ import { linkFootnotes } from "./footnotes.js";
 import { ClassHints } from "./hints.js";
 import { contentOfJsonLd, type JsonLd, readJsonLd } from "./json-ld.js";
 import { type Landmarks, landmarksOf, nameIcons } from "./landmarks.js";
+import { removeMenus } from "./menus.js";
 import { readMetadata } from "./metadata.js";
 import { Normalizer } from "./normalize.js";
 import { Openable } from "./openable.js";
@@ -30,8 +31,18 @@ const MAX_SHELL_FRAME_LENGTH = 1000;
 /** A title and a sentence. */
 const MIN_OWN_LENGTH = 80;
 
-/** With `isPart`, as for a book's chapter, no script would run, so nothing hidden or embedded stands in for the text. */
-export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions, { isPart = false } = {}): HtmlPage {
+interface LoadOptions {
+  /** As for a book's chapter: no script would run, so nothing hidden or embedded stands in for the text. */
+  isPart?: boolean;
+  /** For a page whose main content will be selected. */
+  skipsMenus?: boolean;
+}
+
+export function loadPage(
+  bytes: Uint8Array,
+  { url, contentType }: ExtractOptions,
+  { isPart = false, skipsMenus = false }: LoadOptions = {},
+): HtmlPage {
   const html = decodeUnlessUtf8(bytes, { contentType, kind: "html" });
   const parsed = parseHtml(html, { xhtml: isXhtml(html, contentType) });
   const { root, body, resources, truncated } = parsed;
@@ -40,6 +51,7 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
   labelTabs(found);
   nameIcons(found);
   openPopupNotes(found);
+  const links = skipsMenus ? removeMenus(body, found) : found.links;
   const sheet = new Stylesheet(resources);
   const hints = new ClassHints(sheet);
   const openable = new Openable(body, found);
@@ -94,7 +106,7 @@ export function loadPage(bytes: Uint8Array, { url, contentType }: ExtractOptions
     metadata,
     jsonLd,
     hrefs,
-    links: found.links,
+    links,
     footnotes,
     proseLength,
     asksForScripts,

@@ -18,7 +18,7 @@ const maxOutputLength = (html: string | Buffer): number =>
   Math.min(100_000_000, 1_000_000 + 8 * html.length, 17_000_000 + html.length);
 
 export function readHtml(bytes: Uint8Array, options: ReadOptions): Reading {
-  const page = loadPage(bytes, options);
+  const page = loadPage(bytes, options, { skipsMenus: !options.full && !options.raw });
   const { html, metadata, footnotes } = page;
   const maxLength = maxOutputLength(html);
   const resolver = new LinkResolver(page.base);

@@ -1,0 +1,51 @@
+import { trimmedLength } from "../code-at.js";
+import type { Landmarks, LinkGroup } from "./landmarks.js";
+import { proseLengthOf } from "./prose.js";
+import { attribute, type Node, removeAll, TEXT } from "./tree.js";
+
+/** A menu's own headings and notes. More text than this beside each link makes it a list of entries. */
+const MAX_TEXT_PER_LINK = 8;
+/** On a page with less prose, its links may be what it is for. */
+const MIN_PROSE_LENGTH = 1000;
+const MENU_NAME = /nav|menu|footer/i;
+const PAGER_NAME = /pagin|pager|paging|pagenav|page-nav/i;
+
+/**
+ * Takes out the large menus around a page's content before anything else looks at them. They hold about a quarter of
+ * all elements, and selection would drop them anyway. Returns the links that are left.
+ */
+export function removeMenus(body: Node, { linkGroups, links, main }: Landmarks): Node[] {
+  const menus: LinkGroup[] = [];
+  let firstLink = links.length;
+  // Backwards, each group comes before those inside it.
+  for (const group of linkGroups.toReversed()) {
+    if (group.first >= firstLink || !isMenu(group, main !== undefined)) continue;
+    menus.push(group);
+    firstLink = group.first;
+  }
+  if (menus.length === 0 || proseLengthOf(body, MIN_PROSE_LENGTH) < MIN_PROSE_LENGTH) return links;
+  removeAll(menus.map(({ element }) => element));
+  const isInMenu = new Uint8Array(links.length);
+  for (const { first, count } of menus) isInMenu.fill(1, first, first + count);
+  return links.filter((_, i) => !isInMenu[i]);
+}
+
+function isMenu({ element, count, precedesTitle }: LinkGroup, hasMain: boolean): boolean {
+  const { tag, className, id } = element;
+  const isMarked = tag === "nav" || tag === "footer" || attribute(element, "role") === "navigation";
+  // Under its title, a manual may call a chapter's contents a menu.
+  const isNamed = (hasMain || precedesTitle) && (tag === "header" || MENU_NAME.test(className) || MENU_NAME.test(id));
+  if (!isMarked && !isNamed) return false;
+  return (
+    !PAGER_NAME.test(`${className} ${attribute(element, "aria-label")}`) &&
+    unlinkedLength(element) <= MAX_TEXT_PER_LINK * count
+  );
+}
+
+function unlinkedLength(node: Node): number {
+  if (node.tag === TEXT) return trimmedLength(node.text);
+  if (node.tag === "a" || node.tag === "button" || node.tag === "select") return 0;
+  let length = 0;
+  for (const child of node.children) length += unlinkedLength(child);
+  return length;
+}
