@@ -1,6 +1,6 @@
 // Learns a whole model from examples. Nothing here looks at a page that it is not given.
 import { draw } from "../bench/corpus.js";
-import { addContext, firstScores, HOPELESS } from "../dist/extract/select/context.js";
+import { addContext, firstScores } from "../dist/extract/select/context.js";
 import { PageFeatures } from "../dist/extract/select/features.js";
 import { ROW_WIDTH } from "../dist/extract/select/table.js";
 import { fitForest } from "./boost.js";
@@ -18,6 +18,8 @@ const FIRST_FOREST = {
 const SECOND_FOREST = { ...FIRST_FOREST, num_iterations: 200, learning_rate: 0.07, extra_trees: true };
 const LEXICON_PARTS = 6;
 const FOREST_PARTS = 2;
+/** The second forest learns from these blocks, which are more than it is asked about in use. */
+const isHopeful = (score) => score >= 0.015;
 
 /**
  * Each stage learns from what the stage before says about sites that it has not seen, as will be so in use. Otherwise
@@ -39,12 +41,12 @@ export function learnModel(examples) {
     const forest = fitForest(others, width, FIRST_FOREST);
     for (const lesson of lessons.filter(isHeldOut)) {
       lesson.scores = firstScores(lesson.features, forest);
-      addContext(lesson.features, lesson.scores);
+      addContext(lesson.features, lesson.scores, isHopeful);
     }
   }
   return {
     lexicon: lexiconOf(tallies),
     first: fitForest(lessons, width, FIRST_FOREST),
-    second: fitForest(lessons, ROW_WIDTH, SECOND_FOREST, (lesson, i) => lesson.scores[i] >= HOPELESS),
+    second: fitForest(lessons, ROW_WIDTH, SECOND_FOREST, (lesson, i) => isHopeful(lesson.scores[i])),
   };
 }

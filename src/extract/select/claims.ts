@@ -81,7 +81,12 @@ export function claimsOf({ html, body, resources, url, metadata, jsonLd }: HtmlP
   const articleSigns = article + news + count(metadata.date !== undefined && manual === 0);
   const isThread = thread > 0 && thread >= news + article / 2;
   return {
-    ...signs,
+    article,
+    news,
+    thread,
+    product,
+    listing,
+    manual,
     title,
     author: metadata.author?.slice(0, MAX_CLAIM_LENGTH) ?? "",
     description: (meta("description") || meta("og:description")).slice(0, MAX_CLAIM_LENGTH),

@@ -5,16 +5,18 @@ import { type Forest, predict } from "./forest.js";
 import type { Model } from "./model.js";
 import { ROW_WIDTH, RunningSum, share, sumByGroup } from "./table.js";
 
-/** A block that the first forest rates lower than this is not judged again. */
-export const HOPELESS = 0.015;
+/** Outside these scores the second forest hardly ever changes what is kept, so it is not asked. */
+const UNLIKELY = 0.04;
+const CERTAIN = 0.96;
+const isInDoubt = (score: number): boolean => score >= UNLIKELY && score < CERTAIN;
 const ANCESTOR_LEVELS = 4;
 
 /** For each block, the probability that it is content. */
 export function scoreBlocks(features: PageFeatures, model: Model): Float32Array {
   const scores = firstScores(features, model.first);
-  addContext(features, scores);
+  addContext(features, scores, isInDoubt);
   for (let i = 0; i < scores.length; i++) {
-    if ((scores[i] as number) >= HOPELESS) scores[i] = predict(model.second, features.table.values, i * ROW_WIDTH);
+    if (isInDoubt(scores[i] as number)) scores[i] = predict(model.second, features.table.values, i * ROW_WIDTH);
   }
   return scores;
 }
@@ -25,8 +27,8 @@ export function firstScores({ survey, table }: PageFeatures, forest: Forest): Fl
   return scores;
 }
 
-/** Adds to each hopeful row what the first forest made of the blocks around it. A change needs `npm run train`. */
-export function addContext(features: PageFeatures, scores: Float32Array): void {
+/** Adds to each wanted row what the first forest made of the blocks around it. A change needs `npm run train`. */
+export function addContext(features: PageFeatures, scores: Float32Array, isWanted: (score: number) => boolean): void {
   const { table, size, wider, paths, pathSizes } = features;
   const { blocks, boxes } = features.survey;
   const content = new RunningSum(blocks, (block, i) => block.size * (scores[i] as number));
@@ -47,7 +49,7 @@ export function addContext(features: PageFeatures, scores: Float32Array): void {
     const score = scores[i] as number;
     if (headingLevel(block.box.node) > 0) heading = i;
     if (block.followsRule) ruleAt = i;
-    if (score < HOPELESS) continue;
+    if (!isWanted(score)) continue;
     const path = paths[i] as number;
     const records = (features.ancestries[block.box.index] as Ancestry).record?.parent;
     table.moveTo(i, features.width);

@@ -7,6 +7,8 @@ import { type Post, postsOf } from "./posts.js";
 import { askReadability } from "./readability.js";
 import { tallyOf } from "./tally.js";
 
+const MIN_KNOWN_POSTS = 3;
+
 /** All that is known about a page before the model is asked. */
 export interface Survey extends Outline {
   readonly claims: Claims;
@@ -26,12 +28,18 @@ export function surveyOf(page: HtmlPage): Survey {
   const outline = outlineOf(page.body);
   const claims = claimsOf(page);
   const titleMatch = matchesWith(claims.title, outline);
+  const posts = postsOf(outline);
+  // A manual is kept whole, and a thread's posts are known by their authors, whatever Readability would say.
+  const needsReadability =
+    !claims.isGenerated && !(claims.isThread && posts.some(({ alike }) => alike >= MIN_KNOWN_POSTS));
+  // No spread: in Node 20 a literal that opens with one gets a new shape each time, which slows all that reads it.
   return {
-    ...outline,
+    blocks: outline.blocks,
+    boxes: outline.boxes,
     claims,
     cues: new Cues(outline.blocks),
-    posts: postsOf(outline),
-    picked: askReadability(outline),
+    posts,
+    picked: needsReadability ? askReadability(outline) : new Uint8Array(outline.blocks.length),
     headline: findHeadline(outline.blocks, titleMatch),
     titleMatch,
     descriptionMatch: matchesWith(claims.description, outline),

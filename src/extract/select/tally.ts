@@ -1,4 +1,4 @@
-import { codeAt } from "../code-at.js";
+import { codeAt, lengthOf } from "../code-at.js";
 import { HASH_START, mix } from "../html/words.js";
 
 const LEADING_WORDS = 28;
@@ -64,7 +64,7 @@ export class Tally {
   addText(text: string): void {
     let { hash, size, lastCharacter } = this;
     let word = HASH_START;
-    const { length } = text;
+    const length = lengthOf(text);
     for (let i = 0; i < length; i++) {
       const code = codeAt(text, i);
       // Most characters of most pages end here.
@@ -125,6 +125,7 @@ export function tallyOf(text: string): Tally {
 }
 
 export function hasVisibleText(text: string): boolean {
-  for (let i = 0, { length } = text; i < length; i++) if (CHARACTERS[codeAt(text, i)] !== Character.Space) return true;
+  for (let i = 0, length = lengthOf(text); i < length; i++)
+    if (CHARACTERS[codeAt(text, i)] !== Character.Space) return true;
   return false;
 }
