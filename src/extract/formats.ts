@@ -3,7 +3,7 @@ import type { Reading, ReadOptions } from "./document.js";
 import type { Sniffed } from "./sniff.js";
 
 /** Gives undefined for a body that turns out not to be of its format, which the next matching row then reads. */
-type Reader = (
+export type Reader = (
   bytes: Uint8Array,
   options: ReadOptions,
   sniffed: Sniffed,

@@ -104,7 +104,8 @@ export function sniff(head: Uint8Array, { contentType, url }: Source): Sniffed {
     // Windows servers give Excel's type to every CSV file.
     if (declaredBinary && declared !== "application/vnd.ms-excel") return { kind: "binary", mediaType: declared };
   }
-  return { ...sniffText(text, markup, declared, address), ...(charset && { charset }) };
+  const sniffed = sniffText(text, markup, declared, address);
+  return charset ? { ...sniffed, charset } : sniffed;
 }
 
 function sniffText(text: string, markup: string, declared: string, { path, full }: Address): Sniffed {

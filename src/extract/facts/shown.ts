@@ -94,8 +94,8 @@ export function shownPrices(selection: Selection, name: number, isStruck: (eleme
           next.value > amount.value &&
           /^ ?(?:[-–—~]|to|bis|à) ?$/.test(line.text.slice(amount.end, next.start));
         shown.push({
-          ...amount,
           block: i,
+          ...amount,
           isOld: wrappers.some(isStruck) || OLD.test(near) || OLD_LABEL.test(before),
           isSale: SALE.test(names.ofAll(wrappers.slice(0, 2))) || SALE_LABEL.test(before),
           isAlone:

@@ -57,6 +57,8 @@ export class SignReader {
   private readonly blocks: readonly Block[];
   private readonly messages: RunningSum;
   private readonly names: Names;
+  /** Whether some names may be those of an author's element. Every post has the same few. */
+  private readonly authorNames = new Map<string, boolean>();
   /** The last two labels of the page's host. */
   private readonly site: string;
   /** The block of the last date, if that was the date of an edit. The name that follows it is the editor's. */
@@ -166,16 +168,12 @@ export class SignReader {
     const parent = node.parent as Node;
     if (node.text.length > MAX_PART_SIZE) return;
     const isWhole = !parent.block && parent.children.length < 4 && parent.children.every(({ tag }) => tag === TEXT);
-    const text = nameIn(isWhole ? textOf(parent) : node.text);
-    if (text === "") return;
     const wrappers = this.wrappersOf(node, index);
     const rank = this.rankOfName(wrappers);
+    const text = rank > 0 ? nameIn(isWhole ? textOf(parent) : node.text) : "";
+    if (text === "") return;
     // A weak sign must not be a label, as in "Location: Leeds", or the words under a post.
-    if (
-      rank === 0 ||
-      (rank === 1 && (/:\s*$/.test(node.text) || / (?:signature|sig) /.test(this.names.ofAll(wrappers))))
-    )
-      return;
+    if (rank === 1 && (/:\s*$/.test(node.text) || / (?:signature|sig) /.test(this.names.ofAll(wrappers)))) return;
     const block = this.blocks[index] as Block;
     const label = line.text.slice(Math.max(0, at - 60), at);
     if (EDITED.test(label) || /(?:reply(?:ing)? to|回复|@)\s*$/i.test(label.slice(1)) || this.followsEdit(index))
@@ -194,8 +192,8 @@ export class SignReader {
   private rankOfName(wrappers: readonly Node[]): number {
     const href = hrefOf(wrappers);
     const isLinked = PROFILE_LINK.test(href.slice(0, 300)) && !this.leavesSite(href);
+    if (!isLinked && !wrappers.some((element) => this.mayNameAuthor(element))) return 0;
     const all = this.names.ofAll(wrappers);
-    if (!isLinked && !AUTHOR.test(all) && !MAYBE_AUTHOR.test(all)) return 0;
     if (OF_OTHERS.test(all) || all.includes(" updated ") || ACCOUNT_LINK.test(href) || /revisions/.test(href)) return 0;
     const isDeclared = wrappers.some((element) => /author|creator/.test(attribute(element, "itemprop") ?? ""));
     let named = 0;
@@ -209,6 +207,16 @@ export class SignReader {
       if (named > 0 || level >= 2) break;
     }
     return named === 0 && !isLinked ? 0 : named + 2 * count(isLinked) + count(isDeclared);
+  }
+
+  private mayNameAuthor(element: Node): boolean {
+    const names = this.names.of(element);
+    let may = this.authorNames.get(names);
+    if (may === undefined) {
+      may = AUTHOR.test(names) || MAYBE_AUTHOR.test(names);
+      this.authorNames.set(names, may);
+    }
+    return may;
   }
 
   private leavesSite(href: string): boolean {

@@ -1,3 +1,4 @@
+import { matchesOf } from "../matches.js";
 import { attribute, find, findAll, type Node } from "./tree.js";
 
 const NAMED_LANGUAGE =
@@ -36,7 +37,7 @@ function declaredBy(holder: Node, isCode: boolean): string | undefined {
   const isVague = (prefixed: string): boolean => /^\s*type-/.test(prefixed) || (!isCode && /^\s*lang-/.test(prefixed));
   return [
     ...LANGUAGE_ATTRIBUTES.map((name) => attribute(holder, name)),
-    ...[...classes.matchAll(NAMED_LANGUAGE)].map(([all, name = ""]) => (isVague(all) ? knownLanguageIn(name) : name)),
+    ...matchesOf(NAMED_LANGUAGE, classes).map(([all, name = ""]) => (isVague(all) ? knownLanguageIn(name) : name)),
     isCode ? knownLanguageIn(attribute(holder, "lang") ?? "") : undefined,
     isCode || /highlight|code/i.test(classes) ? knownLanguageIn(classes) : undefined,
   ]

@@ -76,7 +76,7 @@ export function datelineOf(page: HtmlPage, month: string | undefined): string | 
     const date = written && findLocalDate(written, metadata.language);
     if (!written || !date?.startsWith(month ?? "")) return [];
     return line.isTitled || !isElsewhere(line, layout, isThread)
-      ? [{ ...line, text: written, date, place: placeOf(line.element, written) }]
+      ? [{ date, place: placeOf(line.element, written), ...line, text: written }]
       : [];
   });
   const datesAt = new Map<string, Set<string>>();

@@ -32,14 +32,15 @@ export function linkFootnotes(
   const furniture = new Set<Node>();
   const references = [...fragmentLinks, ...shortenOwnLinks(deepLinks, pageUrl)].filter(isReference);
   // A note that was removed as hidden must not come back through its marker.
-  const shown = new Set<Node>();
-  if (references.length > 0) addBlocks(body, shown);
+  let shown: Set<Node> | undefined;
   for (const link of references) {
     if (furniture.has(link)) continue;
     const marker = MARKER.exec(textOf(link).trim())?.[1];
     const target = marker && targets.get(fragmentOf(link));
     const note = target && noteAround(target);
-    if (!marker || !note || !shown.has(note) || closest(link, (node) => node === note)) continue;
+    if (!marker || !note) continue;
+    shown ??= addBlocks(body, new Set());
+    if (!shown.has(note) || closest(link, (node) => node === note)) continue;
     let label = labels.get(note);
     if (label === undefined) {
       // A link back from a note looks like a marker, but its target is one.
@@ -114,7 +115,8 @@ function furnitureOf(note: Node, marker: string): Node[] {
   return backLinks;
 }
 
-function addBlocks(node: Node, blocks: Set<Node>): void {
+function addBlocks(node: Node, blocks: Set<Node>): Set<Node> {
   if (node.block) blocks.add(node);
   for (const child of node.children) addBlocks(child, blocks);
+  return blocks;
 }

@@ -72,6 +72,8 @@ export class ClassHints {
   private readonly sheet: Stylesheet;
   /** By whole `class` attribute. */
   private readonly known = new Map<string, number>();
+  /** By `style` attribute. */
+  private readonly knownStyles = new Map<string, number>();
   /** By the hash of one class. */
   private readonly styled = new Map<number, number>();
 
@@ -99,6 +101,15 @@ export class ClassHints {
     if (hints & (HIDDEN | FOR_SCREEN_READERS | STYLED) && SHOWS_WHEN_WIDE.test(className))
       hints |= SHOWN_ON_WIDE_SCREENS;
     this.known.set(className, hints);
+    return hints;
+  }
+
+  ofStyle(inline: string): number {
+    let hints = this.knownStyles.get(inline);
+    if (hints === undefined) {
+      hints = layoutHints(inline);
+      this.knownStyles.set(inline, hints);
+    }
     return hints;
   }
 
@@ -131,7 +142,7 @@ const LAYOUTS = new Map([
   ["inline-grid", SETS_CHILDREN_APART],
 ]);
 
-export function layoutHints(declarations: string): number {
+function layoutHints(declarations: string): number {
   const display = /display\s*:\s*(block|(?:inline-)?(?:flex|grid))/.exec(declarations)?.[1] ?? "inline";
   const shift = /vertical-align\s*:\s*(sup|sub)/.exec(declarations)?.[1];
   return (

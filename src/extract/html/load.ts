@@ -51,7 +51,7 @@ export function loadPage(
   labelTabs(found);
   nameIcons(found);
   openPopupNotes(found);
-  const links = skipsMenus ? removeMenus(body, found) : found.links;
+  if (skipsMenus) removeMenus(body, found);
   const sheet = new Stylesheet(resources);
   const hints = new ClassHints(sheet);
   const openable = new Openable(body, found);
@@ -106,7 +106,7 @@ export function loadPage(
     metadata,
     jsonLd,
     hrefs,
-    links,
+    links: found.links,
     footnotes,
     proseLength,
     asksForScripts,

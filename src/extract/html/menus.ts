@@ -12,22 +12,18 @@ const PAGER_NAME = /pagin|pager|paging|pagenav|page-nav/i;
 
 /**
  * Takes out the large menus around a page's content before anything else looks at them. They hold about a quarter of
- * all elements, and selection would drop them anyway. Returns the links that are left.
+ * all elements, and selection would drop them anyway. Their links stay among the landmarks, where a pager is sought.
  */
-export function removeMenus(body: Node, { linkGroups, links, main }: Landmarks): Node[] {
-  const menus: LinkGroup[] = [];
+export function removeMenus(body: Node, { linkGroups, links, main }: Landmarks): void {
+  const menus: Node[] = [];
   let firstLink = links.length;
   // Backwards, each group comes before those inside it.
   for (const group of linkGroups.toReversed()) {
     if (group.first >= firstLink || !isMenu(group, main !== undefined)) continue;
-    menus.push(group);
+    menus.push(group.element);
     firstLink = group.first;
   }
-  if (menus.length === 0 || proseLengthOf(body, MIN_PROSE_LENGTH) < MIN_PROSE_LENGTH) return links;
-  removeAll(menus.map(({ element }) => element));
-  const isInMenu = new Uint8Array(links.length);
-  for (const { first, count } of menus) isInMenu.fill(1, first, first + count);
-  return links.filter((_, i) => !isInMenu[i]);
+  if (menus.length > 0 && proseLengthOf(body, MIN_PROSE_LENGTH) >= MIN_PROSE_LENGTH) removeAll(menus);
 }
 
 function isMenu({ element, count, precedesTitle }: LinkGroup, hasMain: boolean): boolean {

@@ -10,7 +10,6 @@ import {
   ICON_FONT,
   KEEPS_LINES,
   LOWERED,
-  layoutHints,
   MATH,
   OWN_LINE,
   RAISED,
@@ -175,7 +174,7 @@ export class Normalizer {
     if (next && (next.tag === "pre" || next.tag === "code") && isGutter(element)) return undefined;
     this.visitChildren(element, false);
     if (tag === "noscript" || tag === "noframes") return this.visitFallback(element);
-    const layout = style === "" ? hints : hints | layoutHints(style);
+    const layout = style === "" ? hints : hints | this.hints.ofStyle(style);
     if (layout & (RAISED | LOWERED) && tag === "span" && (style !== "" || textLength(element) <= MAX_SCRIPT_LENGTH))
       element.tag = layout & RAISED ? "sup" : "sub";
     if (layout & KEEPS_LINES) keepLines(element);

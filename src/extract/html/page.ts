@@ -18,7 +18,7 @@ export interface HtmlPage {
   jsonLd: JsonLd[];
   /** The `href` of every link and the address of every figure and embed, as written. */
   hrefs: string[];
-  /** The `a` elements that have an `href`, those that were hidden and removed too, but not those of skipped menus. */
+  /** The `a` elements that have an `href`, those that were hidden and removed too. */
   links: Node[];
   footnotes: Map<string, Node>;
   /** The characters of text outside links, buttons, menus and footers, counted up to `MAX_PROSE_LENGTH`. */

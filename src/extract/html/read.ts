@@ -27,15 +27,18 @@ export function readHtml(bytes: Uint8Array, options: ReadOptions): Reading {
   const warnings = wallWarnings(page);
   const nextPage = nextPageOf(page);
   const date = metadata.date ?? inferredDate(page);
-  const common = {
-    ...metadata,
-    ...(date && { date }),
+  const reading: Reading = {
+    content: "",
+    syntax: "verbatim",
+    anchors: new Map(),
     warnings,
     links: options.skipLinks ? [] : resolver.webLinks(page.hrefs, maxLength),
-    ...(nextPage && { nextPage }),
-    ...(refresh && { refresh }),
+    ...metadata,
   };
-  if (options.raw) return { ...common, content: html.toString(), syntax: "verbatim", anchors: new Map() };
+  if (date) reading.date = date;
+  if (nextPage) reading.nextPage = nextPage;
+  if (refresh) reading.refresh = refresh;
+  if (options.raw) return Object.assign(reading, { content: html.toString() });
 
   const format = options.format ?? "markdown";
   const resolve = (href: string): string => resolver.resolve(href);
@@ -43,5 +46,7 @@ export function readHtml(bytes: Uint8Array, options: ReadOptions): Reading {
   const { content, anchors, truncated } = render(root, { format, resolve, pageUrl: page.url, footnotes, maxLength });
   if (page.truncated || truncated) warnings.push({ ...TRUNCATED });
   const syntax = format === "markdown" ? "markdown" : "verbatim";
-  return { ...common, ...(author && { author }), ...(leftOut.length > 0 && { leftOut }), content, syntax, anchors };
+  if (author) reading.author = author;
+  if (leftOut.length > 0) reading.leftOut = leftOut;
+  return Object.assign(reading, { content, syntax, anchors });
 }

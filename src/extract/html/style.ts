@@ -66,9 +66,9 @@ export function concealmentOf(style: Style): Concealment | undefined {
   if (get("display") === "none" || get("content-visibility") === "hidden") return "closed";
   if (isOffscreen(style)) return "offscreen";
   if (/hidden|clip/.test(get("overflow") + get("overflow-y") + get("overflow-x"))) {
-    const sizes = ["height", "max-height", "width", "max-width"].map((name) => get(name));
+    const sizes = [get("height"), get("max-height"), get("width"), get("max-width")];
     // A box with no height but padding keeps the shape of a video or a picture.
-    const isPadded = ["padding", "padding-top", "padding-bottom"].some((name) => /[1-9]/.test(get(name)));
+    const isPadded = /[1-9]/.test(get("padding") + get("padding-top") + get("padding-bottom"));
     // A width of 1px alone is how some tools write a box that its flex container stretches.
     if (sizes[0] === "1px" || sizes[1] === "1px") return "offscreen";
     if (!isPadded && sizes.some((size) => pixels(size) === 0)) return "closed";
@@ -87,11 +87,12 @@ export function concealmentOf(style: Style): Concealment | undefined {
 
 function isOffscreen(style: Style): boolean {
   const isPositioned = /absolute|fixed|relative/.test(style.get("position") ?? "");
-  const offsets = isPositioned ? ["left", "top", "right"].map((name) => pixels(style.get(name))) : [];
-  const shifts = ["text-indent", "margin-left", "margin-top"].map((name) => pixels(style.get(name)));
+  const isFar = (name: string): boolean => pixels(style.get(name)) <= -999;
   return (
-    [...offsets, ...shifts].some((offset) => offset <= -999) ||
-    (offsets[0] as number) >= 9000 ||
+    (isPositioned && (isFar("left") || isFar("top") || isFar("right") || pixels(style.get("left")) >= 9000)) ||
+    isFar("text-indent") ||
+    isFar("margin-left") ||
+    isFar("margin-top") ||
     /translate[xy]?\((?:0(?:px)?, ?)?-?(?:9\d{3}|\d{5,})px/.test(style.get("transform") ?? "") ||
     /^rect\((?:[01](?:px)?[ ,]*){4}\)/.test(style.get("clip") ?? "") ||
     /^(?:inset\((?:50|100)%\)|circle\(0(?:px|%)?\))/.test(style.get("clip-path") ?? "")
@@ -108,9 +109,10 @@ export function parseColor(written: string): Color | undefined {
   if (written === "") return undefined;
   const value = NAMED_COLORS.get(written) ?? written;
   if (/^#(?:[\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})$/.test(value)) {
-    const digits = value.length <= 5 ? value.slice(1).replace(/./g, "$&$&") : value.slice(1);
-    const [red = 0, green = 0, blue = 0, alpha = 255] = (digits.match(/../g) ?? []).map((pair) => Number(`0x${pair}`));
-    return [red, green, blue, alpha / 255];
+    const width = value.length <= 5 ? 1 : 2;
+    const channel = (i: number): number =>
+      Number.parseInt(value.slice(1 + i * width, 1 + (i + 1) * width).padEnd(2, value[1 + i]), 16);
+    return [channel(0), channel(1), channel(2), value.length > 1 + 3 * width ? channel(3) / 255 : 1];
   }
   const lightness = /^hsla?\([^%]*%[\s,]*(0|100)%\s*\)$/.exec(value)?.[1];
   if (lightness) return lightness === "0" ? [0, 0, 0, 1] : [255, 255, 255, 1];

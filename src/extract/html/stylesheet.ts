@@ -83,6 +83,7 @@ export class Stylesheet {
     let conditional = isSheetConditional;
     let start = 0;
     let close = -1;
+    let comma = -1;
     for (let open = css.indexOf("{"); open >= 0; ) {
       if (close < start) close = css.indexOf("}", start);
       for (; close >= 0 && close < open; close = css.indexOf("}", start)) {
@@ -97,7 +98,12 @@ export class Stylesheet {
         conditional ||= !ALWAYS_APPLIES.test(written.slice(written.lastIndexOf(";") + 1));
         start = open + 1;
       } else {
-        this.addRules({ css, open, close }, start, conditional);
+        if (comma < start) comma = indexOrEnd(css, ",", start);
+        const block = { css, open, close };
+        while (isSpace(codeAt(css, start))) start++;
+        // Most rules have one selector, and no statement such as `@import …;` before it.
+        if (comma > open && !startsStatement(codeAt(css, start))) this.addRule(block, start, open, conditional, false);
+        else this.addRules(block, start, conditional);
         start = close + 1;
       }
       open = nextOpen;
@@ -223,6 +229,13 @@ export class Stylesheet {
     }
     return rules;
   }
+}
+
+const startsStatement = (code: number): boolean => code === 64 || code === 59;
+
+function indexOrEnd(css: string, sign: string, from: number): number {
+  const at = css.indexOf(sign, from);
+  return at < 0 ? css.length : at;
 }
 
 const isPseudoElement = (css: string, at: number): boolean =>

@@ -1,5 +1,5 @@
 // Bounded looks at what stands around a figure. A page may have thousands of figures, so none walks a large element.
-import { trimmedLength } from "../code-at.js";
+import { lengthOf, trimmedLength } from "../code-at.js";
 import { type Node, TEXT } from "./tree.js";
 
 /** How far around a picture its caption, link and card are sought. */
@@ -20,7 +20,7 @@ export function isShorter(element: Node, maxLength: number): boolean {
 /** Takes what a node holds out of the room that is left. */
 function fits(node: Node, room: { length: number; nodes: number }): boolean {
   if (node.tag === TEXT)
-    room.length -= node.text.length > MAX_TRIMMED_LENGTH ? node.text.length : trimmedLength(node.text);
+    room.length -= lengthOf(node.text) > MAX_TRIMMED_LENGTH ? lengthOf(node.text) : trimmedLength(node.text);
   if (room.length <= 0 || room.nodes-- <= 0) return false;
   for (const child of node.children) if (!fits(child, room)) return false;
   return true;

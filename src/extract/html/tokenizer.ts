@@ -117,6 +117,7 @@ export class Tokenizer {
       }
       if (!name) continue;
       if (name.name === "class") element.className ||= source.shareValue(valueStart, valueEnd);
+      else if (name.name === "style") addAttribute(element, "style", source.shareValue(valueStart, valueEnd));
       else addAttribute(element, name.name, source.scannedValue(valueStart, valueEnd));
     }
     this.position = length;

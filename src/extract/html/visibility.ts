@@ -19,11 +19,20 @@ const WHITE: Color = [255, 255, 255, 1];
 /** Matching rules costs far more than the rest of the walk, so a huge page gets it for this many elements. */
 const MAX_STYLED_ELEMENTS = 20_000;
 
+interface InlineStyle {
+  readonly concealment: Concealment | undefined;
+  readonly setsColor: boolean;
+}
+
+const NO_STYLE: InlineStyle = { concealment: undefined, setsColor: false };
+
 /** Tells what a reader sees or could open from what no reader ever will. */
 export class Visibility {
   private readonly sheet: Stylesheet;
   private readonly openable: Openable;
   private readonly backgrounds = new Map<Node, Color | undefined>();
+  /** By `style` attribute, of which a page has few that differ. */
+  private readonly inlineStyles = new Map<string, InlineStyle>();
   private styledElements = 0;
 
   constructor(sheet: Stylesheet, openable: Openable) {
@@ -43,17 +52,15 @@ export class Visibility {
     const hidden = attribute(element, "hidden");
     if (hidden !== undefined && hidden !== "until-found") return "closed";
     const inline = attribute(element, "style") ?? "";
-    if (inline !== "" && MAY_CONCEAL.test(inline)) {
-      const style = addDeclarations(new Map(), parseDeclarations(inline));
-      if (fadesIn(element)) style.delete("opacity");
-      const concealment = concealmentOf(style);
+    const written = inline === "" ? NO_STYLE : this.inlineStyleOf(inline);
+    if (written.concealment) {
+      const concealment = fadesIn(element) ? concealmentOnceShown(inline) : written.concealment;
       if (concealment) return concealment;
     }
     if (hints & SHOWN_ON_WIDE_SCREENS) return undefined;
     if (hints & FOR_SCREEN_READERS) return "offscreen";
     if (hints & HIDDEN && !/display\s*:/.test(inline)) return "closed";
-    const setsColor =
-      (inline !== "" && SETS_COLOR.test(inline)) || (element.tag === "font" && attribute(element, "color"));
+    const setsColor = written.setsColor || (element.tag === "font" && attribute(element, "color"));
     if ((!isStyled && !setsColor) || !hasText(element)) return undefined;
     const isSuspect = isStyled && this.styledElements++ < MAX_STYLED_ELEMENTS && this.sheet.isSuspect(element);
     if (!isSuspect && !setsColor) return undefined;
@@ -61,6 +68,18 @@ export class Visibility {
     const concealment = isSuspect ? concealmentOf(style) : undefined;
     if (concealment && !this.sheet.mayShow(element)) return concealment;
     return this.blendsIn(element, style) ? "faint" : undefined;
+  }
+
+  private inlineStyleOf(inline: string): InlineStyle {
+    let style = this.inlineStyles.get(inline);
+    if (!style) {
+      const concealment = MAY_CONCEAL.test(inline)
+        ? concealmentOf(addDeclarations(new Map(), parseDeclarations(inline)))
+        : undefined;
+      style = { concealment, setsColor: SETS_COLOR.test(inline) };
+      this.inlineStyles.set(inline, style);
+    }
+    return style;
   }
 
   private styleOf(element: Node, withSheet: boolean): Style {
@@ -97,6 +116,13 @@ export class Visibility {
     this.backgrounds.set(element, color);
     return color;
   }
+}
+
+/** What hides an element even after it has faded in. */
+function concealmentOnceShown(inline: string): Concealment | undefined {
+  const style = addDeclarations(new Map(), parseDeclarations(inline));
+  style.delete("opacity");
+  return concealmentOf(style);
 }
 
 /** These attributes and names hand an element to an animation library. */

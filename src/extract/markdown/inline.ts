@@ -24,7 +24,8 @@ export function inlineMarkdown(runs: Run[], lineBreak: string, startsLines: bool
 
 /** A blog's editor puts a `br` at each line of a formula, which must be whole to be left unescaped. */
 function isDisplayedTex(runs: Run[]): boolean {
-  const [first, last] = [runs[0], runs.at(-1)];
+  const first = runs[0];
+  const last = runs.at(-1);
   if (!first || !last || !/^(?:\$\$|\\\[|\\begin\{)/.test(first.text) || !/(?:\$\$|\\\]|\})$/.test(last.text))
     return false;
   return runs.every((run) => run.kind === "break" || (run.kind === "text" && !run.link));
@@ -43,7 +44,13 @@ function withLinksAsMarkup(runs: Run[]): Run[] {
     while (runs[end]?.link === link || (runs[end]?.kind === "break" && runs[end + 1]?.link === link)) end++;
     const parts = runs.slice(start, end);
     const marks = parts.reduce((shared, part) => (part.kind === "break" ? shared : shared & part.marks), first.marks);
-    const inner = parts.map((part, i) => ({ ...part, marks: part.marks & ~marks, spaced: i > 0 && part.spaced }));
+    const inner = parts.map((part, i) => ({
+      kind: part.kind,
+      text: part.text,
+      marks: part.marks & ~marks,
+      link,
+      spaced: i > 0 && part.spaced,
+    }));
     const isOwnAddress = parts.length === 1 && first.text === link.url && /^https?:[^\s<>|]+$/.test(link.url);
     const text = isOwnAddress
       ? `<${link.url}>`
