@@ -1,6 +1,6 @@
 // Times five ways from a page's bytes to Markdown on one thread, and scores the text that each keeps.
-//   npm run bench -- CORPUS_DIR [--sample PAGES] [--only NAME,NAME]
-import { readFileSync } from "node:fs";
+//   npm run bench -- CORPUS_DIR [--sample PAGES] [--only NAME,NAME] [--chart FILE]
+import { readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { Readability } from "@mozilla/readability";
@@ -11,14 +11,16 @@ import TurndownService from "turndown";
 import { decodeText } from "../dist/extract/decode.js";
 import { readDocument } from "../dist/extract/read.js";
 import { decodeModel, MODEL_FILE, useModel } from "../dist/extract/select/model.js";
+import { drawChart } from "./chart.js";
 import { foldModelFiles, formatScores, readBytes, readCorpus, sample, scoreSets, sourceOf } from "./corpus.js";
 
-const USAGE = "Usage: npm run bench -- CORPUS_DIR [--sample PAGES] [--only NAME,NAME]";
+const USAGE = "Usage: npm run bench -- CORPUS_DIR [--sample PAGES] [--only NAME,NAME] [--chart FILE]";
 const DEFAULT_PAGES = 250;
 const WARM_UP_MS = 8000;
 const PAGES_PER_TURN = 25;
 const OURS = "triggerfish-web";
 const BASELINE = "readability";
+const LABELS = { [BASELINE]: "Readability + linkedom + Turndown", defuddle: "Defuddle", mdream: "mdream (native)" };
 
 /** The others get our decoder, so that none loses quality to an encoding. */
 const decode = (bytes, page) => decodeText(bytes, { contentType: sourceOf(page).contentType, kind: "html" });
@@ -125,7 +127,6 @@ async function attempt(run) {
 }
 
 function report(results, pages) {
-  const meanOf = (times) => times.reduce((sum, time) => sum + time, 0) / times.length;
   const baseline = results.has(BASELINE) ? meanOf(results.get(BASELINE).times) : Number.NaN;
   const table = {};
   const details = [];
@@ -146,11 +147,25 @@ function report(results, pages) {
   console.log(details.join("\n\n"));
 }
 
+function chartOf(results, pages, isCrossValidated) {
+  const points = [...results]
+    .filter(([name]) => EXTRACTORS[name].toText)
+    .map(([name, { times, texts }]) => ({
+      label: LABELS[name] ?? name,
+      pagesPerSecond: 1000 / meanOf(times),
+      f1: scoreSets(pages, (page) => texts.get(page) ?? "").wcxb.f1,
+      isOurs: name === OURS,
+    }));
+  const ours = isCrossValidated ? "cross-validated" : "trained on these pages";
+  return drawChart(points, `${pages.length} pages, HTML to Markdown. Up and right is better. ${OURS} is ${ours}.`);
+}
+
+const meanOf = (times) => times.reduce((sum, time) => sum + time, 0) / times.length;
 const round = (value, digits) => Number(value.toFixed(digits));
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { sample: { type: "string" }, only: { type: "string" } },
+  options: { sample: { type: "string" }, only: { type: "string" }, chart: { type: "string" } },
 });
 const available = Object.keys(EXTRACTORS).filter((name) => EXTRACTORS[name]);
 const names = values.only?.split(",") ?? available;
@@ -162,6 +177,10 @@ if (positionals.length !== 1 || !(size >= 1) || names.some((name) => !available.
 
 const corpus = readCorpus(positionals[0]);
 const pages = sample(corpus, size);
+if (values.chart && !(pages.some(({ set }) => set === "wcxb") && names.some((name) => EXTRACTORS[name].toText))) {
+  console.error("--chart needs pages of the wcxb set in the sample, and an extractor that is scored.");
+  process.exit(2);
+}
 const foldModels = foldModelFiles(readFileSync(MODEL_FILE))?.map((file) => decodeModel(readFileSync(file)));
 console.log(`${pages.length} pages, CPU time, Node ${process.version}, ${cpus()[0]?.model}`);
 console.log(
@@ -170,4 +189,6 @@ console.log(
     : `${OURS} was TRAINED ON THE CORPUS that docs/extraction.md names. If these are its pages, its quality here is inflated: run \`npm run train\` first to cross-validate.`,
 );
 for (const name of names) await warmUp(EXTRACTORS[name], sample(corpus, corpus.length).toReversed());
-report(await measure(names, pages, foldModels), pages);
+const results = await measure(names, pages, foldModels);
+report(results, pages);
+if (values.chart) writeFileSync(values.chart, chartOf(results, pages, foldModels !== undefined));

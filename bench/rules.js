@@ -24,7 +24,7 @@ const VARIANTS = new Map([
 
 /** The text of the blocks that each variant keeps. Variants that agree share one string. */
 function textsOf(page) {
-  const survey = surveyOf(loadPage(readBytes(page), sourceOf(page)));
+  const survey = surveyOf(loadPage(readBytes(page), sourceOf(page), { skipsMenus: true }));
   if (survey.blocks.length === 0) return new Map();
   const model = models[page.fold];
   const scores = scoreBlocks(new PageFeatures(survey, model.lexicon), model);
