@@ -7,6 +7,8 @@ import { attribute, type Node, removeAll, TEXT } from "./tree.js";
 const MAX_TEXT_PER_LINK = 8;
 /** On a page with less prose, its links may be what it is for. */
 const MIN_PROSE_LENGTH = 1000;
+/** Each is read whole, and they may lie one inside another. */
+const MAX_FALSE_MENUS = 32;
 const MENU_NAME = /nav|menu|footer/i;
 const PAGER_NAME = /pagin|pager|paging|pagenav|page-nav/i;
 
@@ -17,25 +19,25 @@ const PAGER_NAME = /pagin|pager|paging|pagenav|page-nav/i;
 export function removeMenus(body: Node, { linkGroups, links, main }: Landmarks): void {
   const menus: Node[] = [];
   let firstLink = links.length;
+  let falseMenus = 0;
   // Backwards, each group comes before those inside it.
   for (const group of linkGroups.toReversed()) {
-    if (group.first >= firstLink || !isMenu(group, main !== undefined)) continue;
-    menus.push(group.element);
-    firstLink = group.first;
+    const { element, first, count } = group;
+    if (first >= firstLink || !isMarkedAsMenu(group, main !== undefined)) continue;
+    if (unlinkedLength(element) <= MAX_TEXT_PER_LINK * count) {
+      menus.push(element);
+      firstLink = first;
+    } else if (++falseMenus === MAX_FALSE_MENUS) break;
   }
   if (menus.length > 0 && proseLengthOf(body, MIN_PROSE_LENGTH) >= MIN_PROSE_LENGTH) removeAll(menus);
 }
 
-function isMenu({ element, count, precedesTitle }: LinkGroup, hasMain: boolean): boolean {
+function isMarkedAsMenu({ element, precedesTitle }: LinkGroup, hasMain: boolean): boolean {
   const { tag, className, id } = element;
   const isMarked = tag === "nav" || tag === "footer" || attribute(element, "role") === "navigation";
   // Under its title, a manual may call a chapter's contents a menu.
   const isNamed = (hasMain || precedesTitle) && (tag === "header" || MENU_NAME.test(className) || MENU_NAME.test(id));
-  if (!isMarked && !isNamed) return false;
-  return (
-    !PAGER_NAME.test(`${className} ${attribute(element, "aria-label")}`) &&
-    unlinkedLength(element) <= MAX_TEXT_PER_LINK * count
-  );
+  return (isMarked || isNamed) && !PAGER_NAME.test(`${className} ${attribute(element, "aria-label")}`);
 }
 
 function unlinkedLength(node: Node): number {

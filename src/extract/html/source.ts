@@ -16,8 +16,7 @@ const TRAITS = Uint8Array.from({ length: 256 }, (_, byte) => {
 const MIN_NATIVE_SEARCH = 64;
 const MIN_NATIVE_CUT = 512;
 const WINDOW_BYTES = 8192;
-/** A power of two. */
-const SHARED_SLOTS = 1024;
+const MAX_SHARED_SLOTS = 1024;
 
 export const withNewlines = (text: string): string => text.replace(/\r\n?/g, "\n");
 
@@ -31,12 +30,16 @@ export class Source {
   private window = "";
   private windowStart = 0;
   /** The values that `shareValue` gave, and where each was first written. */
-  private readonly shared: string[] = new Array(SHARED_SLOTS).fill("");
-  private readonly sharedStarts: number[] = new Array(SHARED_SLOTS).fill(0);
+  private readonly shared: string[];
+  private readonly sharedStarts: number[];
 
   constructor(html: string | Buffer) {
     this.bytes = typeof html === "string" ? Buffer.from(html) : html;
     this.length = this.bytes.length;
+    // A power of two, and small for the many scraps of markup that a page's scripts may hold.
+    const slots = Math.min(MAX_SHARED_SLOTS, 1 << (32 - Math.clz32(this.length >> 5)));
+    this.shared = new Array(slots).fill("");
+    this.sharedStarts = new Array(slots).fill(0);
   }
 
   /** 0 past the end. */
@@ -115,7 +118,7 @@ export class Source {
     let hash = length;
     for (let at = end - 1, step = 1 + (length >> 3); at >= start; at -= step)
       hash = (Math.imul(hash, 31) + (bytes[at] as number)) | 0;
-    const slot = hash & (SHARED_SLOTS - 1);
+    const slot = hash & (this.shared.length - 1);
     const known = this.shared[slot] as string;
     const knownStart = this.sharedStarts[slot] as number;
     let same = 0;
