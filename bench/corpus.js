@@ -86,9 +86,22 @@ export function scoreWords(text, expectedText, split = wordsOf) {
   return { precision, recall, f1: f1Of(precision, recall) };
 }
 
+const scorePage = (page, text) =>
+  scoreWords(text, page.text, SETS_BY_CHARACTER.has(page.set) ? wordsOrCharactersOf : wordsOf);
+
+/** How often `leftOut` is set on pages that lose much of their expected text, and on those that lose next to none. */
+export function formatLeftOut(pages, readingOf) {
+  const outcomes = pages
+    .filter((page) => page.text !== undefined)
+    .map((page) => ({ ...scorePage(page, readingOf(page).content), isSet: readingOf(page).leftOut !== undefined }));
+  const rate = (some) => `${Math.round(100 * mean(some, ({ isSet }) => Number(isSet)))}% of ${some.length} pages`;
+  const lossy = rate(outcomes.filter(({ recall }) => recall < 0.8));
+  const whole = rate(outcomes.filter(({ recall }) => recall >= 0.98));
+  return `leftOut is set on ${lossy} that lose over a fifth, and on ${whole} that lose at most 2%`;
+}
+
 function scoreFullTexts(pages, textOf) {
-  const split = SETS_BY_CHARACTER.has(pages[0].set) ? wordsOrCharactersOf : wordsOf;
-  const scores = pages.map((page) => ({ type: page.type, ...scoreWords(textOf(page), page.text, split) }));
+  const scores = pages.map((page) => ({ type: page.type, ...scorePage(page, textOf(page)) }));
   const byType = [...new Set(pages.map((page) => page.type))].sort().map((type) => {
     const ofType = scores.filter((score) => score.type === type);
     return [type, mean(ofType, (score) => score.f1)];

@@ -1,7 +1,16 @@
 // Trains the content model on a whole corpus, and cross-validates the same recipe by site.
 //   npm run train -- CORPUS_DIR
 import { mkdirSync, writeFileSync } from "node:fs";
-import { FOLDS, foldModelFile, formatScores, readBytes, readCorpus, scoreSets, sourceOf } from "../bench/corpus.js";
+import {
+  FOLDS,
+  foldModelFile,
+  formatLeftOut,
+  formatScores,
+  readBytes,
+  readCorpus,
+  scoreSets,
+  sourceOf,
+} from "../bench/corpus.js";
 import { readDocument } from "../dist/extract/read.js";
 import { decodeModel, encodeModel, MODEL_FILE, useModel } from "../dist/extract/select/model.js";
 import { requireLightGbm } from "./boost.js";
@@ -14,7 +23,7 @@ async function train(directory) {
   console.error(`Labelling ${pages.length} pages of ${new Set(pages.map((page) => page.site)).size} sites`);
   const examples = examplesOf(pages);
   const model = encodeModel(learnModel(examples));
-  const texts = new Map();
+  const readings = new Map();
   for (let fold = 0; fold < FOLDS; fold++) {
     console.error(`Fold ${fold + 1} of ${FOLDS}`);
     const foldModel = encodeModel(learnModel(examples.filter(({ page }) => page.fold !== fold)));
@@ -24,10 +33,12 @@ async function train(directory) {
     useModel(decodeModel(foldModel));
     for (const page of pages.filter((page) => page.fold === fold)) {
       const options = { ...sourceOf(page), format: "text" };
-      texts.set(page, (await readDocument(readBytes(page), options)).content);
+      const { content, leftOut } = await readDocument(readBytes(page), options);
+      readings.set(page, { content, leftOut });
     }
   }
-  console.log(formatScores(scoreSets(pages, (page) => texts.get(page))));
+  console.log(formatScores(scoreSets(pages, (page) => readings.get(page).content)));
+  console.log(formatLeftOut(pages, (page) => readings.get(page)));
   writeFileSync(MODEL_FILE, model);
   console.error(`Wrote ${model.length} bytes to data/content-model.bin`);
 }
