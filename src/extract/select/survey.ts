@@ -29,9 +29,8 @@ export function surveyOf(page: HtmlPage): Survey {
   const claims = claimsOf(page);
   const titleMatch = matchesWith(claims.title, outline);
   const posts = postsOf(outline);
-  // A manual is kept whole, and a thread's posts are known by their authors, whatever Readability would say.
-  const needsReadability =
-    !claims.isGenerated && !(claims.isThread && posts.some(({ alike }) => alike >= MIN_KNOWN_POSTS));
+  // Readability takes one post for the article, and the posts of such a thread are known by their authors.
+  const isKnownThread = claims.isThread && posts.some(({ alike }) => alike >= MIN_KNOWN_POSTS);
   // No spread: in Node 20 a literal that opens with one gets a new shape each time, which slows all that reads it.
   return {
     blocks: outline.blocks,
@@ -39,7 +38,7 @@ export function surveyOf(page: HtmlPage): Survey {
     claims,
     cues: new Cues(outline.blocks),
     posts,
-    picked: needsReadability ? askReadability(outline) : new Uint8Array(outline.blocks.length),
+    picked: isKnownThread ? new Uint8Array(outline.blocks.length) : askReadability(outline),
     headline: findHeadline(outline.blocks, titleMatch),
     titleMatch,
     descriptionMatch: matchesWith(claims.description, outline),
