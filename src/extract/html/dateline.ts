@@ -1,6 +1,7 @@
 import { claimsOf } from "../select/claims.js";
 import { oneLine } from "./invisible.js";
 import { findLocalDate } from "./local-dates.js";
+import { emptiedLengthOf } from "./menus.js";
 import type { HtmlPage } from "./page.js";
 import { attribute, closest, isHeading, type Node, TEXT } from "./tree.js";
 
@@ -173,6 +174,9 @@ function survey(body: Node, title: string): Survey {
   const visit = (node: Node): void => {
     const from = offset;
     if (node.block || node.tag === "br") endLine();
+    const menuLength = node.children.length === 0 ? emptiedLengthOf(node) : 0;
+    offset += menuLength;
+    if (text === "") start += menuLength;
     if (node.tag === "time" || node.tag === "abbr")
       add(attribute(node, "datetime") ?? attribute(node, "title") ?? "", node);
     for (const child of node.children) {

@@ -38,7 +38,8 @@ export interface LinkGroup {
   precedesTitle: boolean;
 }
 
-const MIN_GROUP_LINKS = 4;
+/** A smaller group costs little to read. */
+const MIN_GROUP_LINKS = 20;
 
 /** Elements by id or name. Most pages look none up, so the index is made on first use. */
 class Targets {

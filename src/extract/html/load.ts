@@ -10,7 +10,7 @@ import { linkFootnotes } from "./footnotes.js";
 import { ClassHints } from "./hints.js";
 import { contentOfJsonLd, type JsonLd, readJsonLd } from "./json-ld.js";
 import { type Landmarks, landmarksOf, nameIcons } from "./landmarks.js";
-import { removeMenus } from "./menus.js";
+import { emptyMenus } from "./menus.js";
 import { readMetadata } from "./metadata.js";
 import { Normalizer } from "./normalize.js";
 import { Openable } from "./openable.js";
@@ -51,7 +51,7 @@ export function loadPage(
   labelTabs(found);
   nameIcons(found);
   openPopupNotes(found);
-  if (skipsMenus) removeMenus(body, found);
+  if (skipsMenus) emptyMenus(body, found);
   const sheet = new Stylesheet(resources);
   const hints = new ClassHints(sheet);
   const openable = new Openable(body, found);

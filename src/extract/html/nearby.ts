@@ -1,3 +1,4 @@
+import { emptiedLengthOf } from "./menus.js";
 import { closest, type Node, TEXT } from "./tree.js";
 
 /** What stands around the main heading, where a byline and a date are looked for. Each list has the nearest first. */
@@ -50,13 +51,15 @@ function walk(start: Node, step: 1 | -1, maxElements: number): Walk {
 }
 
 function visitFrom(siblings: readonly Node[], from: number, found: Walk): void {
-  const { step, maxElements, elements, texts } = found;
-  for (let i = from; i >= 0 && i < siblings.length && elements.length < maxElements; i += step) {
+  const { step, elements, texts } = found;
+  for (let i = from; i >= 0 && i < siblings.length && elements.length < found.maxElements; i += step) {
     const node = siblings[i] as Node;
     if (node.tag === TEXT) {
       if (texts.length < 16 && /[\p{L}\p{N}]/u.test(node.text)) texts.push(node.text.trim());
     } else if (!isAside(node)) {
       elements.push(node);
+      // What stands above a large menu is not near the heading.
+      if (step < 0 && emptiedLengthOf(node) > 0) found.maxElements = 0;
       visitFrom(node.children, step > 0 ? 0 : node.children.length - 1, found);
     }
   }

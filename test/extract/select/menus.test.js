@@ -6,7 +6,8 @@ import { paragraphs } from "./pages.js";
 
 const LINKS = ["Boats", "Tides", "Harbours", "Charts", "Weather"]
   .map((name) => `<li><a href="/${name}">${name}</a></li>`)
-  .join("");
+  .join("")
+  .repeat(4);
 const TITLE = "<h1>Harbour notes</h1>";
 const TEXT = paragraphs(0, 6).repeat(2);
 const NAV = `<nav><ul>${LINKS}</ul></nav>`;
@@ -27,6 +28,7 @@ test.each([
   ["a nav left open around the title", `<nav><ul>${LINKS}</ul>${TITLE}</nav>${TEXT}`],
   ["a nav left open around the text", `${TITLE}${TEXT}<nav><ul>${LINKS}</ul>${TEXT}`],
   ["a chapter's menu under its title", `${TITLE}${TEXT}<ul class="menu">${LINKS}</ul>`],
+  ["a short menu", `<nav><a href="/Tides">Tides</a></nav>${TITLE}${TEXT}`],
   ["a list with no mark", `<ul>${LINKS}</ul>${TITLE}${TEXT}`],
   ["the menu of a page with little else", `${NAV}${TITLE}`],
 ])("%s is left for selection to judge", (_, html) => {
@@ -45,4 +47,11 @@ test("a pager in a skipped menu still gives the next page", () => {
   const html = `${TITLE}${TEXT}${pager}`;
   expect(isSkipped(html)).toBe(true);
   expect(read(html).nextPage).toBe(`${PAGE_URL}?page=2`);
+});
+
+test("the day of the visit, above a skipped menu, is not taken for the page's date", () => {
+  const html = `<div>Thursday, 16 February 2012</div><ul class="menu">${LINKS.repeat(2)}</ul>${TITLE}${TEXT}`;
+  expect(isSkipped(html)).toBe(true);
+  expect(read(html, { full: true }).date).toBeUndefined();
+  expect(read(html).date).toBeUndefined();
 });
