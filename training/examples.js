@@ -1,4 +1,5 @@
-// Reads corpus pages as the extractor does, and labels their blocks.
+// Reads corpus pages as the extractor does, but with none of its short cuts, and labels their blocks. The model must
+// know menus, since it meets those that are too small or too poorly marked to be skipped.
 import { readBytes, sourceOf } from "../bench/corpus.js";
 import { loadPage } from "../dist/extract/html/load.js";
 import { surveyOf } from "../dist/extract/select/survey.js";
@@ -31,7 +32,7 @@ export function examplesOf(rows) {
 }
 
 function exampleOf(page, row, share) {
-  const survey = surveyOf(page);
+  const survey = surveyOf(page, { isComplete: true });
   const labelled = labelBlocks(row, survey.blocks);
   const factor = PAGE_WEIGHT * share * (SCARCE_SETS.has(row.set) ? SCARCE_WEIGHT : 1);
   labelled.weights = labelled.weights.map((weight) => factor * weight);

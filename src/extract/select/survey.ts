@@ -24,7 +24,8 @@ export interface Survey extends Outline {
   readonly authorMatch: Float32Array;
 }
 
-export function surveyOf(page: HtmlPage): Survey {
+/** With `isComplete`, as for training, Readability is asked even where the rules will make up for its absence. */
+export function surveyOf(page: HtmlPage, { isComplete = false } = {}): Survey {
   const outline = outlineOf(page.body);
   const claims = claimsOf(page);
   const titleMatch = matchesWith(claims.title, outline);
@@ -38,7 +39,7 @@ export function surveyOf(page: HtmlPage): Survey {
     claims,
     cues: new Cues(outline.blocks),
     posts,
-    picked: isKnownThread ? new Uint8Array(outline.blocks.length) : askReadability(outline),
+    picked: isKnownThread && !isComplete ? new Uint8Array(outline.blocks.length) : askReadability(outline),
     headline: findHeadline(outline.blocks, titleMatch),
     titleMatch,
     descriptionMatch: matchesWith(claims.description, outline),
