@@ -1,6 +1,7 @@
 import { claimsOf } from "../select/claims.js";
 import { oneLine } from "./invisible.js";
 import { findLocalDate } from "./local-dates.js";
+import { emptiedLengthOf } from "./menus.js";
 import type { HtmlPage } from "./page.js";
 import { attribute, closest, isHeading, type Node, TEXT } from "./tree.js";
 
@@ -76,7 +77,7 @@ export function datelineOf(page: HtmlPage, month: string | undefined): string | 
     const date = written && findLocalDate(written, metadata.language);
     if (!written || !date?.startsWith(month ?? "")) return [];
     return line.isTitled || !isElsewhere(line, layout, isThread)
-      ? [{ ...line, text: written, date, place: placeOf(line.element, written) }]
+      ? [{ date, place: placeOf(line.element, written), ...line, text: written }]
       : [];
   });
   const datesAt = new Map<string, Set<string>>();
@@ -173,6 +174,9 @@ function survey(body: Node, title: string): Survey {
   const visit = (node: Node): void => {
     const from = offset;
     if (node.block || node.tag === "br") endLine();
+    const menuLength = node.children.length === 0 ? emptiedLengthOf(node) : 0;
+    offset += menuLength;
+    if (text === "") start += menuLength;
     if (node.tag === "time" || node.tag === "abbr")
       add(attribute(node, "datetime") ?? attribute(node, "title") ?? "", node);
     for (const child of node.children) {

@@ -6,7 +6,8 @@ import { type Outline, outlineOf } from "./outline.js";
 import { type Post, postsOf } from "./posts.js";
 import { askReadability } from "./readability.js";
 import { tallyOf } from "./tally.js";
-import { WordTable } from "./words.js";
+
+const MIN_KNOWN_POSTS = 3;
 
 /** All that is known about a page before the model is asked. */
 export interface Survey extends Outline {
@@ -23,16 +24,22 @@ export interface Survey extends Outline {
   readonly authorMatch: Float32Array;
 }
 
-export function surveyOf(page: HtmlPage): Survey {
+/** With `isComplete`, as for training, Readability is asked even where the rules will make up for its absence. */
+export function surveyOf(page: HtmlPage, { isComplete = false } = {}): Survey {
   const outline = outlineOf(page.body);
   const claims = claimsOf(page);
   const titleMatch = matchesWith(claims.title, outline);
+  const posts = postsOf(outline);
+  // Readability takes one post for the article, and the posts of such a thread are known by their authors.
+  const isKnownThread = claims.isThread && posts.some(({ alike }) => alike >= MIN_KNOWN_POSTS);
+  // No spread: in Node 20 a literal that opens with one gets a new shape each time, which slows all that reads it.
   return {
-    ...outline,
+    blocks: outline.blocks,
+    boxes: outline.boxes,
     claims,
     cues: new Cues(outline.blocks),
-    posts: postsOf(outline),
-    picked: askReadability(outline),
+    posts,
+    picked: isKnownThread && !isComplete ? new Uint8Array(outline.blocks.length) : askReadability(outline),
     headline: findHeadline(outline.blocks, titleMatch),
     titleMatch,
     descriptionMatch: matchesWith(claims.description, outline),
@@ -45,13 +52,19 @@ function matchesWith(text: string, { blocks }: Outline): Float32Array {
   const matches = new Float32Array(blocks.length);
   const sought = tallyOf(text);
   if (sought.size === 0) return matches;
-  const words = WordTable.from(new Map(sought.leadingWords.map((word) => [word, 1])));
+  const words = sought.leadingWords;
+  // A bit for each word rules out most others without a search.
+  let bits = 0;
+  for (const word of words) bits |= 1 << (word & 31);
   for (let i = 0; i < blocks.length; i++) {
     const { leadingWords, hash } = blocks[i] as Block;
     const { length } = leadingWords;
     const isComparable = length * 3 >= sought.leadingWords.length && length <= 10 + sought.leadingWords.length;
     let shared = 0;
-    if (isComparable) for (let at = 0; at < length; at++) if (words.get(leadingWords[at] as number)) shared++;
+    for (let at = 0; isComparable && at < length; at++) {
+      const word = leadingWords[at] as number;
+      if (bits & (1 << (word & 31)) && words.includes(word)) shared++;
+    }
     matches[i] = hash === sought.hash ? 1 : shared / Math.max(1, length, sought.leadingWords.length);
   }
   return matches;

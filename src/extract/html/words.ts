@@ -1,11 +1,13 @@
+import { codeAt } from "../code-at.js";
+
 export const HASH_START = 0x01c9dc5;
 
 /** One step of FNV-1a, cut to 30 bits so that the engine keeps the result unboxed. */
 export const mix = (hash: number, code: number): number => Math.imul(hash ^ code, 0x01000193) & 0x3fffffff;
 
-export function hashOf(text: string, start = HASH_START): number {
-  let hash = start;
-  for (let i = 0; i < text.length; i++) hash = mix(hash, text.charCodeAt(i));
+export function hashOf(text: string, start = 0, end = text.length): number {
+  let hash = HASH_START;
+  for (let i = start; i < end; i++) hash = mix(hash, codeAt(text, i));
   return hash;
 }
 
@@ -20,8 +22,14 @@ export class WordTable {
 
   static from(values: ReadonlyMap<number, number>): WordTable {
     const table = new WordTable(new Int32Array(2 * 2 ** Math.ceil(Math.log2(values.size * 1.5 + 2))));
-    for (const [hash, value] of values) table.slots.set([hash, value], table.slotOf(hash));
+    for (const [hash, value] of values) table.set(hash, value);
     return table;
+  }
+
+  private set(hash: number, value: number): void {
+    const slot = this.slotOf(hash);
+    this.slots[slot] = hash;
+    this.slots[slot + 1] = value;
   }
 
   /** 0 for an unknown word. */
