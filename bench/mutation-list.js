@@ -250,7 +250,7 @@ const OF_KEPT_TEXT = {
 
 const OF_STORED_CALLERS = {
   "store/sqlite.ts": [
-    ["store: binding a caller once", " AND caller IS NULL", ""],
+    ["store: binding a caller once", " AND (caller IS NULL OR caller = ?)", " AND ? IS NOT NULL"],
     ["store: counting a caller's turns together", "caller === undefined ? session : turnsOfCaller(caller)", "session"],
   ],
 };

@@ -67,11 +67,14 @@ export function profileFor(caller: Caller | undefined, profile: Profile): Profil
     : profile;
 }
 
-/** The caller that a library host gave the session, if it gave one. `named` becomes that unless it has one already. */
+/** The caller that a library host gave the session, if it gave one. `named` becomes that unless it has another. */
 export async function storedCaller(store: Store, id: string, named?: Caller): Promise<Caller | undefined> {
-  const stored = await store.bindCaller(id, named && JSON.stringify(named));
+  const given = named && JSON.stringify(named);
+  const stored = await store.bindCaller(id, given);
   const first = stored === undefined ? undefined : (JSON.parse(stored) as Caller);
   if (named && first?.name !== named.name) throw new Error(`The session ${JSON.stringify(id)} is another caller's.`);
+  // Rights that were taken away must not come back when the session is next opened without naming its caller.
+  if (named && stored !== given) await store.bindCaller(id, given, stored);
   return named ?? first;
 }
 

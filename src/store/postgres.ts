@@ -66,10 +66,11 @@ class PostgresStore implements Store {
     await this.#call(calling("touch", id, new Date().toISOString()));
   }
 
-  async bindCaller(id: string, caller: string | undefined): Promise<string | undefined> {
+  async bindCaller(id: string, caller: string | undefined, replacing?: string): Promise<string | undefined> {
+    const update = "UPDATE triggerfish_web.sessions SET caller = $2 WHERE id = $1 AND (caller IS NULL OR caller = $3)";
     const binding: Statement[] = [
       calling("touch", id, new Date().toISOString()),
-      ["UPDATE triggerfish_web.sessions SET caller = $2 WHERE id = $1 AND caller IS NULL", [id, caller]],
+      [update, [id, caller, replacing ?? caller]],
     ];
     const reading: Statement = ["SELECT caller FROM triggerfish_web.sessions WHERE id = $1", [id]];
     return (await this.#sql.run([...(caller === undefined ? [] : binding), reading])).rows[0]?.caller ?? undefined;

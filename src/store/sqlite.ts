@@ -64,12 +64,13 @@ class SqliteStore implements Store {
     await this.#write(() => this.#touch(id, new Date().toISOString()));
   }
 
-  async bindCaller(id: string, caller: string | undefined): Promise<string | undefined> {
+  async bindCaller(id: string, caller: string | undefined, replacing?: string): Promise<string | undefined> {
     const select = "SELECT caller FROM sessions WHERE id = ?";
     if (caller === undefined) return (await this.#sql.read<CallerRow>(select, id))[0]?.caller ?? undefined;
     return this.#write(() => {
       this.#touch(id, new Date().toISOString());
-      this.#sql.run("UPDATE sessions SET caller = ? WHERE id = ? AND caller IS NULL", caller, id);
+      const update = "UPDATE sessions SET caller = ? WHERE id = ? AND (caller IS NULL OR caller = ?)";
+      this.#sql.run(update, caller, id, replacing ?? caller);
       return this.#sql.one<CallerRow>(select, id).caller ?? undefined;
     });
   }

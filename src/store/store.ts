@@ -166,10 +166,10 @@ export interface Store {
   readonly ledger: Ledger;
   createSession(id: string): Promise<void>;
   /**
-   * Gives the session this caller, which is opaque JSON, unless it has one, and returns the one that it has. With no
-   * caller it only reads. The caller is kept for as long as the session is.
+   * Gives the session this caller, which is opaque JSON, unless it has one other than `replacing`, and returns the one
+   * that it has. With no caller it only reads. The caller is kept for as long as the session is.
    */
-  bindCaller(sessionId: string, caller: string | undefined): Promise<string | undefined>;
+  bindCaller(sessionId: string, caller: string | undefined, replacing?: string): Promise<string | undefined>;
   session(id: string): Promise<SessionRecord | undefined>;
   /** In order of id, starting after `afterId`. */
   sessions(afterId: string, limit: number): Promise<SessionRecord[]>;

@@ -187,6 +187,13 @@ test("a session keeps its caller at every door, and is refused to another", asyn
   expect(await outcome(promoted.fetch({ url: WIKI }))).toBe("no-write-down");
 });
 
+test("a session that is opened again has the rights that its caller was last given", async () => {
+  const { web } = await company({ store: join(scratchFolder(), "web.db") });
+  await web.createSession({ id: "chat", caller: { name: "ann", groups: ["engineering"] } });
+  await web.createSession({ id: "chat", caller: { name: "ann", groups: ["support"] } });
+  expect(await outcome((await web.openSession("chat")).fetch({ url: WIKI }))).toBe("max_level");
+});
+
 test("hooks and the audit are told the caller", async () => {
   const seen = [];
   const world = await company({}, { hooks: { PRE_TOOL_CALL: ({ caller }) => void seen.push(caller) } });

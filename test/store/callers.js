@@ -20,6 +20,13 @@ export function callerContract(newLocation) {
       expect(await store.session("s")).toMatchObject({ level: "PUBLIC" });
     });
 
+    test("is replaced only by one that names it", async () => {
+      const store = await fresh();
+      await store.bindCaller("s", ANA);
+      expect(await store.bindCaller("s", '"bo"', '"cy"')).toBe(ANA);
+      expect(await store.bindCaller("s", '"bo"', ANA)).toBe('"bo"');
+    });
+
     test("is never that of the session that was asked about before", async () => {
       const store = await fresh();
       await store.bindCaller("first", ANA);
