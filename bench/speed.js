@@ -99,6 +99,6 @@ printTable(
   [[wholeMs, bareMs, wholeMs - bareMs, flushMs].map((ms) => `${ms.toFixed(2)} ms`)],
 );
 conclude({
-  "5 times the plain server's pages a second, with none failed": plain.ms / ours.ms >= 5 && ours.failed === 0,
+  "7 times the plain server's pages a second, with none failed": plain.ms / ours.ms >= 7 && ours.failed === 0,
   "policy and audit add under 2 ms": wholeMs - bareMs < 2,
 });
