@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { MUTATIONS } from "./mutation-list.js";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
-const COPIED = ["src", "dist", "data", "test", "package.json", "tsconfig.json", "vitest.config.js"];
+const COPIED = ["src", "dist", "data", "examples", "test", "package.json", "tsconfig.json", "vitest.config.js"];
 
 function mutated({ name, file, from, to }) {
   const pieces = readFileSync(join(ROOT, "src", file), "utf8").split(from);
